@@ -1,0 +1,144 @@
+"""Byte loops of the `.aut` reader and writer."""
+
+from ..native import I32, U8, helper, kernel
+
+_NEWLINE, _SPACE, _QUOTE, _OPEN, _CLOSE, _COMMA, _ZERO = b'\n "(),0'
+
+
+@helper
+def _skip_spaces(text: U8, at: int) -> int:
+    while text[at] <= _SPACE and text[at] != _NEWLINE:
+        at += 1
+    return at
+
+
+@helper
+def _number(text: U8, at: int, bound: int) -> tuple[int, int]:
+    """The number at ``at``, or -1 if there is none below ``bound``, and the place of the next token."""
+    at = _skip_spaces(text, at)
+    first, value = at, 0
+    while _ZERO <= text[at] <= _ZERO + 9 and value < bound:
+        value = value * 10 + text[at] - _ZERO
+        at += 1
+    return (value if at > first and value < bound else -1), _skip_spaces(text, at)
+
+
+@helper
+def _intern(text: U8, start: int, length: int, code: int, table: I32, mask: int, spans: I32) -> int:
+    """Number a label. ``spans[0]`` counts labels, and each then has its start and length."""
+    slot = code & mask
+    while table[slot]:
+        known = table[slot]
+        same = 0
+        if spans[2 * known] == length:
+            while same < length and text[spans[2 * known - 1] + same] == text[start + same]:
+                same += 1
+            if same == length:
+                return known - 1
+        slot = (slot + 1) & mask
+    spans[0] += 1
+    known = spans[0]
+    table[slot], spans[2 * known - 1], spans[2 * known] = known, start, length
+    return known - 1
+
+
+@kernel
+def scan(
+    text: U8, size: int, n_states: int, room: int, source: I32, label: I32, target: I32, table: I32,
+    mask: int, spans: I32,
+) -> int:  # fmt: skip
+    """Parse lines that end in a newline. Returns their count, or -1 at anything unusual."""
+    at, count = 0, 0
+    while at < size:
+        at = _skip_spaces(text, at)
+        if text[at] == _NEWLINE:
+            at += 1
+            continue
+        if text[at] != _OPEN or count == room:
+            return -1
+        state, at = _number(text, at + 1, n_states)
+        if state < 0 or text[at] != _COMMA:
+            return -1
+        source[count] = state
+        at = _skip_spaces(text, at + 1)
+        quoted = text[at] == _QUOTE
+        closer = _QUOTE if quoted else _COMMA
+        at += quoted
+        start, code = at, 0
+        while text[at] != closer and text[at] != _NEWLINE:
+            code = (code * 1_000_003 + text[at]) & 0x7FFFFFFF
+            at += 1
+        if text[at] == _NEWLINE or (not quoted and (at == start or text[at - 1] <= _SPACE)):
+            return -1
+        label[count] = _intern(text, start, at - start, (code * 40_503) >> 12, table, mask, spans)
+        at = _skip_spaces(text, at + quoted)
+        if text[at] != _COMMA:
+            return -1
+        state, at = _number(text, at + 1, n_states)
+        if state < 0 or text[at] != _CLOSE:
+            return -1
+        target[count] = state
+        at = _skip_spaces(text, at + 1)
+        if text[at] != _NEWLINE:
+            return -1
+        at += 1
+        count += 1
+    return count
+
+
+@kernel
+def count_by_source(m: int, n: int, source: I32, offsets: I32) -> int:
+    """Fill zeroed ``offsets``. Returns 1 if the transitions are already in order of source."""
+    ordered, last = 1, 0
+    for e in range(m):
+        offsets[source[e] + 1] += 1
+        if source[e] < last:
+            ordered = 0
+        last = source[e]
+    for s in range(n):
+        offsets[s + 1] += offsets[s]
+    return ordered
+
+
+@kernel
+def to_places(m: int, source: I32, cursor: I32) -> int:
+    """Replace each source by its transition's place in a stable sort."""
+    for e in range(m):
+        place = cursor[source[e]]
+        cursor[source[e]] = place + 1
+        source[e] = place
+    return 0
+
+
+@kernel
+def scatter(m: int, place: I32, values: I32, out: I32) -> int:
+    for e in range(m):
+        out[place[e]] = values[e]
+    return 0
+
+
+@helper
+def _put_number(out: U8, at: int, value: int) -> int:
+    end, rest = at + 1, value // 10
+    while rest:
+        end, rest = end + 1, rest // 10
+    for place in range(end - 1, at - 1, -1):
+        out[place] = _ZERO + value % 10
+        value //= 10
+    return end
+
+
+@kernel
+def format_lines(m: int, source: I32, label: I32, target: I32, names: U8, starts: I32, out: U8) -> int:
+    """Write transitions as text. Each of ``names`` has its quotes and commas. Returns the length."""
+    at = 0
+    for e in range(m):
+        out[at] = _OPEN
+        at = _put_number(out, at + 1, source[e])
+        for place in range(starts[label[e]], starts[label[e] + 1]):
+            out[at] = names[place]
+            at += 1
+        at = _put_number(out, at, target[e])
+        out[at], out[at + 1] = _CLOSE, _NEWLINE
+        at += 2
+    return at

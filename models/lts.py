@@ -1,0 +1,201 @@
+"""Finite labelled transition systems, held as integer arrays."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .base import NeurobisimError
+from .cells import NOTHING, SYMBOLS, Cells
+
+TAU = "tau"
+HIDDEN = (TAU, "i")
+MAX_STATES = 200_000_000
+MAX_TRANSITIONS = 500_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LTS:
+    """State ``s`` owns the transitions ``offsets[s]:offsets[s + 1]`` of ``label`` and ``target``.
+
+    ``label`` indexes ``labels``. ``colours`` gives states a trit, or `NOTHING` for a state without one.
+    Build one with `from_triples`, `from_arrays`, `read_aut` or the process terms.
+    """
+
+    offsets: NDArray[np.int32]
+    label: NDArray[np.int32]
+    target: NDArray[np.int32]
+    labels: tuple[str, ...]
+    initial: int = 0
+    colours: Cells | None = None
+    state_names: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        for array in (self.offsets, self.label, self.target):
+            array.flags.writeable = False
+
+    def __repr__(self) -> str:
+        return f"LTS({self.n_states} states, {self.n_transitions} transitions)"
+
+    @classmethod
+    def from_arrays(
+        cls,
+        source: ArrayLike,
+        label: ArrayLike,
+        target: ArrayLike,
+        labels: Sequence[str],
+        n_states: int,
+        initial: int = 0,
+    ) -> LTS:
+        """From three parallel integer arrays, in any order."""
+        columns = [np.asarray(column) for column in (source, label, target)]
+        if not 0 <= initial < n_states <= MAX_STATES:
+            raise NeurobisimError(f"need 0 <= initial < n_states <= {MAX_STATES:,}: {initial}, {n_states}.")
+        if len(set(labels)) != len(labels):
+            raise NeurobisimError("labels must be distinct.")
+        bounds = {"source": n_states, "label": len(labels), "target": n_states}
+        for (name, bound), column in zip(bounds.items(), columns, strict=True):
+            if column.shape != (columns[0].size,):
+                raise NeurobisimError("source, label and target must be flat arrays of one length.")
+            if len(column) and (column.dtype.kind not in "iu" or column.min() < 0 or column.max() >= bound):
+                raise NeurobisimError(f"every {name} must be an integer from 0 to {bound - 1}.")
+        sources, events, targets = (column.astype(np.int32) for column in columns)
+        if np.any(sources[1:] < sources[:-1]):
+            order = np.argsort(sources, kind="stable")
+            events, targets = events[order], targets[order]
+        offsets = np.zeros(n_states + 1, np.int32)
+        np.cumsum(np.bincount(sources, minlength=n_states), out=offsets[1:])
+        return cls(offsets, events, targets, tuple(labels), int(initial))
+
+    @classmethod
+    def from_triples(
+        cls,
+        triples: Iterable[tuple[Hashable, str, Hashable]],
+        initial: Hashable = None,
+        colours: Mapping[Any, int] | None = None,
+    ) -> LTS:
+        """From ``(state, label, state)`` names. The initial state is the first one unless it is given."""
+        states: dict[Hashable, int] = {} if initial is None else {initial: 0}
+        labels: dict[str, int] = {}
+        rows = [
+            (
+                states.setdefault(source, len(states)),
+                labels.setdefault(str(event), len(labels)),
+                states.setdefault(target, len(states)),
+            )
+            for source, event, target in triples
+        ]
+        if not states:
+            raise NeurobisimError("an LTS needs a state: give a triple or `initial`.")
+        columns = np.array(rows, np.int32).reshape(-1, 3).T
+        lts = cls.from_arrays(columns[0], columns[1], columns[2], list(labels), len(states))
+        lts = replace(lts, state_names=tuple(map(str, states)))
+        if colours is None:
+            return lts
+        if strangers := [name for name in colours if name not in states]:
+            raise NeurobisimError(f"colours name states that do not exist: {strangers}.")
+        return lts.coloured([colours.get(name, NOTHING) for name in states])
+
+    @property
+    def n_states(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def n_transitions(self) -> int:
+        return len(self.target)
+
+    @property
+    def tau(self) -> int:
+        """The index of the label ``tau``, or -1."""
+        return self.labels.index(TAU) if TAU in self.labels else -1
+
+    def sources(self) -> NDArray[np.int32]:
+        return np.repeat(np.arange(self.n_states, dtype=np.int32), np.diff(self.offsets))
+
+    def moves(self, state: int) -> list[tuple[int, int]]:
+        """The ``(label index, target)`` pairs of one state."""
+        offsets, label, target = self._views
+        return [(label[e], target[e]) for e in range(offsets[state], offsets[state + 1])]
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview, memoryview]:
+        return self.offsets.data, self.label.data, self.target.data
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_views"}
+
+    def name(self, state: int) -> str:
+        return self.state_names[state] if self.state_names else str(state)
+
+    def colour(self, state: int) -> int:
+        return NOTHING if self.colours is None else int(self.colours[state])
+
+    def coloured(self, colours: ArrayLike) -> LTS:
+        """This system with one trit (or `NOTHING`) per state."""
+        codes = np.asarray(colours)
+        if codes.shape != (self.n_states,) or not np.isin(codes, (-1, 0, 1, NOTHING)).all():
+            raise NeurobisimError(f"colours must be {self.n_states} cells, one per state, each + 0 - or `.`.")
+        return replace(self, colours=codes.astype(np.int8))
+
+    def relabelled(self, rename: Mapping[str, str] | None = None, hide: Collection[str] = ()) -> LTS:
+        """Rename labels, then turn into ``tau`` those that ``hide`` names whole or up to their ``(``."""
+        renamed = [(rename or {}).get(name, name) for name in self.labels]
+        names = [TAU if name in hide or name.split("(")[0].strip() in hide else name for name in renamed]
+        if tuple(names) == self.labels:
+            return self
+        index = {name: i for i, name in enumerate(dict.fromkeys(names))}
+        label = np.array([index[name] for name in names], np.int32)[self.label]
+        return replace(self, label=label, labels=tuple(index))
+
+    def fingerprint(self) -> str:
+        """SHA-256 of the initial state, labels, transitions and colours."""
+        digest = hashlib.sha256(json.dumps([self.initial, self.n_states, self.labels]).encode())
+        for array in (self.offsets, self.label, self.target):
+            digest.update(array.astype("<i4", copy=False).data)
+        if self.colours is not None:
+            digest.update(self.colours.data)
+        return digest.hexdigest()
+
+    def to_dot(self) -> str:
+        """Graphviz source."""
+
+        def quoted(text: str) -> str:
+            return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+        lines = ["digraph lts {", "  rankdir=LR;", "  start [shape=point];", f"  start -> {self.initial};"]
+        for state in range(self.n_states):
+            trit = "" if self.colour(state) == NOTHING else f" [{SYMBOLS[self.colour(state) + 1]}]"
+            lines.append(f"  {state} [label={quoted(self.name(state) + trit)}];")
+            lines += [f"  {state} -> {t} [label={quoted(self.labels[a])}];" for a, t in self.moves(state)]
+        return "\n".join([*lines, "}\n"])
+
+
+def union(systems: Sequence[LTS]) -> tuple[LTS, list[int]]:
+    """The disjoint union over one alphabet, and the number of each system's first state in it."""
+    n_states, n_transitions = sum(s.n_states for s in systems), sum(s.n_transitions for s in systems)
+    if n_states > 2 * MAX_STATES or n_transitions > 2 * MAX_TRANSITIONS:
+        raise NeurobisimError(f"together the systems pass the limit of {2 * MAX_STATES:,} states.")
+    index: dict[str, int] = {}
+    offsets = np.zeros(n_states + 1, np.int32)
+    label, target = np.empty(n_transitions, np.int32), np.empty(n_transitions, np.int32)
+    firsts, state, edge = [], 0, 0
+    for system in systems:
+        codes = np.array([index.setdefault(name, len(index)) for name in system.labels], np.int32)
+        edges = slice(edge, edge + system.n_transitions)
+        np.add(system.offsets[1:], edge, out=offsets[state + 1 : state + 1 + system.n_states])
+        np.add(system.target, state, out=target[edges])
+        label[edges] = system.label if np.array_equal(codes, np.arange(len(codes))) else codes[system.label]
+        firsts.append(state)
+        state, edge = state + system.n_states, edges.stop
+    colours = None
+    if any(system.colours is not None for system in systems):
+        parts = [np.full(s.n_states, NOTHING, np.int8) if s.colours is None else s.colours for s in systems]
+        colours = np.concatenate(parts)
+    return LTS(offsets, label, target, tuple(index), systems[0].initial, colours), firsts

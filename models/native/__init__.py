@@ -1,0 +1,5 @@
+"""Integer loops that run as plain Python on small input and as cached machine code on large input."""
+
+from .kernel import I32, I64, U8, Kernel, cache_folder, helper, kernel
+
+__all__ = ["I32", "I64", "U8", "Kernel", "cache_folder", "helper", "kernel"]
