@@ -1,0 +1,1 @@
+"""Partition refinement: strong, branching and weak bisimilarity on one system."""

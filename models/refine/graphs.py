@@ -1,0 +1,125 @@
+"""Whole-system operations around refinement: quotients, reachability, hidden cycles and saturation."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..budget import Budget
+from ..lts import LTS, TAU
+from ..native import I32
+
+SATURATION_FACTOR = 25
+"""A saturated system may have this many transitions per unit of the state limit."""
+
+
+def quotient(lts: LTS, block: I32, count: int, drop_inert: bool = False) -> LTS:
+    """One state per block, each transition once. ``drop_inert`` leaves out hidden steps within a block."""
+    source, label, target = block[lts.sources()], lts.label, block[lts.target]
+    if drop_inert:
+        keep = (label != lts.tau) | (source != target)
+        source, label, target = source[keep], label[keep], target[keep]
+    width = max(1, len(lts.labels))
+    if count * count * width < 1 << 63:
+        keys = np.sort((source.astype(np.int64) * width + label) * count + target)
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        rows = [keys // (count * width), keys // count % width, keys % count]
+    else:
+        rows = list(np.unique(np.stack([source, label, target]), axis=1))
+    result = LTS.from_arrays(rows[0], rows[1], rows[2], lts.labels, count, int(block[lts.initial]))
+    if lts.colours is None:
+        return result
+    return result.coloured(lts.colours[first_members(block, count)])
+
+
+def first_members(block: I32, count: int) -> I32:
+    """The lowest state of each block, or -1 for a block with none."""
+    members = np.full(count, -1, np.int32)
+    members[block[::-1]] = np.arange(len(block) - 1, -1, -1, dtype=np.int32)
+    return members
+
+
+def _matrix(lts: LTS, keep: NDArray[np.bool_] | slice = slice(None)) -> Any:
+    from scipy.sparse import csr_array
+
+    target = lts.target[keep]
+    shape = (lts.n_states, lts.n_states)
+    return csr_array((np.ones(len(target), bool), (lts.sources()[keep], target)), shape=shape)
+
+
+def reachable(lts: LTS) -> LTS:
+    """The part that the initial state reaches, numbered breadth first."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    order = breadth_first_order(_matrix(lts), lts.initial, return_predecessors=False)
+    number = np.full(lts.n_states, -1, np.int32)
+    number[order] = np.arange(len(order))
+    source = number[lts.sources()]
+    keep = source >= 0
+    part = LTS.from_arrays(source[keep], lts.label[keep], number[lts.target[keep]], lts.labels, len(order))
+    return replace(
+        part,
+        colours=None if lts.colours is None else lts.colours[order],
+        state_names=lts.state_names and tuple(lts.state_names[state] for state in order),
+    )
+
+
+def hidden_cycles(lts: LTS) -> tuple[I32, int]:
+    """The strongly connected components of the hidden steps between states of one colour."""
+    from scipy.sparse.csgraph import connected_components
+
+    hidden = lts.label == lts.tau
+    if lts.colours is not None:
+        hidden &= lts.colours[lts.sources()] == lts.colours[lts.target]
+    count, component = connected_components(_matrix(lts, hidden), connection="strong")
+    return component.astype(np.int32), int(count)
+
+
+def saturate(lts: LTS, budget: Budget) -> LTS:
+    """The system of weak steps: ``tau`` is any number of hidden steps, ``a`` has any number around it."""
+    from scipy.sparse import csr_array, eye_array
+
+    n, labels = lts.n_states, lts.labels if lts.tau >= 0 else (*lts.labels, TAU)
+
+    def product(left: Any, right: Any) -> Any:
+        """Multiply in bands of rows, so that the limits are checked before memory is spent."""
+        from scipy.sparse import vstack
+
+        work = np.cumsum(left @ np.diff(right.indptr).astype(np.int64))
+        cuts = np.unique([0, *np.searchsorted(work, np.arange(0, work[-1], 4_000_000)), len(work)])
+        bands, size = [], 0
+        for low, high in zip(cuts[:-1], cuts[1:], strict=True):
+            bands.append(left[low:high] @ right)
+            size += bands[-1].nnz
+            budget.check_size(size // SATURATION_FACTOR, "Saturating the hidden steps")
+        return vstack(bands, format="csr")
+
+    hidden = _matrix(lts, lts.label == lts.tau)
+    closure = frontier = eye_array(n, dtype=bool, format="csr")
+    stride = hidden
+    while frontier.nnz:  # after k turns, `closure` has the paths shorter than 2**k and `stride` those of 2**k
+        frontier = product(stride, closure) > closure
+        closure, stride = closure + frontier, product(stride, stride)
+    # A row of `steps` is one (source, visible label) pair.
+    visible = lts.label != lts.tau
+    pairs, row = np.unique(
+        lts.sources()[visible].astype(np.int64) * len(labels) + lts.label[visible], return_inverse=True
+    )
+    ends = csr_array((np.ones(len(row), bool), (row, lts.target[visible])), shape=(max(len(pairs), 1), n))
+    after = product(ends, closure).tocoo()
+    moves, column = np.unique(pairs[after.row] % len(labels) * n + after.col, return_inverse=True)
+    shape = (n, max(len(moves), 1))
+    steps = csr_array((np.ones(len(column), bool), (pairs[after.row] // len(labels), column)), shape=shape)
+    weak, silent = product(closure, steps).tocoo(), closure.tocoo()
+    result = LTS.from_arrays(
+        np.concatenate([silent.row, weak.row]),
+        np.concatenate([np.full(silent.nnz, labels.index(TAU)), moves[weak.col] // n]),
+        np.concatenate([silent.col, moves[weak.col] % n]),
+        labels,
+        n,
+        lts.initial,
+    )
+    return replace(result, colours=lts.colours)

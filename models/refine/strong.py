@@ -1,0 +1,84 @@
+"""Strong bisimilarity: rounds over all states while they pay, then a worklist for the deep remainder."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..base import one_of
+from ..budget import Budget, progress
+from ..lts import LTS
+from . import sweep_kernels
+from . import worklist_kernels as kernels
+from .partition import Partition
+from .sweep import SweepRounds
+from .whole_array import WholeArrayRounds
+
+ENGINES = ("auto", "numpy", "compiled")
+
+_MAX_FULL_ROUNDS = 40
+_MAX_THIN_ROUNDS = 3
+"""A round is thin if it moves under a 16th of the states, and not clearly fewer than the round before."""
+
+
+def refine_strong(
+    lts: LTS, budget: Budget, pair: tuple[int, int] | None = None, engine: str = "auto"
+) -> Partition:
+    """The coarsest strong bisimulation, or only the rounds up to the one that parts ``pair``."""
+    one_of("engine", engine, ENGINES)
+    partition = Partition.by_colour(lts)
+    size = lts.n_states + lts.n_transitions
+    one_round: Callable[[], int]
+    if engine == "compiled" or (engine == "auto" and sweep_kernels.sign.pays(size // 4)):
+        one_round = SweepRounds(lts, partition, budget)
+    else:
+        one_round = WholeArrayRounds(lts, partition)
+    thin, before = 0, lts.n_states
+    while partition.together(pair):
+        budget.check()
+        progress("Refining: round %d, %d blocks", partition.time + 1, partition.count)
+        newest, moved = partition.count, one_round()
+        if not moved:
+            break
+        thin += 16 * moved < lts.n_states and 4 * moved > 3 * before
+        before = moved
+        if engine != "numpy" and (thin >= _MAX_THIN_ROUNDS or partition.time >= _MAX_FULL_ROUNDS):
+            del one_round
+            compiled = engine == "compiled" or kernels.refine.pays(size // 2)
+            finish_with_worklist(lts, partition, newest, budget, pair, compiled)
+            break
+    return partition
+
+
+def finish_with_worklist(
+    lts: LTS, partition: Partition, newest: int, budget: Budget, pair: tuple[int, int] | None, compiled: bool
+) -> None:
+    """Go on from a round that made the blocks from ``newest`` up."""
+    index_incoming, arrange, refine = (
+        entry.compiled(budget) if compiled else entry.interpreted
+        for entry in (kernels.index_incoming, kernels.arrange, kernels.refine)
+    )
+    n, m, count, time = lts.n_states, lts.n_transitions, partition.count, partition.time
+    block, parent, born = partition.block, partition.parent, partition.born
+
+    def ints(size: int) -> np.ndarray:
+        return np.zeros(size, np.int32)
+
+    progress("Refining: following the changes")
+    first, incoming, counters = ints(n + 2), ints(4 * m), ints(4 * m)
+    members, states, blocks = ints(n), ints(2 * n), ints(4 * n)
+    heads = np.full(len(lts.labels), -1, np.int32)
+    graph = (lts.offsets, lts.label, lts.target)
+    tables = (first, incoming, counters)
+    used, _ = budget.run(
+        lambda: index_incoming(
+            n, time, *graph, block, parent, born, *tables, heads, ints(m), ints(n), budget.stop
+        ),
+        lambda: arrange(n, count, block, members, states, blocks),
+    )
+    scratch = (heads, ints(len(heads)), ints(2 * n), ints(n), ints(2 * n), budget.stop)
+    arrays = (*tables, members, states, blocks, parent, born, *scratch)
+    (partition.count,) = budget.run(lambda: refine(newest, count, time, used, *(pair or (0, 0)), *arrays))
+    partition.block[:] = states[::2]
+    partition.time = int(born[partition.count - 1])

@@ -1,0 +1,56 @@
+"""Compiled rounds of strong refinement, on two threads. They need no index of predecessors."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from ..budget import Budget
+from ..lts import LTS
+from . import sweep_kernels as kernels
+from .partition import Partition
+
+_LANES = 2
+
+
+class SweepRounds:
+    """Each call is one round, as in `WholeArrayRounds`."""
+
+    def __init__(self, lts: LTS, partition: Partition, budget: Budget) -> None:
+        self._lts, self._partition, self._budget = lts, partition, budget
+        self._sign = kernels.sign.compiled(budget)
+        self._group = kernels.group.compiled(budget)
+        self._renumber = kernels.renumber.compiled(budget)
+        self._keys = np.empty(lts.n_transitions, np.int64)
+        self._length, self._code, self._leader = (np.empty(lts.n_states, np.int32) for _ in range(3))
+        self._moved = np.zeros(lts.n_states, np.uint8)
+
+    def __call__(self) -> int:
+        lts, partition, budget, n = self._lts, self._partition, self._budget, self._lts.n_states
+        arrays = (lts.offsets, lts.label, lts.target, partition.block, self._moved, self._keys)
+        outputs = (self._length, self._code, budget.stop)
+        ranges = [(n * lane // _LANES, n * (lane + 1) // _LANES) for lane in range(_LANES)]
+        budget.run(*(partial(self._sign, *part, partition.time == 0, *arrays, *outputs) for part in ranges))
+        dirty = int(np.count_nonzero(self._code >= 0))
+        budget.run(*(partial(self._group_lane, lane, dirty) for lane in range(_LANES)))
+        partition.time += 1
+        history = (partition.block, partition.parent, partition.born)
+        scratch = (self._length, np.zeros(2 * partition.count, np.int32), self._moved)
+        partition.count = self._renumber(
+            n, partition.count, partition.time, *history, self._code, self._leader, *scratch
+        )
+        return int(np.count_nonzero(self._moved))
+
+    def _group_lane(self, lane: int, dirty: int) -> None:
+        lts, partition = self._lts, self._partition
+        signatures = (lts.offsets, partition.block, self._keys, self._length, self._code)
+        slots = 1 << min(dirty // _LANES + 8, 64 * partition.count**2).bit_length()
+        while True:
+            table = (np.zeros(slots, np.int64), slots - 1)
+            if (
+                self._group(lts.n_states, lane, _LANES, *signatures, *table, self._leader, self._budget.stop)
+                >= 0
+            ):
+                return
+            slots *= 4
