@@ -1,0 +1,141 @@
+"""Check that a formula is in a relation's logic, and evaluate it."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+
+from ..budget import Budget
+from .system import System, integers, require
+
+_WEAK = {"and", "or", "not", "trit", "weak-diamond", "weak-box"}
+_LOGICS = {
+    "strong": {"and", "or", "not", "trit", "diamond", "box"},
+    "weak": _WEAK,
+    "branching": _WEAK | {"until"},
+    "trace": {"not", "diamond"},
+    "weak-trace": {"not", "weak-diamond"},
+    "refines-trace": {"weak-diamond"},
+    "refines-failures": {"weak-diamond", "box"},
+    "refines-simulation": {"and", "or", "diamond"},
+}
+_LINEAR = ("trace", "weak-trace", "refines-trace", "refines-failures")
+_ARITY = {"not": 1, "until": 2, "trit": 0}
+_UNLABELLED = ("and", "or", "not", "trit")
+_Query = tuple[int, int]
+
+
+class Evaluator:
+    """A formula from a witness, bound to a system."""
+
+    def __init__(self, raw: Any, system: System, budget: Budget) -> None:
+        require(isinstance(raw, dict), "there is no formula")
+        self._system, self._budget = system, budget
+        self._op, names = raw.get("op"), raw.get("labels")
+        for texts in (self._op, names):
+            require(isinstance(texts, list) and set(map(type, texts)) <= {str}, "the formula is malformed")
+        size = len(self._op)
+        arity = integers(raw.get("arity"), "arity", 0, size + 2)
+        children = integers(raw.get("children"), "children", 0, size)
+        arguments = integers(raw.get("argument"), "argument", -1, len(names) + 4).tolist()
+        require(
+            0 < size == len(arity) == len(arguments) and arity.sum() == len(children), "the formula is cut"
+        )
+        require(np.all(children < np.repeat(np.arange(size), arity)), "a node does not follow its children")
+        # A label that neither system has gets a number that no transition has.
+        numbers = [system.alphabet.get(name, -2) for name in names]
+        for node, (op, argument, count) in enumerate(zip(self._op, arguments, arity.tolist(), strict=True)):
+            if count != _ARITY.get(op, count) or not (op in _UNLABELLED or 0 <= argument < len(names)):
+                require(False, f"node {node} ({op}) is malformed")
+            if op not in _UNLABELLED:
+                arguments[node] = numbers[argument]
+        self._argument, self._arity = arguments, arity
+        self._offsets, self._children = np.concatenate([[0], np.cumsum(arity)]).data, children.data
+
+    def _below(self, node: int) -> Any:
+        return self._children[self._offsets[node] : self._offsets[node + 1]]
+
+    def require_logic(self, relation: str) -> None:
+        """Reject a formula that could tell related states apart."""
+        foreign = set(self._op) - _LOGICS[relation]
+        require(not foreign, f"{', '.join(sorted(foreign))} is not in the logic of {relation}")
+        if relation not in _LINEAR:
+            return
+        node = len(self._op) - 1
+        if self._op[node] == "not":
+            (node,) = self._below(node)
+        while True:
+            require(self._op[node].endswith("diamond"), f"a witness for {relation} must be one trace")
+            below = self._below(node)
+            if len(below) != 1 or self._op[below[0]] == "box":
+                break
+            (node,) = below
+        is_refusal = all(self._op[box] == "box" and not self._arity[box] for box in below)
+        is_stable = any(self._argument[box] == self._system.hidden for box in below)
+        require(
+            not below or (is_refusal and is_stable), "a trace may end only in what a stable state refuses"
+        )
+
+    def holds(self, state: int) -> bool:
+        """Evaluate with a stack of suspended questions in place of recursion."""
+        known: dict[_Query, bool] = {}
+        stack: list[tuple[_Query, Generator[_Query, bool, bool]]] = []
+        query = (len(self._op) - 1, state)
+        while True:
+            answer: Any = known.get(query)
+            if answer is None:
+                self._budget.check()
+                stack.append((query, self._evaluate(*query)))
+            while True:
+                try:
+                    query = stack[-1][1].send(answer)
+                    break
+                except StopIteration as done:
+                    answer = known[stack.pop()[0]] = done.value
+                    if not stack:
+                        return bool(answer)
+
+    def _successors(self, node: int, state: int) -> set[int]:
+        op, label = self._op[node], self._argument[node]
+        if op in _UNLABELLED:
+            return {state}
+        return self._system.weakly([state], label) if op[0] == "w" else self._system.post((state,), label)
+
+    def _evaluate(self, node: int, state: int) -> Generator[_Query, bool, bool]:
+        while True:  # one child at one state needs no frame of its own
+            op, below = self._op[node], self._below(node)
+            if op == "trit":
+                return bool(self._system.colours[state] == self._argument[node])
+            if op == "not":
+                return not (yield (below[0], state))
+            if op == "until":
+                return (yield from self._until(node, state))
+            targets = self._successors(node, state)
+            if len(targets) != 1 or len(below) != 1:
+                break
+            (node,), (state,) = below, targets
+        # A box is a diamond with every truth value turned over.
+        wanted = op in ("and", "diamond", "weak-diamond")
+        for target in targets:
+            for child in below:
+                if (yield (child, target)) != wanted:
+                    break
+            else:
+                return wanted
+        return not wanted
+
+    def _until(self, node: int, start: int) -> Generator[_Query, bool, bool]:
+        (stay, goal), label, system = self._below(node), self._argument[node], self._system
+        queue, seen = [start], {start}
+        for state in queue:
+            if not (yield (stay, state)):
+                continue
+            for target in system.post((state,), label) | ({state} if label == system.hidden else set()):
+                if (yield (goal, target)):
+                    return True
+            fresh = system.post((state,), system.hidden) - seen
+            seen |= fresh
+            queue += fresh
+        return False

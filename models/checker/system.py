@@ -1,0 +1,95 @@
+"""The checker's own view of the two systems."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cells import NOTHING
+from ..lts import LTS
+
+Ints = NDArray[np.int64]
+
+
+class Rejected(Exception):
+    """The evidence does not prove its verdict. The message says where it fails."""
+
+
+def require(condition: Any, complaint: str) -> None:
+    if not condition:
+        raise Rejected(complaint)
+
+
+def integers(values: Any, what: str, low: int, high: int) -> Ints:
+    """A JSON list of integers from ``low`` to below ``high``."""
+    require(
+        isinstance(values, list) and set(map(type, values)) <= {int}, f"{what} must be a list of integers"
+    )
+    require(not values or low <= min(values) <= max(values) < high, f"{what} has a number out of range")
+    return np.array(values, np.int64)
+
+
+class System:
+    """Transitions sorted by source. ``hidden`` is the number of the hidden label, or -1 if none hides."""
+
+    def __init__(self, n: int, source: Ints, label: Ints, target: Ints, hidden: int) -> None:
+        self.n, self.source, self.label, self.target, self.hidden = n, source, label, target, hidden
+        self.alphabet: dict[str, int] = {}
+        self.colours = np.full(n, NOTHING)
+        self.roots = (0, 0)
+        self._offsets = np.searchsorted(source, np.arange(n + 1)).data
+        self._label, self._target = label.data, target.data
+
+    @classmethod
+    def side_by_side(cls, left: LTS, right: LTS, hiding: bool) -> System:
+        alphabet = {"tau": 0, "i": 0} if hiding else {}
+        columns, colours, shift = [], [], 0
+        for lts in (left, right):
+            numbers = np.array([alphabet.setdefault(name, len(alphabet)) for name in lts.labels], np.int64)
+            sources = np.repeat(np.arange(lts.n_states), np.diff(lts.offsets))
+            columns.append((sources + shift, numbers[lts.label], lts.target.astype(np.int64) + shift))
+            colours.append(np.full(lts.n_states, NOTHING) if lts.colours is None else lts.colours)
+            shift += lts.n_states
+        source, label, target = (np.concatenate(parts) for parts in zip(*columns, strict=True))
+        system = cls(shift, source, label, target, 0 if hiding else -1)
+        system.alphabet, system.colours = alphabet, np.concatenate(colours)
+        system.roots = (left.initial, left.n_states + right.initial)
+        return system
+
+    def collapsed(self, block: Ints) -> System:
+        """The system whose states are the blocks."""
+        source, label, target = distinct(block[self.source], self.label, block[self.target])
+        system = System(self.n, source, label, target, self.hidden)
+        system.roots = (int(block[self.roots[0]]), int(block[self.roots[1]]))
+        return system
+
+    def steps(self, state: int) -> list[tuple[int, int]]:
+        edges = range(self._offsets[state], self._offsets[state + 1])
+        return [(self._label[e], self._target[e]) for e in edges]
+
+    def post(self, states: Iterable[int], label: int) -> set[int]:
+        offsets, labels, targets = self._offsets, self._label, self._target
+        return {targets[e] for s in states for e in range(offsets[s], offsets[s + 1]) if labels[e] == label}
+
+    def silently(self, states: Iterable[int]) -> set[int]:
+        """Everything that hidden steps reach, the start included."""
+        reached = set(states)
+        frontier = reached
+        while frontier := self.post(frontier, self.hidden) - reached:
+            reached |= frontier
+        return reached
+
+    def weakly(self, states: Iterable[int], label: int) -> set[int]:
+        reached = self.silently(states)
+        return reached if label == self.hidden else self.silently(self.post(reached, label))
+
+
+def distinct(*columns: Ints) -> list[Ints]:
+    """The distinct rows, sorted."""
+    order = np.lexsort(columns[::-1])
+    ordered = [column[order] for column in columns]
+    keep = np.any([np.diff(column, prepend=-1) != 0 for column in ordered], axis=0)
+    return [column[keep] for column in ordered]

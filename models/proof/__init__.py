@@ -1,0 +1,1 @@
+"""Evidence that two states differ: formulas, the attacker's strategy, and explanations."""

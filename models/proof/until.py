@@ -1,0 +1,123 @@
+"""Formulas that separate states which are not branching bisimilar.
+
+``f until <a> g`` holds if hidden steps through states with ``f`` lead to an ``a`` into a state with ``g``.
+For ``a`` = tau, that last step may be left out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..budget import Budget
+from ..lts import LTS
+from ..refine.partition import History, Partition
+from .formula import Formula, FormulaBuilder, Op
+from .line import Line
+
+_Pair = tuple[int, int]
+
+
+class _Reach(NamedTuple):
+    """What a state reaches by hidden steps within its block, and the steps out of there."""
+
+    before: dict[int, int]
+    moves: dict[int, dict[int, _Pair]]
+    """Label, then block of the target, then the nearest such (source, target)."""
+    targets: dict[int, set[int]]
+
+
+class _Attack(NamedTuple):
+    flipped: bool
+    path: list[int]
+    label: int
+    target: int
+    answers: set[int]
+    exits: set[int]
+
+
+class UntilProver:
+    """Works on the branching quotient, whose states are the final blocks of ``partition``."""
+
+    def __init__(self, quotient: LTS, partition: Partition, budget: Budget) -> None:
+        self._lts, self._budget, self._tau = quotient, budget, quotient.tau
+        self._history = History(np.arange(quotient.n_states, dtype=np.int32), partition)
+
+    def _reach(self, state: int, time: int) -> _Reach:
+        block_at = self._history.block_at
+        home, queue, reach = block_at(state, time), [state], _Reach({state: -1}, {}, {})
+        for source in queue:
+            for label, target in self._lts.moves(source):
+                block = block_at(target, time)
+                if label != self._tau or block != home:
+                    reach.moves.setdefault(label, {}).setdefault(block, (source, target))
+                    reach.targets.setdefault(label, set()).add(target)
+                elif target not in reach.before:
+                    reach.before[target] = source
+                    queue.append(target)
+        self._budget.check()
+        return reach
+
+    def _attack_at(self, s: int, t: int, time: int) -> _Attack | None:
+        """The cheapest move that the partition at ``time`` shows to have no answer."""
+        sides = (self._reach(s, time), self._reach(t, time))
+        options = [
+            (len(other.targets.get(label, ())) + len(other.targets.get(self._tau, ())), side, label, move)
+            for side, other in enumerate(reversed(sides))
+            for label, moves in sides[side].moves.items()
+            for block, move in moves.items()
+            if block not in other.moves.get(label, ())
+        ]
+        if not options:
+            return None
+        _, side, label, (source, target) = min(options, key=lambda option: option[0])
+        own, other, path = sides[side], sides[1 - side], [source]
+        while own.before[path[-1]] >= 0:
+            path.append(own.before[path[-1]])
+        answers = other.targets.get(label, set()) | (other.before.keys() if label == self._tau else set())
+        return _Attack(bool(side), path, label, target, answers, other.targets.get(self._tau, set()))
+
+    def _attack(self, s: int, t: int) -> _Attack:
+        attack = self._attack_at(s, t, self._history.parted(s, t) - 1)
+        if attack is None:
+            raise RuntimeError("two states were split without a cause")
+        return attack
+
+    def formula(self, pair: _Pair) -> Formula:
+        builder = FormulaBuilder(self._lts.labels, self._budget)
+
+        def against(state: int, others: set[int]) -> Generator[_Pair, int, int]:
+            children = []
+            for other in others:
+                children.append((yield (state, other)))
+            return builder.add(Op.AND, 0, children)
+
+        def prove(goal: _Pair) -> Generator[_Pair, int, int]:
+            if self._history.parted(*goal) == 0:
+                return builder.add(Op.TRIT, self._lts.colour(goal[0]))
+            attack, stays = self._attack(*goal), []
+            for state in attack.path:
+                stays.append((yield from against(state, attack.exits)))
+            after = yield from against(attack.target, attack.answers)
+            node = builder.add(Op.UNTIL, attack.label, [builder.add(Op.OR, 0, stays), after])
+            return builder.add(Op.NOT, 0, [node]) if attack.flipped else node
+
+        return builder.finish(builder.solve(pair, prove))
+
+    def line(self, pair: _Pair) -> Line:
+        events, pairs = [], [pair]
+        while self._history.parted(*pair) > 0:
+            attack = self._attack(*pair)
+            if attack.answers:
+                event, mine, choices = attack.label, attack.target, attack.answers
+            elif attack.exits:  # the defender can only answer by first giving up its place
+                event, mine, choices = self._tau, attack.path[0], attack.exits
+            else:
+                return Line(events, *zip(*pairs, strict=True), "event", attack.flipped, attack.label)
+            theirs = max(choices, key=lambda choice: self._history.parted(mine, choice))
+            pair = (theirs, mine) if attack.flipped else (mine, theirs)
+            events.append(event)
+            pairs.append(pair)
+        return Line(events, *zip(*pairs, strict=True), "trit")

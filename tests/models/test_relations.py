@@ -1,0 +1,190 @@
+import json
+
+import numpy as np
+import pytest
+from naive import Graph, canonical, random_lts, random_pair, signature_classes
+
+from neurobisim.models import LTS, read_aut
+from neurobisim.models.budget import Budget
+from neurobisim.models.checker import check_evidence
+from neurobisim.models.refine import whole_array
+from neurobisim.models.refine.branching import refine_branching
+from neurobisim.models.refine.partition import History, Partition
+from neurobisim.models.refine.strong import ENGINES, finish_with_worklist, refine_strong
+from neurobisim.models.relations import EQUIVALENCES, PREORDERS, classes, decide, reduce
+from neurobisim.models.sessions.chains import chain
+
+RELATIONS = [*EQUIVALENCES, *(f"refines-{preorder}" for preorder in PREORDERS)]
+
+
+def proved(left, right, relation="strong", **options):
+    decision = decide(left, right, relation, **options)
+    check_evidence(left, right, relation, decision.holds, json.loads(json.dumps(decision.evidence())))
+    return decision
+
+
+@pytest.mark.parametrize("relation", RELATIONS)
+def test_each_relation_agrees_with_its_definition_and_proves_it(rng, relation):
+    answers = []
+    for _ in range(300):
+        left, right = random_pair(rng)
+        graph, decision = Graph(left, right), proved(left, right, relation)
+        assert decision.holds == graph.holds(relation)
+        answers.append(decision.holds)
+        if decision.holds or relation == "branching":
+            continue
+        if relation in ("strong", "refines-simulation"):
+            assert decision.formula.depth == graph.least_depth(relation)
+        elif relation != "weak":
+            explanation = decision.explanation
+            assert len(explanation.trace) + bool(explanation.event) == graph.shortest_counterexample(relation)
+    assert 30 < sum(answers) < 290
+
+
+@pytest.mark.parametrize("relation", ["strong", "branching", "weak"])
+def test_coloured_bisimilarity_agrees_with_its_definition(rng, relation):
+    for _ in range(200):
+        left, right = random_pair(rng, coloured=True)
+        assert proved(left, right, relation).holds == Graph(left, right).holds(relation)
+
+
+@pytest.mark.parametrize("relation", ["strong", "branching", "weak", "refines-simulation"])
+def test_no_explanation_denies_a_trace_that_a_side_has(rng, relation):
+    kinds = set()
+    for _ in range(400):
+        left, right = random_pair(rng, density=2.2)
+        explanation, graph = decide(left, right, relation).explanation, Graph(left, right)
+        if explanation:
+            after = graph.weak_post if relation in ("branching", "weak") else graph.post
+            sides = [[root] for root in graph.roots]
+            for event in (*explanation.trace, explanation.event):
+                sides = [after(states, event) for states in sides]
+            assert sides[explanation.side]
+            assert bool(sides[1 - explanation.side]) == (explanation.kind == "branching")
+            kinds.add(explanation.kind)
+    assert kinds == {"branching", "extra-behaviour"}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_each_engine_finds_the_coarsest_partitions(rng, engine):
+    for trial in range(120):
+        labels = ("a", "tau", "b")[: 2 + trial % 2]
+        lts = random_lts(rng, 90, labels, density=rng.choice([1.5, 3, 5]), coloured=trial % 5 == 0)
+        assert canonical(refine_strong(lts, Budget(), engine=engine).block) == signature_classes(lts)
+        assert canonical(refine_branching(lts, Budget(), engine).block) == signature_classes(
+            lts, branching=True
+        )
+
+
+def test_branching_refinement_on_long_hidden_paths(rng):
+    for _ in range(150):
+        n, m = 60, int(rng.integers(60, 200))
+        source = rng.integers(1, n, m)
+        target = np.maximum(0, source - rng.integers(1, 5, m))
+        lts = LTS.from_arrays(source, rng.choice(3, m, p=[0.7, 0.2, 0.1]), target, ("tau", "a", "b"), n)
+        found = refine_branching(lts, Budget(), "compiled")
+        assert canonical(found.block) == signature_classes(lts, branching=True)
+        proved(lts, LTS(lts.offsets, lts.label, lts.target, lts.labels, n - 1), "branching")
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_the_worklist_keeps_the_rounds_of_whole_array_refinement(rng, compiled):
+    for trial in range(150):
+        lts = random_lts(rng, 30, ("a", "b")[: 1 + trial % 2], density=3)
+        expected, found = refine_strong(lts, Budget(), engine="numpy"), Partition.by_colour(lts)
+        whole_array.WholeArrayRounds(lts, found)()
+        finish_with_worklist(lts, found, 1, Budget(), None, compiled)
+        for time in range(expected.time + 1):
+            then = [
+                [History(p.block, p).block_at(s, time) for s in range(lts.n_states)]
+                for p in (expected, found)
+            ]
+            assert canonical(then[0]) == canonical(then[1])
+
+
+def test_a_hash_collision_cannot_merge_states(rng, monkeypatch):
+    scramble = whole_array._scramble
+    monkeypatch.setattr(whole_array, "_scramble", lambda values, salt: scramble(values, salt) * (salt > 2))
+    lts = random_lts(rng, 40)
+    assert canonical(refine_strong(lts, Budget(), engine="numpy").block) == signature_classes(lts)
+
+
+def test_a_hub_with_many_successors_is_signed_correctly(rng):
+    n = 300
+    source = np.concatenate([np.arange(2, n), np.zeros(n - 1, int), np.ones(2 * n - 2, int)])
+    order = rng.permutation(np.arange(2, n + 1))
+    target = np.concatenate([np.arange(3, n + 1), order, order[::-1], order])
+    lts = LTS.from_arrays(source, np.zeros_like(source), target, ["a"], n + 1)
+    block = refine_strong(lts, Budget(), engine="compiled").block
+    assert block[0] == block[1]
+    assert len(set(block)) == n
+
+
+@pytest.mark.parametrize("equivalence", ["strong", "branching", "weak"])
+def test_a_quotient_is_equivalent_and_minimal(rng, equivalence):
+    for _ in range(60):
+        lts = random_lts(rng, 10, density=2.5)
+        small = reduce(lts, equivalence)
+        assert Graph(lts, small).holds(equivalence)
+        *_, pairs = Graph(small).rounds(equivalence)
+        assert len(pairs) == small.n_states
+
+
+def test_classes_of_a_union_equal_pairwise_decisions(rng):
+    systems = [random_lts(rng, 2, ("a", "b")) for _ in range(25)]
+    numbers = classes(systems)
+    for i, left in enumerate(systems):
+        assert [decide(left, right).holds for right in systems] == [
+            number == numbers[i] for number in numbers
+        ]
+
+
+@pytest.mark.parametrize("relation", RELATIONS)
+def test_deep_chains_are_proved_without_recursion(relation):
+    cells = np.ones(5000, np.int8)
+    decision = proved(chain(cells), chain(np.append(cells[1:], np.int8(0))), relation)
+    assert decision.holds is False
+    assert len(decision.explanation.trace) == 4999
+    assert decision.formula.text(20).endswith("...")
+
+
+def test_the_time_limit_stops_a_compiled_loop():
+    lts = chain(np.ones(500_000, np.int8))
+    stopped = Budget()
+    stopped.stop[0] = 1
+    partition = Partition.by_colour(lts)
+    whole_array.WholeArrayRounds(lts, partition)()
+    finish_with_worklist(lts, partition, 1, stopped, None, compiled=True)
+    assert partition.count == 2
+    decision = decide(lts, lts, budget=Budget(timeout=0.05), engine="numpy")
+    assert (decision.verdict, "time limit" in decision.reason) == ("unknown", True)
+
+
+def test_a_subset_construction_stops_at_the_state_limit():
+    def nth_from_last(n):
+        rest = [(i, a, i + 1) for i in range(1, n) for a in "ab"]
+        return LTS.from_triples([(0, "a", 0), (0, "b", 0), (0, "a", 1), *rest])
+
+    anything = LTS.from_triples([(0, "a", 0), (0, "b", 0)])
+    decision = decide(anything, nth_from_last(30), "trace", Budget(max_states=1000))
+    assert (decision.verdict, "state limit" in decision.reason) == ("unknown", True)
+    assert proved(anything, nth_from_last(6), "trace").holds
+
+
+def test_known_pairs(shared, tmp_path):
+    for line in (shared / "lts/pairs.jsonl").read_text().splitlines():
+        pair = json.loads(line)
+        for side in ("left", "right"):
+            (tmp_path / side).write_text(pair[side])
+        left, right = read_aut(tmp_path / "left"), read_aut(tmp_path / "right")
+        assert {r: proved(left, right, r).holds for r in RELATIONS} == {r: pair[r] for r in RELATIONS}
+        assert {proved(left, right, engine=engine).holds for engine in ENGINES} == {pair["strong"]}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_known_class_counts(shared, engine):
+    for entry in json.loads((shared / "lts/manifest.json").read_text()):
+        if entry["strong_classes"]:
+            lts = read_aut(shared / "lts" / entry["file"])
+            for equivalence in ("strong", "branching", "weak"):
+                assert reduce(lts, equivalence, engine=engine).n_states == entry[f"{equivalence}_classes"]
