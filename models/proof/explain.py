@@ -10,8 +10,8 @@ import numpy as np
 
 from ..budget import Budget
 from ..cells import NOTHING, SYMBOLS
-from ..lts import LTS
 from .line import Line
+from .walker import Walker
 
 MAX_STEPS = 100
 """Annotated steps kept, counted back from the divergence."""
@@ -44,34 +44,6 @@ class Explanation:
     event: str | None
     side: int
     steps: tuple[Step, ...]
-
-
-class Walker:
-    """Moves sets of states along events. A ``weak`` one passes over hidden steps."""
-
-    def __init__(self, lts: LTS, weak: bool) -> None:
-        self.lts = lts
-        self.tau = lts.tau if weak else -1
-
-    def closure(self, states: Iterable[int]) -> frozenset[int]:
-        if self.tau < 0:
-            return frozenset(states)
-        seen = set(states)
-        stack = list(seen)
-        while stack:
-            for label, target in self.lts.moves(stack.pop()):
-                if label == self.tau and target not in seen:
-                    seen.add(target)
-                    stack.append(target)
-        return frozenset(seen)
-
-    def after(self, states: frozenset[int], event: int) -> frozenset[int]:
-        if event == self.tau:
-            return states
-        return self.closure([t for state in states for label, t in self.lts.moves(state) if label == event])
-
-    def offers(self, states: Iterable[int]) -> set[int]:
-        return {label for state in self.closure(states) for label, _ in self.lts.moves(state)} - {self.tau}
 
 
 def _listed(names: Any, joint: str = ", ") -> str:

@@ -18,6 +18,7 @@ from .formula import Formula, FormulaBuilder, Op
 from .line import Line
 
 _Pair = tuple[int, int]
+_SMALL_REACH = 64
 
 
 class _Reach(NamedTuple):
@@ -44,11 +45,15 @@ class UntilProver:
     def __init__(self, quotient: LTS, partition: Partition, budget: Budget) -> None:
         self._lts, self._budget, self._tau = quotient, budget, quotient.tau
         self._history = History(np.arange(quotient.n_states, dtype=np.int32), partition)
+        self._attacks: dict[_Pair, _Attack] = {}
 
-    def _reach(self, state: int, time: int) -> _Reach:
+    def _reach(self, state: int, time: int, limit: int) -> _Reach | None:
+        """None if more than ``limit`` states are in reach."""
         block_at = self._history.block_at
         home, queue, reach = block_at(state, time), [state], _Reach({state: -1}, {}, {})
         for source in queue:
+            if len(queue) > limit:
+                return None
             for label, target in self._lts.moves(source):
                 block = block_at(target, time)
                 if label != self._tau or block != home:
@@ -57,32 +62,47 @@ class UntilProver:
                 elif target not in reach.before:
                     reach.before[target] = source
                     queue.append(target)
-        self._budget.check()
         return reach
 
-    def _attack_at(self, s: int, t: int, time: int) -> _Attack | None:
+    def _attack_at(self, s: int, t: int, time: int, limit: int) -> _Attack | None:
         """The cheapest move that the partition at ``time`` shows to have no answer."""
-        sides = (self._reach(s, time), self._reach(t, time))
+        self._budget.check()
+        left = self._reach(s, time, limit)
+        right = left and self._reach(t, time, limit)
+        if not (left and right):
+            return None
         options = [
             (len(other.targets.get(label, ())) + len(other.targets.get(self._tau, ())), side, label, move)
-            for side, other in enumerate(reversed(sides))
-            for label, moves in sides[side].moves.items()
+            for side, (own, other) in enumerate([(left, right), (right, left)])
+            for label, moves in own.moves.items()
             for block, move in moves.items()
             if block not in other.moves.get(label, ())
         ]
         if not options:
             return None
         _, side, label, (source, target) = min(options, key=lambda option: option[0])
-        own, other, path = sides[side], sides[1 - side], [source]
+        own, other = (right, left) if side else (left, right)
+        path = [source]
         while own.before[path[-1]] >= 0:
             path.append(own.before[path[-1]])
         answers = other.targets.get(label, set()) | (other.before.keys() if label == self._tau else set())
         return _Attack(bool(side), path, label, target, answers, other.targets.get(self._tau, set()))
 
     def _attack(self, s: int, t: int) -> _Attack:
-        attack = self._attack_at(s, t, self._history.parted(s, t) - 1)
+        """The partition just before the two parted always shows a move. A coarser one leaves less to prove."""
+        if (s, t) in self._attacks:
+            return self._attacks[s, t]
+        last = self._history.parted(s, t) - 1
+        attack = self._attack_at(s, t, last, self._lts.n_states)
         if attack is None:
             raise RuntimeError("two states were split without a cause")
+        time = 0
+        while time < last and len(attack.answers) + len(attack.exits) > 1:
+            if sooner := self._attack_at(s, t, time, _SMALL_REACH):
+                attack = sooner
+                break
+            time = 2 * time + 1
+        self._attacks[s, t] = attack
         return attack
 
     def formula(self, pair: _Pair) -> Formula:

@@ -9,10 +9,10 @@ import numpy as np
 from ..budget import Budget
 from ..lts import LTS
 from ..native import I32
-from ..proof.explain import Walker
 from ..proof.formula import Op
 from ..proof.strategy import Strategy
 from ..proof.until import UntilProver
+from ..proof.walker import Walker
 from ..refine.branching import refine_branching
 from ..refine.graphs import quotient, saturate
 from ..refine.partition import Partition

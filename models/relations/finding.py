@@ -8,9 +8,9 @@ from typing import Any
 from ..budget import Budget
 from ..lts import LTS
 from ..native import I32
-from ..proof.explain import Walker
 from ..proof.formula import Formula
 from ..proof.line import Line
+from ..proof.walker import Walker
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from ..budget import progress
-from ..proof.explain import Walker
 from ..proof.formula import FormulaBuilder, Op
 from ..proof.line import Line
+from ..proof.walker import Walker
 from ..refine.branching import refine_branching
 from ..refine.strong import refine_strong
 from .bisimulations import has_hidden_steps, on_quotient

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Generator
 
 from ..budget import progress
-from ..proof.explain import Walker
 from ..proof.formula import FormulaBuilder, Op
 from ..proof.line import Line
+from ..proof.walker import Walker
 from ..refine.strong import refine_strong
 from .bisimulations import on_quotient
 from .finding import Fails, Holds, Question

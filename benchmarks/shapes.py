@@ -1,0 +1,107 @@
+"""Seeded pairs of transition systems, each hard for some way of refining. ``n`` is about the state count."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neurobisim.models import LTS
+
+LABELS = ("a", "b", "c", "d", "tau")
+TAU = 4
+Pair = tuple[LTS, LTS]
+
+
+def chain(word: ArrayLike) -> LTS:
+    steps = np.arange(np.size(word))
+    return LTS.from_arrays(steps, word, steps + 1, LABELS, len(steps) + 1)
+
+
+def twice(lts: LTS) -> Pair:
+    return lts, lts
+
+
+def with_permuted_copy(lts: LTS) -> Pair:
+    number = np.random.default_rng(1).permutation(lts.n_states)
+    source, target = number[lts.sources()], number[lts.target]
+    return lts, LTS.from_arrays(source, lts.label, target, LABELS, lts.n_states, number[lts.initial])
+
+
+def with_one_change(lts: LTS, transition: int = -1) -> Pair:
+    label = lts.label.copy()
+    label[transition] = (label[transition] + 1) % 4
+    return lts, LTS.from_arrays(lts.sources(), label, lts.target, LABELS, lts.n_states)
+
+
+def random_word(n: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(0, 4, n)
+
+
+def random_system(n: int, m: int, labels: int = 4) -> LTS:
+    rng = np.random.default_rng(0)
+    source = np.append(np.zeros(4, int), rng.integers(0, n, m - 4))  # the initial state is no dead end
+    return LTS.from_arrays(source, rng.integers(0, labels, m), rng.integers(0, n, m), LABELS, n)
+
+
+def fibonacci_cycle(n: int) -> LTS:
+    """The longest Fibonacci word of at most ``n`` letters, as a cycle: the worst case of Hopcroft's method."""
+    shorter, word = [0], [0, 1]
+    while len(word) + len(shorter) <= n:
+        shorter, word = word, word + shorter
+    steps = np.arange(len(word))
+    return LTS.from_arrays(steps, word, (steps + 1) % len(word), LABELS, len(word))
+
+
+def hub(n: int) -> LTS:
+    """A chain of ``n`` states, and an initial state that points at all of them."""
+    source = np.concatenate([np.zeros(n, int), np.arange(1, n)])
+    target = np.concatenate([np.arange(1, n + 1), np.arange(2, n + 1)])
+    return LTS.from_arrays(source, np.zeros_like(source), target, LABELS, n + 1)
+
+
+def hidden_stretches(n: int) -> LTS:
+    """A chain in which stretches of 1,000 hidden steps, every other one closed to a cycle, part the events."""
+    steps = np.arange(n)
+    word = np.where(steps % 1001 == 1000, random_word(n), TAU)
+    word[-1] = 0
+    ends = steps[1000::2002]
+    label = np.append(word, np.full(len(ends), TAU))
+    return LTS.from_arrays(np.append(steps, ends), label, np.append(steps + 1, ends - 1000), LABELS, n + 1)
+
+
+def hidden_ladder(n: int) -> LTS:
+    """One hidden chain, each of whose states has its own way out into a visible chain. Nothing merges."""
+    rung = np.arange(n // 3)
+    source = np.concatenate([rung[:-1], rung, len(rung) + rung])
+    target = np.concatenate([rung[1:], len(rung) + rung, len(rung) + rung + 1])
+    label = np.concatenate([np.full(len(rung) - 1, TAU), np.zeros(2 * len(rung), int)])
+    return LTS.from_arrays(source, label, target, LABELS, 2 * len(rung) + 1)
+
+
+def hidden_random(n: int) -> LTS:
+    return random_system(n // 3, n, labels=5)
+
+
+MILLION = 1_000_000
+
+STRONG: dict[str, tuple[int, Callable[[int], Pair]]] = {
+    "random, 5e6 transitions": (MILLION, lambda n: with_permuted_copy(random_system(n, 5 * n))),
+    "4-label chain": (MILLION, lambda n: twice(chain(random_word(n)))),
+    "1-label chain": (MILLION, lambda n: twice(chain(np.zeros(n, int)))),
+    "4-label chain, last differs": (MILLION, lambda n: with_one_change(chain(random_word(n)))),
+    "1-label chain, last differs": (MILLION, lambda n: with_one_change(chain(np.zeros(n, int)))),
+    "periodic chain": (MILLION, lambda n: twice(chain(np.arange(n) % 7 % 4))),
+    "Fibonacci cycle": (832_040, lambda n: twice(fibonacci_cycle(n))),
+    "hub": (100_000, lambda n: twice(hub(n))),
+}
+
+BRANCHING: dict[str, tuple[int, Callable[[int], Pair]]] = {
+    "tau chains and cycles": (MILLION, lambda n: with_permuted_copy(hidden_stretches(n))),
+    "tau chains and cycles, last differs": (MILLION, lambda n: with_one_change(hidden_stretches(n))),
+    "tau ladder": (MILLION, lambda n: twice(hidden_ladder(n))),
+    "tau ladder, last differs": (MILLION, lambda n: with_one_change(hidden_ladder(n))),
+    "random with tau": (MILLION, lambda n: with_permuted_copy(hidden_random(n))),
+    "random with tau, one differs": (MILLION, lambda n: with_one_change(hidden_random(n), n // 2)),
+}
