@@ -1,0 +1,1 @@
+"""Live sources: BrainFlow boards, replays, and an emulated Cyton dongle."""

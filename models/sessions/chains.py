@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from ..budget import Undecided
 from ..cells import NOTHING, SYMBOLS, Cells, runs
 from ..lts import LTS
 from .session import ModelSettings, Session
@@ -22,16 +21,41 @@ def sequence(session: Session, settings: ModelSettings) -> LTS:
     return chain(session.cells)
 
 
+class LevelTracker:
+    """A new level counts once it has filled ``dwell`` cells since the last counted level was last seen."""
+
+    def __init__(self, dwell: int) -> None:
+        self._dwell, self._level = dwell, NOTHING
+        self._candidates: dict[int, list[int]] = {}
+
+    def see(self, level: int, window: int, length: int = 1) -> int | None:
+        """Take a run of equal cells. If that makes its level count, return the window where it began."""
+        if level == NOTHING:
+            return None
+        candidate = self._candidates.setdefault(level, [window, 0])
+        candidate[1] += length
+        if level != self._level and candidate[1] < self._dwell:
+            return None
+        is_new, self._level, self._candidates = level != self._level, level, {}
+        return candidate[0] if is_new else None
+
+    def leading(self) -> list[int]:
+        """The first window of the commonest level so far, for a session too short for any to count."""
+        return [window for window, _ in sorted(self._candidates.values(), key=lambda c: -c[1])[:1]]
+
+
 def change_windows(session: Session, settings: ModelSettings) -> NDArray[np.intp]:
-    """The window at which each new level begins. A level counts once it has lasted for ``dwell``."""
+    """The window at which each new level begins."""
     windows = np.flatnonzero(session.cells != NOTHING)
     starts, lengths = runs(session.cells[windows])
-    held = windows[starts[lengths >= session.cells_in(settings.dwell)]]
-    return held[runs(session.cells[held])[0]]
+    if (dwell := session.cells_in(settings.dwell)) == 1:
+        return windows[starts]
+    tracker = LevelTracker(dwell)
+    seen = map(
+        tracker.see, session.cells[windows[starts]].tolist(), windows[starts].tolist(), lengths.tolist()
+    )
+    return np.array([window for window in seen if window is not None] or tracker.leading(), np.intp)
 
 
 def changes(session: Session, settings: ModelSettings) -> LTS:
-    windows = change_windows(session, settings)
-    if settings.dwell and not len(windows):
-        raise Undecided(f"holds no level for {settings.dwell:g} s. Record for longer, or lower --dwell.")
-    return chain(session.cells[windows])
+    return chain(session.cells[change_windows(session, settings)])

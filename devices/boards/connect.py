@@ -1,0 +1,65 @@
+"""From a board's name and options to a source."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...models.base import NeurobisimError
+from ..readers import ReadOptions, read_recording
+from ..simulator import Simulator
+from .brainflow_source import BrainFlowSource, PlaybackSource
+from .catalogue import find_board
+from .replay import ReplaySource
+from .source import Source
+
+OWN_SOURCES = {
+    "simulator": "--course, --seed and --speed are optional",
+    "replay": "--file (any recording); --speed is optional",
+    "playback": "--file (a BrainFlow file); --master-board is optional",
+}
+_PLAYBACK_NAMES = ("playback", "playback_file_board", "playback-file", "-3")
+
+
+@dataclass(frozen=True)
+class Connection:
+    """How to reach a source. Most sources need only one or two of these."""
+
+    board: str = ""
+    serial_port: str = ""
+    mac_address: str = ""
+    serial_number: str = ""
+    ip_address: str = ""
+    ip_port: int = 0
+    file: Path | None = None
+    master_board: str = ""
+    speed: float = 1.0
+    course: str = "neutral:40,high:20,low:20,high:20,neutral:20"
+    seed: int = 0
+
+    def source(self) -> Source:
+        """The source, not yet open."""
+        name = str(self.board).lower() or ("replay" if self.file else "")
+        if not name:
+            raise NeurobisimError(
+                "give --board NAME. `neurobisim devices` lists them; `simulator` needs no hardware."
+            )
+        if name == "simulator":
+            return ReplaySource(Simulator(self.course, self.seed), self.speed)
+        if name == "replay" or name in _PLAYBACK_NAMES:
+            if self.file is None:
+                raise NeurobisimError(f"{name} needs --file.")
+            if name == "replay":
+                return ReplaySource(
+                    read_recording(self.file, ReadOptions(board=self.master_board or None)), self.speed
+                )
+        if self.speed != 1:
+            raise NeurobisimError(
+                f"{name} runs in real time. --speed is for the boards simulator and replay."
+            )
+        if self.file and name in _PLAYBACK_NAMES:
+            return PlaybackSource(self.file, find_board(self.master_board) if self.master_board else None)
+        options = ("serial_port", "mac_address", "serial_number", "ip_address", "ip_port")
+        return BrainFlowSource(
+            find_board(self.board), **{option: getattr(self, option) for option in options}
+        )

@@ -1,0 +1,227 @@
+"""Read chosen columns of a table with Polars, a block at a time, into compact arrays."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ...models.base import NeurobisimError, decode, text_blocks
+from ..loss import Stamps
+from ..recording import Samples, check_size, marker_name
+from .table import Table, split_line
+
+_BLOCK_BYTES = 16 << 20
+_DAY_S = 86_400
+_progress = logging.getLogger("neurobisim.progress").info
+
+
+@dataclass
+class Columns:
+    """``events`` pairs a sample's index with a marker's name."""
+
+    samples: Samples
+    stamps: Stamps | None
+    counts: NDArray[np.int32] | None
+    events: list[tuple[int, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def keep(self, rows: NDArray[np.bool_]) -> None:
+        if not rows.all():
+            before = np.concatenate([[0], np.cumsum(rows)])
+            self.events = [(int(before[index]), name) for index, name in self.events]
+            self.samples = self.samples[rows]
+            self.stamps = None if self.stamps is None else self.stamps[rows]
+            self.counts = None if self.counts is None else self.counts[rows]
+
+
+def _blocks(table: Table, notes: list[str]) -> Iterator[bytes]:
+    """The data lines, with a delimiter of one byte and without a last line that was cut."""
+    skip, held = table.skip, b""
+    for block in text_blocks(table.path, _BLOCK_BYTES):
+        if skip:
+            parts = block.split(b"\n", skip)
+            skip, block = skip - len(parts) + 1, parts[-1] if len(parts) > skip else b""
+        if held and len(block) > 1 << 16:
+            yield held
+            held = b""
+        held += block
+    body, _, last = held.rstrip().rpartition(b"\n")
+    widths = Counter(map(len, table.rows))
+    narrowest = min(
+        width
+        for width, count in widths.items()
+        if count * 5 >= max(widths.values()) and (count > 1 or len(widths) == 1 or width == max(widths))
+    )
+    cells = split_line(decode(last), table.delimiter)
+    unfinished = not held.endswith(b"\n") and not cells[-1] and all(row[-1] for row in table.rows[:-1])
+    if table.delimiter != "\t" or not held.rstrip(b"\r\n").endswith(b"\t"):
+        if (len(cells) < narrowest or unfinished or last.count(b'"') % 2) and re.match(
+            rb"\W*\w+\W", last + b" "
+        ):
+            if len(cells) > 1:
+                notes.append("The last line is cut short and was left out.")
+            held = body
+    if held.strip():
+        yield held
+
+
+def frames(
+    table: Table, numbers: Sequence[int], texts: Sequence[int], notes: list[str]
+) -> Iterator[pl.DataFrame]:
+    """Blocks of rows, with columns named by their index. A cell that is no number is null."""
+    wanted = sorted({*numbers, *texts})
+    delimiter = {", ": ";", " ": ";"}.get(table.delimiter, table.delimiter)
+
+    def parse(block: bytes, as_numbers: bool, quote: str | None) -> pl.DataFrame:
+        schema = {
+            str(i): pl.Float64 if as_numbers and i in numbers else pl.String for i in range(wanted[-1] + 1)
+        }
+        return (
+            pl.scan_csv(
+                block,
+                has_header=False,
+                schema=schema,
+                separator=delimiter,
+                quote_char=quote,
+                decimal_comma=table.decimal_comma and delimiter != ",",
+                truncate_ragged_lines=True,
+                missing_columns="insert",
+                extra_columns="ignore",
+                encoding="utf8" if block.isascii() else "utf8-lossy",
+            )
+            .select(map(str, wanted))
+            .collect()
+        )
+
+    def tidied(column: int) -> pl.Expr:
+        text = pl.col(str(column)).str.replace_all("[\\s\"']", "").str.replace("\N{MINUS SIGN}", "-")
+        if table.decimal_comma:
+            commas = text.str.replace_all(".", "", literal=True).str.replace(",", ".")
+            text = pl.when(text.str.contains(",")).then(commas).otherwise(text)
+        return text.str.replace_all(",", "").cast(pl.Float64, strict=False).alias(str(column))
+
+    for block in _blocks(table, notes):
+        if table.delimiter == ", ":
+            block = block.replace(b", ", b";")
+        elif table.delimiter == " ":
+            block = re.sub(rb"[ \t]+", b";", re.sub(rb"(?m)^[ \t]+", b"", block))
+        if not block.isascii():
+            block = decode(block).encode()
+        quote = '"' if b'"' in block else None
+        for as_numbers, quoting in ((True, quote), (False, quote), (False, None)):
+            try:
+                frame = parse(block, as_numbers, quoting)
+                break
+            except pl.exceptions.PolarsError as error:
+                cause = str(error).splitlines()[0]
+        else:
+            raise NeurobisimError(f"{table.path}: cannot be read as a table ({cause}).")
+        yield frame if as_numbers else frame.with_columns(map(tidied, numbers))
+
+
+def _clock_seconds(column: pl.Series) -> pl.Series:
+    """Seconds from a time of day, plus the days of a year-first date before it."""
+    parts = column.str.extract_groups(r"(?:(\d{1,2}):)?(\d\d):(\d\d(?:[.,]\d+)?)").struct.unnest()
+    hours, minutes, seconds = (part.str.replace(",", ".").cast(pl.Float64, strict=False) for part in parts)
+    date = (
+        column.str.strip_chars()
+        .str.slice(0, 10)
+        .str.replace_all("/", "-")
+        .str.to_date("%Y-%m-%d", strict=False)
+    )
+    days = date.cast(pl.Float64).fill_null(strategy="forward").fill_null(strategy="backward").fill_null(0)
+    return days * _DAY_S + hours.fill_null(0) * 3600 + minutes * 60 + seconds
+
+
+def _events(frame: pl.DataFrame, column: str, index: NDArray[Any]) -> list[tuple[int, str]]:
+    """Markers of one column. A value that is held over many rows marks only the first."""
+    values = frame[column]
+    if values.dtype == pl.String:
+        values = (
+            values.str.strip_chars(' \r"')
+            .str.replace(r"^'([-=+@])", "$1")
+            .str.replace(r"^(-?\d+)[.,]0*$", "$1")
+        )
+        present = ~values.str.to_lowercase().is_in(["", "0", "-0", "nan", "na", "null", "none"])
+    else:
+        present = (values != 0) & values.is_not_nan()
+    rows = present.fill_null(False).arg_true().to_numpy()
+    return [
+        (int(index[row]), marker_name(value)) for row, value in zip(rows, values.gather(rows), strict=True)
+    ]
+
+
+def read_columns(
+    table: Table,
+    signals: Sequence[int],
+    stamp: int | None = None,
+    count: int | None = None,
+    markers: Sequence[int] = (),
+    event_rows: bool = False,
+    dtype: type[np.floating[Any]] = np.float32,
+) -> Columns:
+    """A row is a sample if it has a signal value, or a time or count and ``event_rows`` is false."""
+    table.require_rows()
+    clock = stamp is not None and table.is_clock(stamp)
+    keys = [column for column in (stamp, count) if column is not None]
+    numbers = [*signals, *(column for column in keys if not (clock and column == stamp))]
+    texts = [column for column in (*keys, *markers) if column not in numbers]
+    values, times, counts = bytearray(), bytearray(), bytearray()  # these grow in place, with no second copy
+    events: list[list[tuple[int, str]]] = [[] for _ in markers]
+    notes: list[str] = []
+    total = blanks = 0
+    for frame in frames(table, numbers, texts, notes):
+        if clock:
+            frame = frame.with_columns(_clock_seconds(frame[str(stamp)]).alias(str(stamp)))
+        evidence = [*signals, *([] if event_rows else keys)]
+        is_sample = frame.select(pl.any_horizontal(pl.col(map(str, evidence)).is_not_null())).to_series()
+        if keys and len(keys) == sum(frame[str(key)][-1] is None for key in keys) and frame.height:
+            is_sample[frame.height - 1] = False  # a row of totals
+        if markers:
+            mask = is_sample.to_numpy()
+            index = total + np.cumsum(mask) - mask
+            for column, found in zip(markers, events, strict=True):
+                found += _events(frame, str(column), index)
+        frame = frame if is_sample.all() else frame.filter(is_sample)
+        signal = frame.select(
+            pl.col(map(str, signals)).cast(pl.Float32 if dtype == np.float32 else pl.Float64)
+        )
+        blanks += sum(signal.null_count().row(0))
+        values += signal.to_numpy(order="c").tobytes()
+        if stamp is not None:
+            times += frame[str(stamp)].to_numpy().tobytes()
+        if count is not None:
+            counted = (
+                frame[str(count)].cast(pl.Int32, strict=False).fill_null(strategy="forward").fill_null(0)
+            )
+            counts += counted.to_numpy().tobytes()
+        total += frame.height
+        check_size(str(table.path), total, len(signals))
+        _progress("Reading %s: %s rows", table.path.name, f"{total:,}")
+    if blanks:
+        notes.append(f"{blanks:,} cells are empty or not numbers; they count as NaN.")
+    stamps = np.frombuffer(times) if stamp is not None else None
+    if stamps is not None:
+        stamps[~(np.abs(stamps) < 1e20)] = np.nan
+        for midnight in (
+            np.flatnonzero(np.abs(np.diff(stamps) + 0.75 * _DAY_S) < 0.25 * _DAY_S) if clock else ()
+        ):
+            stamps[midnight + 1 :] += _DAY_S
+    onsets = [
+        event
+        for found in events
+        for before, event in zip([(-2, ""), *found], found, strict=False)
+        if (before[0] + 1, before[1]) != event
+    ]
+    samples = np.frombuffer(values, dtype).reshape(total, len(signals))
+    return Columns(
+        samples, stamps, np.frombuffer(counts, np.int32) if count is not None else None, sorted(onsets), notes
+    )

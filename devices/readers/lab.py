@@ -1,0 +1,147 @@
+"""Everything that MNE reads (EDF, BDF, FIF, BrainVision, EEGLAB and more), and `mne.io.Raw` itself."""
+
+from __future__ import annotations
+
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...models.base import NeurobisimError, check_unpacked_size, open_bytes
+from ..channels import distinct_names, is_numbered, is_other_signal
+from ..recording import Marker, Recording, check_rate, check_size, marker_name, no_gaps, without_lost
+from .edf_header import EdfHeader
+from .options import ReadOptions, to_microvolts
+
+_BY_CONTENT = {b"0       ": ".edf", b"\xffBIOSEMI": ".bdf", b"\0\0\0\x64": ".fif", b"GDF ": ".gdf"}
+_FORMATS = {".vhdr": "brainvision", ".set": "eeglab"}
+_VALUES_PER_READ = 20_000_000
+_SEAMS = ("boundary", "edge boundary", "bad boundary")
+
+
+@contextmanager
+def _as_mne_expects(file: Path) -> Iterator[Path]:
+    """MNE goes by suffix and unpacks little, so a misnamed or packed file is read from a scratch copy."""
+    if file.suffix.lower() in (".eeg", ".vmrk") and file.with_suffix(".vhdr").exists():
+        file = file.with_suffix(".vhdr")
+    if file.is_dir():
+        yield file
+        return
+    with open_bytes(file) as stream:
+        head = stream.read(8)
+        suffix = next((suffix for magic, suffix in _BY_CONTENT.items() if head.startswith(magic)), None)
+        if suffix in (None, file.suffix):
+            yield file
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, f"copy_raw{suffix}")
+            with copy.open("wb") as out:
+                while head:
+                    out.write(head)
+                    check_unpacked_size(file, out.tell())
+                    head = stream.read(4 << 20)
+            try:
+                yield copy
+            except NeurobisimError as error:
+                raise NeurobisimError(str(error).replace(str(copy), str(file))) from error
+
+
+def _open_raw(path: Path) -> Any:
+    import mne
+
+    try:
+        return mne.io.read_raw(path)
+    except Exception as error:
+        if "latin1" not in str(error):  # MNE's advice for EDF annotations that are not UTF-8
+            raise
+        return mne.io.read_raw(path, encoding="latin1")
+
+
+def read(file: Path, options: ReadOptions) -> Recording:
+    import mne
+
+    with _as_mne_expects(file) as path, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        suffix = path.suffix.lower()
+        header = EdfHeader.read(path) if suffix in (".edf", ".bdf") else None
+        notes = header.check_length(options.allow_truncated) if header else []
+        try:
+            with mne.utils.use_log_level("warning"), mne.utils.catch_logging():
+                recording = from_raw(_open_raw(path), options, str(file), _FORMATS.get(suffix, suffix[1:]))
+        except (NeurobisimError, MemoryError):
+            raise
+        except Exception as error:  # MNE's readers raise many types on damaged files
+            cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160].replace(
+                str(path), str(file)
+            )
+            raise NeurobisimError(
+                f"{file}: is damaged, truncated or not a {suffix} file ({cause})."
+            ) from error
+        if any("Invalid tag" in str(warning.message) for warning in caught):
+            if not options.allow_truncated:
+                raise NeurobisimError(f"{file}: is truncated. Copy it again, or pass --allow-truncated.")
+            notes.append("The file is truncated.")
+        gaps = header.gaps(recording.sfreq, recording.n_samples) if header else no_gaps()
+    return replace(recording, gaps=gaps if len(gaps) else recording.gaps, notes=(*notes, *recording.notes))
+
+
+def from_raw(
+    raw: Any, options: ReadOptions | None = None, name: str = "Raw", format: str = "mne"
+) -> Recording:
+    """The EEG channels that are not marked bad. Spans annotated BAD have no signal."""
+    sfreq, bads = float(raw.info["sfreq"]), raw.info["bads"]
+    kinds = raw.get_channel_types()
+    picks = [
+        i
+        for i, n in enumerate(raw.ch_names)
+        if kinds[i] == "eeg" and n not in bads and not is_other_signal(n)
+    ]
+    ignored = tuple(channel for index, channel in enumerate(raw.ch_names) if index not in picks)
+    if not picks:
+        raise NeurobisimError(
+            f"{name}: has no EEG channel among {', '.join(ignored[:20])}. Set the channel types."
+        )
+    check_rate(name, sfreq)
+    check_size(name, raw.n_times, len(picks))
+    samples = np.empty((raw.n_times, len(picks)), np.float32)
+    step = _VALUES_PER_READ // len(picks)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for start in range(0, raw.n_times, step):
+            samples[start : start + step] = raw.get_data(picks, start, min(start + step, raw.n_times)).T * 1e6
+    notes = to_microvolts(samples, sfreq, [1.0] * len(picks), options or ReadOptions())
+    if bads:
+        notes.append(f"Channels marked bad were left out: {', '.join(bads)}.")
+    markers, lost, rejected = _triggers(raw, kinds), np.zeros(raw.n_times, bool), 0
+    for note in raw.annotations:
+        start, text = round((note["onset"] - raw.first_time) * sfreq), note["description"].lower()
+        span = slice(max(start, 0), max(start + max(1, round(note["duration"] * sfreq)), 0))
+        if text == "bad_acq_skip":
+            lost[span] = True
+        elif text in _SEAMS or text.startswith("bad"):
+            only = [picks.index(i) for i in picks if raw.ch_names[i] in note.get("ch_names", ())]
+            samples[slice(start, start + 1) if text in _SEAMS else span, only or slice(None)] = np.nan
+            rejected += 1
+        elif start >= 0 and not text.startswith(("new segment", "[total time]")):
+            markers.append(Marker(start, marker_name(note["description"])))
+    if rejected:
+        notes.append(f"{rejected} spans annotated BAD or boundary have no focus.")
+    present, gaps = without_lost(samples, lost)
+    channels = distinct_names(raw.ch_names[index] for index in picks)
+    named = not all(map(is_numbered, channels))
+    return Recording(
+        present, sfreq, channels, name, format, gaps, tuple(sorted(markers)), (), named, tuple(notes), ignored
+    )
+
+
+def _triggers(raw: Any, kinds: list[str]) -> list[Marker]:
+    """Onsets on the first stimulus channel. BioSemi keeps its own state above the low 16 bits."""
+    if "stim" not in kinds:
+        return []
+    codes = np.nan_to_num(raw.get_data([kinds.index("stim")])[0]).clip(0, 2**31).astype(np.int64) & 0xFFFF
+    onsets = np.flatnonzero((codes[1:] != codes[:-1]) & (codes[1:] != 0)) + 1
+    return [Marker(int(onset), str(codes[onset])) for onset in onsets]

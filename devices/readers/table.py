@@ -1,0 +1,200 @@
+"""The shape of a delimited text file, however it was saved: delimiter, decimal mark, preamble and header."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...models.base import NeurobisimError, PathLike, decode, text_blocks
+from .options import microvolts_per
+
+_HEAD_BYTES = 1 << 18
+_HEAD_LINES = 400
+_DELIMITERS = (";", "\t", "|", ", ", ",", " ")
+"""In order of preference. Comma and space is what OpenBCI's GUI writes around decimal commas."""
+_NUMBER = re.compile(
+    r"[-+\u2212]?(\d[\d.,'\u00a0\u202f]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)|n/?a|null", re.I
+)
+_HEX = re.compile(r"[0-9a-f]{6}|\d[0-9a-f]{3}|f{2}[0-9a-f]{2}", re.I)
+CLOCK = re.compile(
+    r"([\w./,-]+[ T]){0,3}\d{1,2}:\d\d(:\d\d)?([.,]\d+)?( ?(Z|UTC|[AP]M|[-+]\d\d:?\d\d))?", re.I
+)
+_DECIMAL_COMMA = re.compile(r"[-+\u2212]?[\d. ]*,\d+(e[-+]?\d+)?", re.I)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+_TIME_UNITS = ("s", "sec", "seconds", "ms", "us", "ns")
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _HEX.fullmatch(cell) or (":" in cell and CLOCK.fullmatch(cell)))
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    if delimiter == " " and '"' not in line:
+        return line.split()
+    if '"' not in line or len(delimiter) > 1:
+        return [cell.strip() for cell in line.split(delimiter)]
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error:
+        return [line]
+
+
+def _fit(lines: list[str], delimiter: str) -> float:
+    """The share of characters that fall in values when lines are split so, or 0 for a single column."""
+    rows = [split_line(line, delimiter) for line in lines]
+    if sum(len(row) > 1 for row in rows) * 2 <= len(rows):
+        return 0.0
+    cells = [cell for row in rows for cell in row]
+    return sum(len(cell) for cell in cells if _is_value(cell) and cell.count(",") < 2) / max(
+        1, sum(map(len, cells))
+    )
+
+
+def _is_unit(cell: str) -> bool:
+    bare = cell.strip("()[]")
+    return bool(microvolts_per(bare)) or bare.lower() in _TIME_UNITS
+
+
+@dataclass(frozen=True)
+class Table:
+    """``rows`` are the first data rows, which start after ``skip`` lines."""
+
+    path: Path
+    delimiter: str
+    decimal_comma: bool
+    preamble: str
+    header: list[str]
+    units: list[str]
+    rows: list[list[str]]
+    skip: int
+
+    @classmethod
+    def sniff(cls, path: PathLike) -> Table:
+        head = b""
+        for block in text_blocks(path, _HEAD_BYTES):
+            head += block
+            if len(head) >= _HEAD_BYTES // 2:
+                break
+        lines = [
+            (number, line) for number, line in enumerate(decode(head).split("\n")) if line.strip(' \t\r,;"')
+        ]
+        lines = lines[:_HEAD_LINES]
+        plain = [line for _, line in lines if line.lstrip('" ')[:1] not in "%#"]
+        delimiter = cls._delimiter(plain)
+        rows = {number: split_line(line, delimiter) for number, line in lines}
+        values = {n: sum(map(_is_value, row)) for n, row in rows.items() if row[0][:1] not in ("%", "#")}
+        counts = sorted(count for count in values.values() if count)
+        usual = counts[len(counts) // 4] if counts else 1
+        data = [n for n, count in values.items() if count >= max(1, 0.6 * usual)]
+        texts = {n: sum(bool(cell) and not _is_value(cell) for cell in rows[n]) for n in data}
+        wordy = sorted(texts.values())[len(texts) * 9 // 10] if texts else 0
+        first = next((n for n in data if texts[n] <= wordy or values[n] >= usual), len(head))
+        if len(data) > 1 and first == data[0] and rows[first][1:4] == ["0", "1", "2"]:
+            first = data[1]  # pandas' numbered header
+        body = [rows[n] for n in data if n >= first]
+        above = [row for number, row in rows.items() if number < first]
+        header = cls._header(above, usual if body else 1)
+        units = next((row for row in above[-1:] if row is not header and any(map(_is_unit, row))), [])
+        preamble = "\n".join(line for number, line in lines if number < first and rows[number] is not header)
+        return cls(
+            Path(path), delimiter, cls._has_decimal_commas(path, body), preamble, header, units, body, first
+        )
+
+    @staticmethod
+    def _delimiter(lines: list[str]) -> str:
+        tail = lines[len(lines) // 2 :][:40]
+        fits = {delimiter: _fit(tail, delimiter) for delimiter in _DELIMITERS}
+        best = max(_DELIMITERS, key=lambda delimiter: round(fits[delimiter], 3))
+        if fits[best] < 0.2:
+            return max(_DELIMITERS[:-1], key=lambda delimiter: lines[-1].count(delimiter) if lines else 0)
+        if best == ", " and not any(
+            re.search(r"\d,\d", line) and "." not in line.split(", ")[1] for line in tail if ", " in line
+        ):
+            return ","
+        one_name = not any(mark in lines[0] for mark in ",0123456789") and all(
+            line.count(",") <= 1 for line in lines
+        )
+        return ";" if best == "," and one_name else best
+
+    @staticmethod
+    def _header(above: list[list[str]], width: int) -> list[str]:
+        """The row above the data with the most names, and of equals the last."""
+
+        def names(row: list[str]) -> int:
+            if row[0].startswith("%"):
+                return 0
+            return sum(bool(cell) and not _is_value(cell) and not _is_unit(cell) for cell in row)
+
+        best = max(reversed(above), key=names, default=[""])
+        if names(best) < max(1, 0.6 * width):
+            return []
+        best[0] = best[0].lstrip("# ")
+        return best
+
+    @staticmethod
+    def _has_decimal_commas(path: PathLike, rows: list[list[str]]) -> bool:
+        cells = [cell for row in rows[:100] for cell in row]
+        commas = [cell for cell in cells if "," in cell and _DECIMAL_COMMA.fullmatch(cell)]
+        if commas and all(_THOUSANDS.fullmatch(cell) for cell in commas):
+            if any("." in cell and _NUMBER.fullmatch(cell) for cell in cells):
+                return False
+            if any(
+                re.fullmatch(r"-?\d{1,3}", cell) and cell != "0" for row in rows[:100] for cell in row[1:]
+            ):
+                raise NeurobisimError(
+                    f"{path}: {commas[0]!r} may have a decimal comma or a thousands separator. "
+                    "Save it without thousands separators."
+                )
+        return bool(commas)
+
+    @property
+    def width(self) -> int:
+        """The usual number of cells in a data row, less columns that are empty to the end."""
+        if not self.rows:
+            return len(self.header)
+        width = Counter(map(len, self.rows)).most_common(1)[0][0]
+        while width > 1 and not any(self.cells(width - 1)):
+            width -= 1
+        return width
+
+    @property
+    def names(self) -> list[str]:
+        """The header in lower case, with single spaces for underscores and runs of space."""
+        return [" ".join(name.casefold().replace("_", " ").split()) for name in self.header]
+
+    def find(self, pattern: str) -> int | None:
+        """The first column whose name, in the form of `names`, matches in full."""
+        return next((index for index, name in enumerate(self.names) if re.fullmatch(pattern, name)), None)
+
+    def cells(self, column: int) -> list[str]:
+        """One column of the first rows, without its empty cells."""
+        return [row[column] for row in self.rows if column < len(row) and row[column]]
+
+    def numbers(self, column: int) -> list[float]:
+        found = []
+        for cell in self.cells(column):
+            text = cell.replace(".", "").replace(",", ".") if self.decimal_comma and "," in cell else cell
+            text = re.sub(r"[,'\s]", "", text).replace("\N{MINUS SIGN}", "-")
+            if _NUMBER.fullmatch(text) and not re.fullmatch(r"n/?a|null|.*\..*\..*", text, re.I):
+                found.append(float(text))
+        return found
+
+    def is_numeric(self, column: int) -> bool:
+        return len(self.numbers(column)) * 2 > len(self.cells(column))
+
+    def is_clock(self, column: int) -> bool:
+        cells = self.cells(column)
+        return sum(bool(CLOCK.fullmatch(cell)) for cell in cells) * 2 > len(cells)
+
+    def is_epoch(self, column: int) -> bool:
+        """Whether a column holds seconds, or finer units, since 1970."""
+        return sum(number > 1e9 for number in self.numbers(column)) * 2 > max(1, len(self.rows) - 1)
+
+    def require_rows(self) -> None:
+        if not self.rows:
+            raise NeurobisimError(
+                f"{self.path}: has a header but no samples. The recording stopped before any data came."
+            )

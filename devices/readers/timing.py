@@ -1,0 +1,97 @@
+"""From a table's time and counter columns to a rate, gaps and a recording."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from ...models.base import NeurobisimError
+from ..loss import Counter, find_gaps, rows_per_second
+from ..recording import Marker, Recording, positions_of
+from .columns import Columns
+from .table import Table
+
+_SECONDS_PER_UNIT = (1.0, 1e-3, 1e-6, 1e-9, 86_400.0)
+TIME_NAME = r"(lsl |unix |local |sample |elapsed )*(time ?stamps?|times?|ts|t|seconds|secs?|ms|date ?time)( ?[(\[]\w+[)\]]| [a-z]{1,7})?"
+_TIME_UNITS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_MARKER_NAME = (
+    r"(markers?|triggers?|events?|stim|stimulus|annotations?|sti 014|elements|labels?|cues?) ?(\d*|channel)"
+)
+
+
+def time_column(table: Table) -> int | None:
+    """The device's own clock if there is one, else the first column of times."""
+    columns = (table.find(r"lsl.*(ts|time.*)"), table.find(TIME_NAME))
+    found = (column for column in columns if column is not None)
+    named = next((column for column in found if table.is_numeric(column) or table.is_clock(column)), None)
+    return named if named is not None else next(filter(table.is_clock, range(table.width)), None)
+
+
+def marker_columns(table: Table) -> list[int]:
+    return [column for column, name in enumerate(table.names) if re.fullmatch(_MARKER_NAME, name)]
+
+
+def unit_below(table: Table, column: int) -> str:
+    return table.units[column].strip("()[]") if column < len(table.units) else ""
+
+
+def stated_time_unit(table: Table, column: int | None) -> float | None:
+    """Seconds per unit, where the column's name, its unit or its form says."""
+    if column is None or table.is_clock(column):
+        return 1.0
+    words = [*re.findall(r"[a-z]+", table.names[column])[-1:], unit_below(table, column).lower()]
+    return next((_TIME_UNITS[word] for word in words if word in _TIME_UNITS), None)
+
+
+def to_seconds(columns: Columns, expected_rate: float, unit: float | None = None) -> float | None:
+    """Rescale the timestamps, and return their pace. An unstated unit is the one that best fits the rate."""
+    pace = None if columns.stamps is None else rows_per_second(columns.stamps)
+    if pace is None or columns.stamps is None:
+        return None
+    size = (
+        abs(float(np.nanmedian(columns.stamps[:1000]))) if np.isfinite(columns.stamps[:1000]).any() else 0.0
+    )
+    since_1970 = [unit for unit in _SECONDS_PER_UNIT if 1e9 < size * unit < 3e9 and unit <= 1]
+    unit = unit or min(since_1970 or _SECONDS_PER_UNIT, key=lambda u: abs(math.log(pace / u / expected_rate)))
+    if unit != 1:
+        columns.stamps *= unit
+    return pace / unit
+
+
+def _fits(counter: Counter, columns: Columns) -> bool:
+    """Whether the counter column behaves as that kind of counter."""
+    counts = columns.counts[:20_000] if columns.counts is not None else np.zeros(0, np.int32)
+    advances = np.diff(counts) % counter.period
+    return bool(np.count_nonzero(advances == counter.step) > 0.7 * len(advances) / counter.samples)
+
+
+def assemble(
+    table: Table,
+    columns: Columns,
+    sfreq: float,
+    counters: tuple[Counter | None, ...] = (),
+    smear: int = 1,
+    **fields: Any,
+) -> Recording:
+    """Timestamps must be in seconds by now. The first of ``counters`` that fits the column is used."""
+    if not len(columns.samples):
+        raise NeurobisimError(f"{table.path}: has no complete row of samples.")
+    stamps, notes = columns.stamps, columns.notes
+    pace = None if stamps is None else rows_per_second(stamps)
+    if stamps is not None and not (pace and 0.4 < pace / sfreq < 2.5):
+        stamps = None
+        if len(columns.samples) > 2 * sfreq:
+            notes.append(f"The timestamps do not advance at {sfreq:g} Hz, so they are not used to find gaps.")
+    elif pace and abs(pace / sfreq - 1) > 0.05 and len(columns.samples) > 30 * sfreq:
+        notes.append(f"Rows arrive at {pace:.1f} a second, not {sfreq:g}. Check the rate and the link.")
+    counter = next((counter for counter in counters if counter and _fits(counter, columns)), None)
+    gaps = find_gaps(sfreq, stamps, columns.counts, counter, smear)
+    last = len(columns.samples) - 1
+    places = positions_of([min(index, last) for index, _ in columns.events], gaps).tolist()
+    markers = tuple(Marker(place, name) for place, (_, name) in zip(places, columns.events, strict=True))
+    return Recording(
+        columns.samples, sfreq, name=str(table.path), gaps=gaps, markers=markers, notes=tuple(notes), **fields
+    )

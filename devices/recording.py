@@ -1,0 +1,165 @@
+"""The one type that every source of samples yields."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..models.base import NeurobisimError
+
+Samples = NDArray[np.floating[Any]]
+Gaps = NDArray[np.int64]
+"""Rows of (index of the first sample after the gap, samples lost), in order."""
+
+MIN_SFREQ = 60.0
+MAX_SFREQ = 50_000.0
+MAX_CHANNELS = 1024
+MAX_VALUES = 2_000_000_000
+MAX_GAP_S = 48 * 3600
+MAX_DURATION_S = 14 * 24 * 3600
+MAX_MARKER_LENGTH = 200
+
+
+class Marker(NamedTuple):
+    """``position`` counts samples from the first, lost ones included."""
+
+    position: int
+    name: str
+
+
+def marker_name(value: Any) -> str:
+    """One printable line of bounded length. Whole numbers lose their decimal point."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        value = int(value)
+    printable = "".join(letter if letter.isprintable() else " " for letter in str(value))
+    return " ".join(printable.split())[:MAX_MARKER_LENGTH]
+
+
+def no_gaps() -> Gaps:
+    return np.zeros((0, 2), np.int64)
+
+
+def positions_of(indices: Any, gaps: Gaps) -> NDArray[np.int64]:
+    """Where present samples stand in time."""
+    lost_before = np.concatenate([[0], np.cumsum(gaps[:, 1])])
+    return np.asarray(indices, np.int64) + lost_before[np.searchsorted(gaps[:, 0], indices, "right")]
+
+
+def without_lost(samples: Samples, lost: NDArray[np.bool_]) -> tuple[Samples, Gaps]:
+    """From a row per position to present rows and gaps. Loss at the very end is no gap."""
+    if not lost.any():
+        return samples, no_gaps()
+    present = np.flatnonzero(~lost)
+    skipped = np.diff(present, prepend=-1) - 1
+    return samples[present], np.stack([np.flatnonzero(skipped), skipped[skipped > 0]], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """EEG in microvolts, a row per sample that is present and a column per channel.
+
+    ``rails`` are the values at which the amplifier clips. ``named`` is false where the source does not name
+    its electrodes. ``notes`` say what was assumed, ``ignored`` lists what is not EEG, and ``stored`` holds a
+    saved session's settings. With ``is_scores``, the single column holds ready-made focus scores.
+    """
+
+    samples: Samples
+    sfreq: float
+    channels: tuple[str, ...]
+    name: str = "recording"
+    format: str = "array"
+    gaps: Gaps = field(default_factory=no_gaps)
+    markers: tuple[Marker, ...] = ()
+    rails: tuple[float, ...] = ()
+    named: bool = True
+    notes: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    stored: dict[str, Any] | None = None
+    is_scores: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.channels:
+            raise NeurobisimError(
+                f"{self.name}: has no EEG channel (found: {', '.join(self.ignored) or 'none'})."
+            )
+        if self.samples.ndim != 2 or self.samples.shape[1] != len(self.channels):
+            raise NeurobisimError(f"{self.name}: samples must have one column for each channel.")
+        check_size(self.name, len(self.samples), len(self.channels))
+        if not self.is_scores:
+            check_rate(self.name, self.sfreq)
+        longest = self.gaps[:, 1].max(initial=0) / self.sfreq
+        if longest > MAX_GAP_S or self.duration > MAX_DURATION_S:
+            raise NeurobisimError(
+                f"{self.name}: spans {self.duration / 3600:,.0f} h, with a gap of {longest / 3600:,.0f} h. The limits "
+                f"are {MAX_DURATION_S // 3600} h, and {MAX_GAP_S // 3600} h a gap. Check its timestamps, or split it."
+            )
+        samples = self.samples.view()
+        samples.flags.writeable = False
+        object.__setattr__(self, "samples", samples)
+
+    @property
+    def n_samples(self) -> int:
+        return len(self.samples)
+
+    @cached_property
+    def length(self) -> int:
+        """Positions in time: samples present and lost."""
+        return self.n_samples + int(self.gaps[:, 1].sum())
+
+    @property
+    def duration(self) -> float:
+        return self.length / self.sfreq
+
+    @cached_property
+    def _runs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The first index (and one past the last), and the first position, of each run between gaps."""
+        firsts = np.concatenate([[0], self.gaps[:, 0]])
+        return np.append(firsts, self.n_samples), firsts + np.concatenate([[0], np.cumsum(self.gaps[:, 1])])
+
+    def gap_spans(self) -> list[tuple[float, float]]:
+        """The start and the duration of each gap, in seconds."""
+        ends, lost = self._runs[1][1:], self.gaps[:, 1]
+        return list(zip(((ends - lost) / self.sfreq).tolist(), (lost / self.sfreq).tolist(), strict=True))
+
+    def timeline(self, start: int, stop: int) -> tuple[Samples, NDArray[np.bool_]]:
+        """A row for each position in ``start:stop``, NaN where it was lost, and which were lost."""
+        stop = max(start, min(stop, self.length))
+        if not len(self.gaps):
+            return self.samples[start:stop], np.zeros(stop - start, bool)
+        (firsts, places), wanted = self._runs, np.arange(start, stop)
+        run = np.searchsorted(places, wanted, "right") - 1
+        index = firsts[run] + wanted - places[run]
+        lost = index >= firsts[run + 1]
+        rows = np.full((len(wanted), len(self.channels)), np.nan, self.samples.dtype)
+        rows[~lost] = self.samples[index[~lost]]
+        return rows, lost
+
+    def to_mne(self) -> Any:
+        """As `mne.io.Raw` in volts. Markers are annotations, and gaps are zeros marked BAD_ACQ_SKIP."""
+        from .store.export import to_raw
+
+        return to_raw(self)
+
+
+def check_rate(name: str, sfreq: float) -> None:
+    if not sfreq > MIN_SFREQ:
+        raise NeurobisimError(
+            f"{name}: a sampling rate of {sfreq:.4g} Hz is too low for the beta band, which ends at 30 Hz. "
+            f"It needs more than {MIN_SFREQ:g} Hz."
+        )
+    if sfreq > MAX_SFREQ:
+        raise NeurobisimError(
+            f"{name}: {sfreq:,.0f} Hz is past the limit of {MAX_SFREQ:,.0f} Hz. Give --sfreq."
+        )
+
+
+def check_size(name: str, n_samples: int, n_channels: int) -> None:
+    if n_channels > MAX_CHANNELS or n_samples * n_channels > MAX_VALUES:
+        raise NeurobisimError(
+            f"{name}: {n_channels:,} channels of {n_samples:,} samples pass the limits of {MAX_CHANNELS:,} "
+            f"channels and {MAX_VALUES:,} values. Crop it or split it."
+        )

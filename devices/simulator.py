@@ -1,0 +1,190 @@
+"""A seeded simulator of EEG-like signal that follows a scripted course of focus."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..models.base import NeurobisimError
+from .recording import (
+    MAX_DURATION_S,
+    Marker,
+    Recording,
+    Samples,
+    check_rate,
+    check_size,
+    marker_name,
+    without_lost,
+)
+
+MONTAGE = ("Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2", "F7", "F8", "F3", "F4", "T7", "T8", "P3", "P4")
+_FRONT_TO_BACK = (0.0, 0.0, 0.5, 0.5, 0.8, 0.8, 1.0, 1.0, 0.2, 0.2, 0.25, 0.25, 0.5, 0.5, 0.75, 0.75)
+_LEVELS = {"low": 0.18, "-": 0.18, "neutral": 0.49, "0": 0.49, "high": 0.95, "+": 0.95}
+_PHASE = re.compile(r"(?:(?P<cue>[^=]+)=)?\s*(?P<level>[^:=]+):\s*(?P<seconds>\d+\.?\d*)")
+_BLOCK_S = 8
+_RHYTHM_UV2 = 150.0
+"""Alpha and beta power together."""
+_BACKGROUND_UV2 = 12.0
+"""Background power per hertz at 1 Hz. It falls as 1/f."""
+_BLINK_S, _BLINK_UV, _MAINS_UV = 0.3, 260.0, 150.0
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A stretch that aims at one `beta-alpha` focus. A ``cue`` becomes a marker at its start."""
+
+    focus: float
+    seconds: float
+    cue: str = ""
+
+
+def parse_course(course: str) -> tuple[Phase, ...]:
+    """Parse ``low:30,go=high:30,0.5:10``: an optional cue, a level or a focus, and seconds."""
+    phases = []
+    for part in course.split(","):
+        match = _PHASE.fullmatch(part.strip())
+        level = match["level"].strip().lower() if match else ""
+        focus = _LEVELS.get(level, float(level) if re.fullmatch(r"0?\.\d+", level) else 0.0)
+        if not match or not 0.15 <= focus <= 0.999 or not float(match["seconds"]):
+            raise NeurobisimError(
+                f"cannot read the phase {part.strip()!r}. Write LEVEL:SECONDS or CUE=LEVEL:SECONDS, where LEVEL "
+                "is low, neutral, high, or a focus from 0.15 to 0.999."
+            )
+        phases.append(Phase(focus, float(match["seconds"]), marker_name(match["cue"] or "")))
+    return tuple(phases)
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """``blinks`` and ``dropouts`` are mean counts a minute, and ``mains`` is a frequency or 0."""
+
+    course: str = "low:20,neutral:20,high:20"
+    seed: int = 0
+    n_channels: int = 8
+    sfreq: float = 250.0
+    blinks: float = 0.0
+    mains: float = 0.0
+    dropouts: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_rate("simulator", self.sfreq)
+        if not 1 <= self.n_channels <= len(MONTAGE):
+            raise NeurobisimError(f"the simulator has 1 to {len(MONTAGE)} channels, not {self.n_channels}.")
+        if self.seed < 0 or not all(0 <= value <= 600 for value in (self.blinks, self.mains, self.dropouts)):
+            raise NeurobisimError("the seed must be 0 or more, and blinks, mains and dropouts from 0 to 600.")
+        if sum(phase.seconds for phase in parse_course(self.course)) > MAX_DURATION_S:
+            raise NeurobisimError(f"the course is longer than the limit of {MAX_DURATION_S // 3600} h.")
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return MONTAGE[: self.n_channels]
+
+    def _edges(self) -> NDArray[np.int64]:
+        seconds = np.cumsum([0, *(phase.seconds for phase in parse_course(self.course))])
+        return np.round(seconds * self.sfreq).astype(np.int64)
+
+    @property
+    def markers(self) -> tuple[Marker, ...]:
+        phases = zip(self._edges().tolist(), parse_course(self.course), strict=False)
+        return tuple(Marker(start, phase.cue) for start, phase in phases if phase.cue)
+
+    def blocks(self) -> Iterator[tuple[Samples, NDArray[np.bool_]]]:
+        """A few seconds at a time: a row per position, and which of them a dropout took."""
+        edges, size = self._edges(), round(_BLOCK_S * self.sfreq)
+        ratios = np.array([1 + math.log(p.focus / (1 - p.focus)) / 2 for p in parse_course(self.course)])
+        # Each effect has its own stream, so that switching one on leaves the others as they were.
+        noise, waves, eyes, radio = map(np.random.default_rng, np.random.SeedSequence(self.seed).spawn(4))
+        depth = np.array(_FRONT_TO_BACK[: self.n_channels])
+        background = self._background(noise, size)
+        alpha, beta = (self._rhythm(waves, size, *band) for band in ((9.6, 10.4), (17.0, 24.0)))
+        for start in range(0, edges[-1], size):
+            at = np.arange(start, start + size)
+            ratio = ratios[np.minimum(np.searchsorted(edges, at, "right"), len(ratios)) - 1, None]
+            alpha_uv2 = _RHYTHM_UV2 / (1 + ratio) - _BACKGROUND_UV2 * math.log(12.5 / 7.5)
+            beta_uv2 = _RHYTHM_UV2 * ratio / (1 + ratio) - _BACKGROUND_UV2 * math.log(30.5 / 12.5)
+            signal = next(background) + np.sqrt(np.maximum(alpha_uv2, 0)) * (0.92 + 0.16 * depth) * next(
+                alpha
+            )
+            signal += np.sqrt(np.maximum(beta_uv2, 0)) * (1.04 - 0.08 * depth) * next(beta)
+            if self.mains:
+                signal += (
+                    _MAINS_UV * (1 - depth / 2) * np.sin(2 * np.pi * self.mains * at / self.sfreq)[:, None]
+                )
+            for span in self._events(eyes, self.blinks, size, _BLINK_S, _BLINK_S):
+                shape = np.hanning(span.stop - span.start)[:, None]
+                signal[span] += eyes.uniform(0.6, 1.4) * _BLINK_UV * np.exp(-5 * depth) * shape
+            lost = np.zeros(size, bool)
+            for span in self._events(radio, self.dropouts, size, 0.05, 2.0):
+                lost[span] = True
+            lost[(at == 0) | (at == edges[-1] - 1)] = False
+            yield signal[: edges[-1] - start].astype(np.float32), lost[: edges[-1] - start]
+
+    def _events(
+        self, rng: np.random.Generator, per_minute: float, size: int, low_s: float, high_s: float
+    ) -> list[slice]:
+        lengths = rng.uniform(low_s, high_s, rng.poisson(per_minute * _BLOCK_S / 60)) * self.sfreq
+        starts = rng.uniform(0, size - lengths)
+        return [
+            slice(int(start), int(start) + int(length)) for start, length in zip(starts, lengths, strict=True)
+        ]
+
+    def _background(self, rng: np.random.Generator, size: int) -> Iterator[Samples]:
+        """Pink noise, partly common to all channels, cross-faded from block to block."""
+        hertz = np.fft.rfftfreq(2 * size, 1 / self.sfreq)[:, None]
+        gain = np.sqrt(_BACKGROUND_UV2 / np.maximum(hertz, 0.5) * self.sfreq * size / 2)
+        fade = np.sin(np.pi * (np.arange(2 * size) + 0.5) / (2 * size))[:, None]
+        tail = None
+        while True:
+            spectrum = rng.standard_normal((len(hertz), 2 * self.n_channels + 2)).view(np.complex128)
+            block = fade * np.fft.irfft(gain * (0.8 * spectrum[:, 1:] + 0.6 * spectrum[:, :1]), axis=0)
+            if tail is not None:
+                yield tail + block[:size]
+            tail = block[size:]
+
+    def _rhythm(
+        self, rng: np.random.Generator, size: int, low_hz: float, high_hz: float
+    ) -> Iterator[Samples]:
+        """An oscillation of unit power per channel, whose frequency and amplitude wander."""
+        knots, n = 2 * _BLOCK_S, self.n_channels
+        place = np.arange(size) * knots / size
+        knot, part = place.astype(int), (place % 1)[:, None]
+        phase, course = rng.uniform(0, 2 * np.pi, n), rng.random((1, 2 * n))
+        while True:
+            course = np.concatenate([course[-1:], rng.random((knots, 2 * n))])
+            drift = course[knot] * (1 - part) + course[knot + 1] * part
+            angle = phase + np.cumsum(low_hz + (high_hz - low_hz) * drift[:, :n], axis=0) * (
+                2 * np.pi / self.sfreq
+            )
+            phase = angle[-1] % (2 * np.pi)
+            yield math.sqrt(2) * (0.88 + 0.24 * drift[:, n:]) * np.sin(angle.astype(np.float32))
+
+    def recording(self) -> Recording:
+        check_size("simulator", int(self._edges()[-1]), self.n_channels)
+        if not self._edges()[-1]:
+            raise NeurobisimError("the course is shorter than one sample.")
+        rows, lost = (np.concatenate(parts) for parts in zip(*self.blocks(), strict=True))
+        samples, gaps = without_lost(rows, lost)
+        name = f"simulation {self.seed}"
+        return Recording(samples, self.sfreq, self.channels, name, "simulator", gaps, self.markers)
+
+
+def simulate(
+    course: str = Simulator.course,
+    *,
+    seed: int = 0,
+    n_channels: int = 8,
+    sfreq: float = 250.0,
+    blinks: float = 0.0,
+    mains: float = 0.0,
+    dropouts: float = 0.0,
+) -> Recording:
+    """A recording that follows ``course``, such as ``"low:30,go=high:30"``.
+
+    ``blinks`` and ``dropouts`` are mean counts a minute, and ``mains`` is 50, 60 or 0 for none.
+    """
+    return Simulator(course, seed, n_channels, sfreq, blinks, mains, dropouts).recording()

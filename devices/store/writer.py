@@ -1,0 +1,173 @@
+"""Write a session as it happens. A thread commits twice a second, so the disk never holds up acquisition.
+
+The file uses a rollback journal and not WAL, so that a copy of the one file is the whole session.
+"""
+
+from __future__ import annotations
+
+import json
+import platform
+import sqlite3
+import threading
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...models.base import VERSION, NeurobisimError, PathLike, replacing
+from ..boards.source import Chunk, StreamInfo
+from . import schema
+
+COMMIT_EVERY_S = 0.5
+_LOCK_WAIT_S = 0.4
+_CLOSE_ATTEMPTS = 50
+_BACKLOG_VALUES = 1_000_000
+
+
+def library_versions() -> dict[str, str]:
+    found = {"neurobisim": VERSION, "python": platform.python_version()}
+    for name in ("brainflow", "mne", "numpy", "scipy"):
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
+
+
+def refuse_existing(path: PathLike, overwrite: bool) -> None:
+    if Path(path).is_dir():
+        raise NeurobisimError(f"{path}: is a folder. Give a file name.")
+    if Path(path).exists() and not overwrite:
+        raise NeurobisimError(f"{path}: already exists. Choose another name, or pass --overwrite.")
+    if not Path(path).parent.is_dir():
+        raise NeurobisimError(f"{path}: its folder does not exist. Create it first.")
+
+
+class SessionWriter:
+    """Rows are queued at once and committed together, so the file always holds a consistent past."""
+
+    def __init__(
+        self, path: PathLike, info: StreamInfo, meta: dict[str, Any], overwrite: bool = False
+    ) -> None:
+        self.path, self._sfreq = Path(path), info.sfreq
+        self.lock = threading.RLock()
+        """Held around rows that must be committed together."""
+        self._chunks: list[Chunk] = []
+        self._rows: dict[str, list[tuple[Any, ...]]] = {
+            table: [] for table in ("gaps", "markers", "cells", "meta")
+        }
+        self._saved = self._backlog = 0
+        self._error: Exception | None = None
+        self._wake, self._closing = threading.Event(), False
+        described = {key: getattr(info, key) for key in ("board", "sfreq", "channels", "rails", "named")}
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        self._create(
+            {**described, "started": started, "versions": library_versions(), "closed": False, **meta},
+            overwrite,
+        )
+        self._thread = threading.Thread(target=self._run, name="session-writer", daemon=True)
+        self._thread.start()
+
+    def _create(self, meta: dict[str, Any], overwrite: bool) -> None:
+        """The file appears under its name only once it is whole."""
+        try:
+            with replacing(self.path) as scratch:
+                with closing(sqlite3.connect(scratch)) as database, database:
+                    database.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+                    database.execute(f"PRAGMA user_version = {schema.VERSION}")
+                    database.execute("BEGIN")
+                    for table, columns in schema.TABLES.items():
+                        database.execute(f"CREATE TABLE {table} {columns}")
+                    database.executemany(
+                        "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()]
+                    )
+                refuse_existing(self.path, overwrite)
+                Path(f"{self.path}-journal").unlink(
+                    missing_ok=True
+                )  # an older file's journal would spoil this one
+        except sqlite3.Error as error:
+            raise NeurobisimError(
+                f"{self.path}: cannot be written ({error}). Check the folder and the disk."
+            ) from error
+
+    def add_samples(self, chunk: Chunk) -> None:
+        with self.lock:
+            self._chunks.append(chunk)
+            self._backlog += chunk.samples.size
+        if self.is_behind:
+            self._wake.set()
+
+    def add(self, table: str, *row: Any) -> None:
+        with self.lock:
+            self._rows[table].append(row)
+
+    def set(self, key: str, value: Any) -> None:
+        self.add("meta", key, json.dumps(value))
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a source that can wait should."""
+        return self._backlog > _BACKLOG_VALUES
+
+    def check(self) -> None:
+        if self._error:
+            raise NeurobisimError(
+                f"{self.path}: recording stopped because the file cannot be written ({self._error}). The first "
+                f"{self._saved / self._sfreq:.0f} s are saved and readable. Free some disk space."
+            ) from self._error
+
+    def close(self) -> None:
+        self.set("closed", True)
+        self._closing = True
+        self._wake.set()
+        self._thread.join()
+        self.check()
+
+    def _run(self) -> None:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=_LOCK_WAIT_S)) as database:
+                while not self._closing:
+                    self._wake.wait(COMMIT_EVERY_S)
+                    self._wake.clear()
+                    self._commit(database)
+                if not any(self._commit(database) for _ in range(_CLOSE_ATTEMPTS)):
+                    raise sqlite3.OperationalError("another program keeps it locked")
+        except Exception as error:
+            self._error = error
+
+    def _commit(self, database: sqlite3.Connection) -> bool:
+        """False if a reader holds the file; the rows then stay queued."""
+        with self.lock:
+            chunks, rows = self._chunks[:], {table: queued[:] for table, queued in self._rows.items()}
+        try:
+            with database:
+                if chunks:
+                    types = {
+                        "samples": schema.SAMPLE_TYPE,
+                        "stamps": schema.STAMP_TYPE,
+                        "counts": schema.COUNT_TYPE,
+                    }
+                    blobs = [
+                        np.concatenate([getattr(c, k) for c in chunks], dtype=t).tobytes()
+                        for k, t in types.items()
+                    ]
+                    database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?)", (self._saved, *blobs))
+                for table, queued in rows.items():
+                    if queued:
+                        database.executemany(
+                            f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(queued[0]))})",
+                            queued,
+                        )
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            database.rollback()
+            return False
+        with self.lock:
+            del self._chunks[: len(chunks)]
+            for table, queued in rows.items():
+                del self._rows[table][: len(queued)]
+            self._saved += sum(len(chunk.stamps) for chunk in chunks)
+            self._backlog -= sum(chunk.samples.size for chunk in chunks)
+        return True
