@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -137,6 +137,16 @@ class Recording:
         rows = np.full((len(wanted), len(self.channels)), np.nan, self.samples.dtype)
         rows[~lost] = self.samples[index[~lost]]
         return rows, lost
+
+    def part(self, start: int, stop: int, columns: list[int]) -> Recording:
+        """The positions ``start:stop`` of some channels."""
+        if (start, stop, columns) == (0, self.length, list(range(len(self.channels)))):
+            return self
+        rows, lost = self.timeline(start, stop)
+        samples, gaps = without_lost(rows[:, columns], lost)
+        markers = tuple(Marker(at - start, name) for at, name in self.markers if start <= at < stop)
+        channels = tuple(self.channels[column] for column in columns)
+        return replace(self, samples=samples, channels=channels, gaps=gaps, markers=markers, stored=None)
 
     def to_mne(self) -> Any:
         """As `mne.io.Raw` in volts. Markers are annotations, and gaps are zeros marked BAD_ACQ_SKIP."""

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base import NeurobisimError
 from ..cells import NOTHING
 from ..lts import LTS
 
 Ints = NDArray[np.int64]
 
 
-class Rejected(Exception):
+class Rejected(NeurobisimError):
     """The evidence does not prove its verdict. The message says where it fails."""
 
 

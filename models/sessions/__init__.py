@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..lts import LTS
-from .chains import changes, sequence
-from .dynamics import dynamics
-from .response import response
+from . import chains, dynamics, response
 from .session import ModelSettings, Session
 
 MODELS: dict[str, Callable[[Session, ModelSettings], LTS]] = {
-    "sequence": sequence,
-    "changes": changes,
-    "dynamics": dynamics,
-    "response": response,
+    "sequence": chains.sequence,
+    "changes": chains.changes,
+    "dynamics": dynamics.dynamics,
+    "response": response.response,
 }
 
 __all__ = ["MODELS", "ModelSettings", "Session"]

@@ -1,0 +1,63 @@
+"""What a focus metric is, and the arithmetic that metrics share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .spectra import Floats, Spectra
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+Fit = dict[str, Any]
+"""What a metric learned from a baseline, as JSON values."""
+
+PERSONAL_SLOPE = 0.7
+"""About one robust standard deviation from the baseline then reaches a threshold."""
+_MAD_TO_SD = 1.4826
+_LEAST_SPREAD = 0.05
+
+
+class Metric(ABC):
+    """Two pure steps: features of each window alone, then focus from a window and those before it."""
+
+    needs_baseline = False
+    memory = 0
+    """How many earlier windows' features `focus` uses."""
+
+    def __init__(self, settings: Settings, fit: Fit | None) -> None:
+        self.settings, self.fit = settings, fit or {}
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+        """Summarise a resting baseline."""
+
+    @abstractmethod
+    def features(self, spectra: Spectra) -> Floats:
+        """A value or a row of values per window, NaN where there is none."""
+
+    @abstractmethod
+    def focus(self, features: Floats) -> Floats:
+        """A score from 0 to 1, or NaN, for each of consecutive windows."""
+
+
+def logistic(x: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+def centre_and_spread(values: Floats) -> Fit:
+    """The median, and the median absolute deviation scaled to a normal standard deviation."""
+    known = values[np.isfinite(values)]
+    centre = float(np.median(known))
+    return {
+        "centre": centre,
+        "spread": max(_MAD_TO_SD * float(np.median(np.abs(known - centre))), _LEAST_SPREAD),
+    }
+
+
+def personal_focus(values: Floats, fit: Fit) -> Floats:
+    return logistic(PERSONAL_SLOPE * (values - fit["centre"]) / fit["spread"])

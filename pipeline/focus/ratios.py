@@ -1,0 +1,55 @@
+"""Focus from a ratio of band powers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .metric import Fit, Metric, centre_and_spread, logistic, personal_focus
+from .spectra import Floats, Spectra
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+THETA, ALPHA, BETA = (4.0, 7.0), (8.0, 12.0), (13.0, 30.0)
+_TINY = 1e-30
+
+
+class BetaAlpha(Metric):
+    """With r the mean ratio of the usable channels, focus = 1 / (1 + exp(-2 (r - 1))).
+
+    With a baseline, focus comes from the robust z-score of log r.
+    """
+
+    slower: tuple[tuple[float, float], ...] = (ALPHA,)
+
+    @classmethod
+    def log_ratio(cls, spectra: Spectra) -> Floats:
+        below = sum(spectra.power(band) for band in cls.slower)
+        total, count = (spectra.power(BETA) / (below + _TINY)).sum(axis=1), spectra.usable.sum(axis=1)
+        return np.log(total / np.where(count, count, np.nan) + _TINY)
+
+    @classmethod
+    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+        return centre_and_spread(cls.log_ratio(baseline))
+
+    def features(self, spectra: Spectra) -> Floats:
+        return self.log_ratio(spectra)
+
+    def focus(self, features: Floats) -> Floats:
+        if self.fit and self.settings.scale != "fixed":
+            return personal_focus(features, self.fit)
+        return logistic(2 * (np.exp(features) - 1))
+
+
+class Engagement(BetaAlpha):
+    """Beta over alpha plus theta."""
+
+    slower = (ALPHA, THETA)
+
+
+class ThetaBeta(BetaAlpha):
+    """Theta over beta, turned over so that higher means more focus."""
+
+    slower = (THETA,)

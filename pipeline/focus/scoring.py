@@ -1,0 +1,104 @@
+"""From spectra to focus to cells, a batch at a time. Live and offline work both go through here."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...models.base import NeurobisimError
+from ...models.cells import Cells, merge, quantize
+from ..settings import Settings
+from . import METRICS
+from .calibration import MIN_BASELINE_S, Calibration
+from .spectra import Floats, Spectra
+
+_VALUES_PER_SORT = 4_000_000
+
+
+def needs_baseline(settings: Settings) -> str | None:
+    """The setting that cannot work without a baseline, if there is one."""
+    needy = next((f"the metric {name}" for name in settings.metric if METRICS[name].needs_baseline), None)
+    return needy or ("--scale personal" if settings.scale == "personal" else None)
+
+
+def missing_baseline(source: str, what: str) -> NeurobisimError:
+    return NeurobisimError(
+        f"{source}: {what} needs a baseline: {MIN_BASELINE_S:.0f} s or more of the same person at rest. Record one "
+        "(`neurobisim record --board NAME --seconds 60 -o rest.nbs`) and pass --baseline rest.nbs, or use a resting "
+        "part of the session itself, such as --baseline 0:60."
+    )
+
+
+def _median(values: Floats) -> Floats:
+    """Along the last axis, of what is not NaN."""
+    ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
+    middle = np.take_along_axis(ordered, np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], -1), -1)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(middle.mean(axis=-1))
+
+
+class Scorer:
+    """Focus per window, a column per metric."""
+
+    def __init__(self, settings: Settings, calibration: Calibration | None) -> None:
+        fits = calibration.fits if calibration else {}
+        self._metrics = [METRICS[name](settings, fits.get(name)) for name in settings.metric]
+        self._past: list[Floats | None] = [None] * len(self._metrics)
+
+    def feed(self, spectra: Spectra, remember: bool = True) -> Floats:
+        columns = []
+        for index, (metric, past) in enumerate(zip(self._metrics, self._past, strict=True)):
+            features = metric.features(spectra)
+            features = features if past is None else np.concatenate([past, features])
+            columns.append(metric.focus(features)[-len(spectra.faults) :])
+            if remember and metric.memory:
+                self._past[index] = features[-metric.memory :]
+        return np.column_stack(columns)
+
+
+class Pooler:
+    """A running median over ``smooth``, then the median of each ``block``. Neither looks ahead."""
+
+    def __init__(self, settings: Settings, width: int) -> None:
+        self._span, self._block = settings.windows_in(settings.smooth), settings.windows_in(settings.block)
+        self._recent = np.full((self._span - 1, width), np.nan)
+        self._open = np.zeros((0, width))
+
+    def smoothed(self, focus: Floats, remember: bool = True) -> Floats:
+        """A window without focus stays without."""
+        if self._span == 1:
+            return focus
+        joined = np.concatenate([self._recent, focus])
+        spans = np.lib.stride_tricks.sliding_window_view(joined, self._span, axis=0)
+        step = max(1, _VALUES_PER_SORT // self._span)
+        medians = np.concatenate([_median(spans[at : at + step]) for at in range(0, len(spans), step)])
+        if remember:
+            self._recent = joined[len(focus) :]
+        return np.where(np.isnan(focus), np.nan, medians)
+
+    def feed(self, focus: Floats) -> Floats:
+        """The focus of each cell that these windows complete."""
+        joined = np.concatenate([self._open, self.smoothed(focus)])
+        whole = len(joined) // self._block * self._block
+        self._open = joined[whole:]
+        return (
+            joined
+            if self._block == 1
+            else self._pooled(joined[:whole].reshape(-1, self._block, joined.shape[1]))
+        )
+
+    def finish(self) -> Floats:
+        """A last block counts if it is at least half long."""
+        return self._pooled(self._open[None]) if 2 * len(self._open) >= self._block else self._open[:0]
+
+    def _pooled(self, blocks: Floats) -> Floats:
+        """A block with focus in under half of its windows has none."""
+        enough = 2 * (~np.isnan(blocks)).sum(axis=1) >= blocks.shape[1]
+        return np.where(enough, _median(blocks.swapaxes(1, 2)), np.nan)
+
+
+def cells_of(focus: Floats) -> Cells:
+    """Quantize each metric's column, and merge them through the lattice."""
+    cells = quantize(focus[:, 0])
+    for column in focus.T[1:]:
+        cells = merge(cells, quantize(column))
+    return cells

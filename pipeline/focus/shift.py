@@ -1,0 +1,83 @@
+"""Focus as a sustained, signed shift away from the person's own rest. It is the metric of `--preset state`.
+
+A single window's distance from rest is mostly noise. Averaging the windows' tangent vectors first, and
+measuring afterwards, lets that noise cancel while a change of state does not.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...models.cells import HIGH, LOW
+from .covariance import departures, learn_reference
+from .metric import Fit, Metric, logistic
+from .ratios import BetaAlpha
+from .spectra import Floats, Spectra
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+SPAN_S = 20.0
+PATTERN_LIMIT = 0.4
+"""The shift of the spatial pattern that leaves rest, in units of the baseline's own scatter."""
+RATIO_LIMITS = (math.log(2) / 2, math.log(2))
+"""So does a change of log beta over alpha by twice the baseline's scatter, kept within these bounds."""
+
+
+class Shift(Metric):
+    """Over the last 20 s, the larger of the two shifts gives the size, and beta over alpha gives the sign."""
+
+    needs_baseline = True
+
+    def __init__(self, settings: Settings, fit: Fit | None) -> None:
+        super().__init__(settings, fit)
+        self.memory = settings.windows_in(SPAN_S) - 1
+
+    @classmethod
+    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+        fit = learn_reference(baseline, settings.band)
+        features = cls(settings, fit).features(baseline)
+        ratio, pattern = features[:, 0], features[:, 1:]
+        return fit | {
+            "log_ratio": float(np.nanmean(ratio)),
+            "ratio_limit": float(np.clip(2 * np.nanstd(ratio), *RATIO_LIMITS)),
+            "variance": max(float(np.nanmean(pattern**2)), 1e-4),
+            "windows": float(np.isfinite(ratio).sum() * _independence(settings)),
+        }
+
+    def features(self, spectra: Spectra) -> Floats:
+        """The log ratio, then the tangent matrix less its trace, so that overall gain counts for nothing."""
+        size = len(self.fit["channels"])
+        pattern = np.full((len(spectra.faults), size, size), np.nan)
+        for rows, places, logs in departures(spectra, self.settings.band, self.fit):
+            gain = np.trace(logs, axis1=1, axis2=2)[:, None, None] / len(places)
+            pattern[np.ix_(rows, places, places)] = logs - gain * np.eye(len(places))
+        return np.column_stack([BetaAlpha.log_ratio(spectra), pattern.reshape(-1, size * size)])
+
+    def focus(self, features: Floats) -> Floats:
+        known = np.isfinite(features)
+        values, totals, counts = (
+            np.where(known, features, 0),
+            np.zeros(features.shape),
+            np.zeros(features.shape),
+        )
+        for lag in range(min(self.memory + 1, len(features))):
+            totals[lag:] += values[: len(values) - lag]
+            counts[lag:] += known[: len(values) - lag]
+        means, weights = totals / np.maximum(counts, 1), counts[:, 1:]
+        # The square of a mean of n windows exceeds that of the true mean by variance / n, on both sides.
+        noise = 1 / np.maximum(weights * _independence(self.settings), 1) + 1 / self.fit["windows"]
+        excess = (weights * (means[:, 1:] ** 2 / self.fit["variance"] - noise)).sum(axis=1)
+        pattern = np.sqrt(np.maximum(excess, 0) / np.maximum(weights.sum(axis=1), 1))
+        ratio = means[:, 0] - self.fit["log_ratio"]
+        size = np.maximum(pattern / PATTERN_LIMIT, np.abs(ratio) / self.fit["ratio_limit"])
+        threshold = np.where(ratio < 0, LOW, HIGH)
+        return np.where(known[:, 0], logistic(size * np.log(threshold / (1 - threshold))), np.nan)
+
+
+def _independence(settings: Settings) -> float:
+    """Tapered windows that overlap by more than half repeat each other."""
+    return min(1.0, 2 * settings.hop_s / settings.window)

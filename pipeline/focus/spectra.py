@@ -1,0 +1,154 @@
+"""Judge each channel of each window, and take its spectrum with MNE. A window depends on nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+MAX_LOST_SAMPLES = 4
+"""Up to this many lost samples in a window are bridged."""
+FLAT_UV = 0.5
+SATURATED_UV = 1e6
+"""No electrode offset reaches a volt, whatever the amplifier's gain."""
+_RAIL_MARGIN = 5e-4
+_MAINS_HZ = (50.0, 60.0, 100.0, 120.0, 150.0, 180.0)
+_ABOVE_EEG_HZ = 35.0
+"""A harmonic that folds back below this cannot be told from EEG, and is left."""
+_FLAT_PARTS = 4
+_EDGE_HZ = 1e-6
+
+
+class Fault(IntEnum):
+    """Why a channel is unusable in a window."""
+
+    NONE = 0
+    LOST = 1
+    NAN = 2
+    RAILED = 3
+    FLAT = 4
+    AMPLITUDE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    """``values`` is complex, (windows, channels, frequencies), and zero where ``faults`` has a fault."""
+
+    freqs: Floats
+    values: NDArray[np.complex128]
+    faults: NDArray[np.uint8]
+
+    @property
+    def usable(self) -> NDArray[np.bool_]:
+        return np.asarray(self.faults == Fault.NONE)
+
+    def within(self, band: tuple[float, float]) -> NDArray[np.complex128]:
+        """The values in a band, edges included."""
+        first, stop = np.searchsorted(self.freqs, [band[0] - _EDGE_HZ, band[1] + _EDGE_HZ])
+        return self.values[..., first:stop]
+
+    def power(self, band: tuple[float, float]) -> Floats:
+        values = self.within(band)
+        return np.asarray((values.real**2 + values.imag**2).sum(axis=-1))
+
+
+@cache
+def _bases(n: int, sfreq: float) -> tuple[Floats, Floats]:
+    """Orthonormal rows that span a line, and further rows that span slow drift and mains.
+
+    Mains is fitted with a sloping amplitude, which also takes up a frequency that is a little off.
+    """
+    t, seconds = np.linspace(-1, 1, n), np.arange(n) / sfreq
+    line = np.linalg.qr(np.stack([np.ones(n), t], axis=1))[0].T
+    hums = [hz for hz in _MAINS_HZ if abs(hz - round(hz / sfreq) * sfreq) > _ABOVE_EEG_HZ]
+    waves = [
+        wave(2 * np.pi * hz * seconds) * slope for hz in hums for wave in (np.sin, np.cos) for slope in (1, t)
+    ]
+    rest = np.stack([t**2, *waves])
+    _, weights, rows = np.linalg.svd(rest - rest @ line.T @ line, full_matrices=False)
+    return np.ascontiguousarray(line), np.ascontiguousarray(rows[weights > 1e-6 * weights[0]])
+
+
+def _bridge(windows: Floats, lost: NDArray[np.bool_], sfreq: float) -> None:
+    """Fill lost samples with the fitted drift and mains, plus a straight line through what remains."""
+    basis = np.concatenate(_bases(windows.shape[-1], sfreq))
+    for window, missing in zip(windows, lost, strict=True):
+        if missing.any():
+            known, unknown = np.flatnonzero(~missing), np.flatnonzero(missing)
+            fit = np.linalg.pinv(basis[:, known], rcond=1e-3)
+            for channel in window:
+                if np.isfinite(values := channel[known]).all() and np.ptp(values):
+                    smooth = values @ fit @ basis
+                    channel[unknown] = smooth[unknown] + np.interp(unknown, known, values - smooth[known])
+                else:
+                    channel[unknown] = values[0]
+
+
+def analyse(
+    windows: NDArray[Any],
+    lost: NDArray[np.bool_],
+    sfreq: float,
+    rails: Sequence[float],
+    max_ptp: float,
+    top_hz: float,
+) -> Spectra:
+    """``windows`` is (windows, channels, samples) in microvolts, and ``lost`` is (windows, samples)."""
+    n = windows.shape[-1]
+    freqs = np.arange(n // 2 + 1) * (sfreq / n)
+    freqs = freqs[freqs <= top_hz + _EDGE_HZ]
+    values = np.zeros((*windows.shape[:2], len(freqs)), np.complex128)
+    faults = np.full(windows.shape[:2], Fault.LOST, np.uint8)
+    counts = lost.sum(axis=1)
+    whole = slice(None) if counts.max(initial=0) <= MAX_LOST_SAMPLES else counts <= MAX_LOST_SAMPLES
+    signal = np.array(windows[whole], np.float64, order="C")
+    if len(signal):
+        from mne.time_frequency import psd_array_welch
+
+        if counts[whole].any():
+            _bridge(signal, lost[whole], sfreq)
+        faults[whole] = _judge_and_detrend(signal, sfreq, rails, max_ptp)
+        spectrum, _ = psd_array_welch(
+            signal,
+            sfreq,
+            0,
+            top_hz + _EDGE_HZ,
+            n,
+            window="hann",
+            average=None,
+            output="complex",
+            remove_dc=False,
+            verbose="error",
+        )
+        values[whole] = spectrum[..., 0]
+    return Spectra(freqs, values, faults)
+
+
+def _judge_and_detrend(
+    signal: Floats, sfreq: float, rails: Sequence[float], max_ptp: float
+) -> NDArray[np.uint8]:
+    """Remove each channel's line in place, zero those with a fault, and return the faults."""
+    n = signal.shape[-1]
+    parts = np.arange(_FLAT_PARTS) * n // _FLAT_PARTS
+    highs, lows = np.maximum.reduceat(signal, parts, axis=-1), np.minimum.reduceat(signal, parts, axis=-1)
+    high, low = highs.max(axis=-1), lows.min(axis=-1)
+    broken = ~(np.isfinite(high) & np.isfinite(low))
+    railed = np.maximum(high, -low) > SATURATED_UV
+    for rail in rails:
+        margin = _RAIL_MARGIN * (abs(rail) or max(rails))
+        railed |= (np.abs(high - rail) <= margin) | (np.abs(low - rail) <= margin)
+    signal[broken] = 0
+    line, hum = _bases(n, sfreq)
+    signal -= signal @ line.T @ line
+    swing = np.ptp(signal - signal @ hum.T @ hum, axis=-1)
+    flat = (highs == lows).any(axis=-1) | (swing < FLAT_UV)
+    reasons = (Fault.NAN, Fault.RAILED, Fault.FLAT, Fault.AMPLITUDE)
+    faults = np.select([broken, railed, flat, swing > max_ptp], reasons).astype(np.uint8)
+    signal[faults != Fault.NONE] = 0
+    return faults

@@ -1,0 +1,73 @@
+"""Cut a stream of samples into windows, the same however it arrives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...devices.recording import Recording, Samples
+from ...models.base import NeurobisimError
+from ..settings import Settings
+from .spectra import Spectra, analyse
+
+TOP_HZ = 45.0
+_VALUES_PER_BATCH = 250_000
+"""MNE falls back to a Python loop above 10 MB, and small batches stay in the processor's cache."""
+
+
+class WindowCutter:
+    """Windows are counted in samples from the first one given, lost ones included."""
+
+    def __init__(
+        self, settings: Settings, sfreq: float, rails: Sequence[float], columns: Sequence[int]
+    ) -> None:
+        self._settings, self._sfreq, self._rails, self._columns = settings, sfreq, rails, list(columns)
+        self.size, self.hop = round(settings.window * sfreq), max(1, round(settings.hop_s * sfreq))
+        low, high = settings.band
+        if high - low < sfreq / self.size or low > sfreq / 2 - sfreq / self.size:
+            raise NeurobisimError(
+                f"--band {low:g}-{high:g} holds no frequency of a {settings.window:g} s window."
+            )
+        self.batch = max(1, _VALUES_PER_BATCH // (len(columns) * max(self.size, self.hop))) * self.hop
+        """How many positions to feed at a time."""
+        self._rows: Samples = np.zeros((0, len(columns)), np.float32)
+        self._lost = np.zeros(0, bool)
+        self._next = 0
+        """Where in the kept rows the next window starts."""
+        self._is_new = True
+
+    def feed(self, rows: Samples, lost: NDArray[np.bool_]) -> Spectra | None:
+        """Take a row per position, and analyse the windows that they complete."""
+        self._rows = np.concatenate(
+            [self._rows, rows[:, self._columns]], dtype=np.float32, casting="same_kind"
+        )
+        self._lost = np.concatenate([self._lost, lost])
+        if self._is_new and len(rows):
+            self._lost[0] |= not self._rows[0].any()  # a Cyton's first row is all zeros
+            self._is_new = False
+        count = max(0, (len(self._lost) - self._next - self.size) // self.hop + 1)
+        spectra = self._analyse(self._next) if count else None
+        self._next += count * self.hop
+        spent = max(0, min(self._next, len(self._lost) - self.size))
+        self._rows, self._lost, self._next = self._rows[spent:], self._lost[spent:], self._next - spent
+        return spectra
+
+    def latest(self) -> Spectra | None:
+        """The window that ends at the newest sample, wherever that falls on the grid."""
+        return self._analyse(len(self._lost) - self.size) if len(self._lost) >= self.size else None
+
+    def _analyse(self, start: int) -> Spectra:
+        view = np.lib.stride_tricks.sliding_window_view
+        windows, lost = (
+            view(array[start:], self.size, axis=0)[:: self.hop] for array in (self._rows, self._lost)
+        )
+        top_hz = max(TOP_HZ, self._settings.band[1])
+        return analyse(windows, lost, self._sfreq, self._rails, self._settings.max_ptp, top_hz)
+
+    def over(self, recording: Recording, start: int, stop: int) -> Iterator[Spectra]:
+        """Feed the positions ``start:stop`` of a recording."""
+        for at in range(start, stop, self.batch):
+            if spectra := self.feed(*recording.timeline(at, min(at + self.batch, stop))):
+                yield spectra

@@ -1,0 +1,127 @@
+"""Open whatever a command or a caller gives as an input."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..devices.readers import ReadOptions, read_recording
+from ..devices.recording import Recording
+from ..models.aut import read_aut
+from ..models.base import NeurobisimError, decode, text_blocks
+from ..models.budget import Budget
+from ..models.cells import Cells, from_text, read_trits
+from ..models.lts import LTS
+
+_TRITS_TEXT = re.compile(r"[-0+.!\s]+")
+_WORTH_OVERLAP_BYTES = 8 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    name: str
+    content: Recording | Cells | LTS
+
+
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def first_text(path: Path) -> str:
+    """The start of a file as text, or nothing if it is not text."""
+    try:
+        return decode(next(text_blocks(path, 1 << 16, max_line=1 << 20), b"")[: 1 << 16])
+    except NeurobisimError:
+        return ""
+
+
+def kind_of(path: Path) -> str:
+    """``aut``, ``trits`` or ``recording``: by suffix for the first two, or else by content."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".aut", ".trits"):
+        return suffix[1:]
+    text = first_text(path)
+    if re.match(r"\s*des\s*\(", text):
+        return "aut"
+    body = re.sub(r"#[^\n]*", "", text)
+    return (
+        "trits"
+        if _TRITS_TEXT.fullmatch(body) and body.strip() and not re.search(r"^0\.0+\s", body)
+        else "recording"
+    )
+
+
+def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "input") -> Input:
+    if isinstance(value, Input):
+        return value
+    if is_path(value):
+        return Input(os.fspath(value), _read(Path(value), reading, budget))
+    if isinstance(value, Recording):
+        return Input(value.name, value)
+    if isinstance(value, LTS):
+        return Input(default_name, value)
+    if "mne" in sys.modules and isinstance(value, sys.modules["mne"].io.BaseRaw):
+        from ..devices.readers.lab import from_raw
+
+        return Input(default_name, from_raw(value, reading, default_name))
+    from ..models.terms import Process
+    from .encoding import Encoding
+
+    if isinstance(value, Process):
+        return Input(default_name, value.lts())
+    if isinstance(value, Encoding):
+        return Input(value.name, value.cells)
+    raise NeurobisimError(
+        f"{default_name} cannot be a {type(value).__name__}. Give a path, an mne.io.Raw, a Recording, an Encoding, "
+        "an LTS or a process term."
+    )
+
+
+def _read(path: Path, reading: ReadOptions, budget: Budget) -> Recording | Cells | LTS:
+    kind = kind_of(path)
+    if kind == "aut":
+        return read_aut(path, budget)
+    if kind == "trits":
+        return read_trits(path)
+    if path.is_file() and path.stat().st_size > _WORTH_OVERLAP_BYTES and "scipy.signal" not in sys.modules:
+        return _read_while_importing(path, reading)
+    return read_recording(path, reading)
+
+
+def _read_while_importing(path: Path, reading: ReadOptions) -> Recording:
+    """MNE's spectrum needs scipy.signal, whose import takes as long as parsing an hour of text."""
+    if not first_text(path):
+        return read_recording(path, reading)
+    importer = threading.Thread(target=import_module, args=("scipy.signal",))
+    importer.start()
+    try:
+        return read_recording(path, reading)
+    finally:
+        importer.join()
+
+
+def load_all(
+    values: Sequence[Any], names: Sequence[str], reading: ReadOptions, budget: Budget
+) -> list[Input]:
+    """`.aut` files are read side by side. Under a time limit, any slow read is given up."""
+    loads = [partial(load, value, reading, budget, name) for value, name in zip(values, names, strict=True)]
+    if all(is_path(value) and kind_of(Path(value)) == "aut" for value in values):
+        return budget.run(*loads)
+    return [call() if budget.timeout is None else budget.run(call)[0] for call in loads]
+
+
+def colours_of(value: Any) -> Cells:
+    """Trits of states, from a `.trits` file, its text, or numbers."""
+    if isinstance(value, str) and _TRITS_TEXT.fullmatch(value):
+        return from_text(value)
+    return read_trits(value) if is_path(value) else np.asarray(value)

@@ -1,0 +1,163 @@
+"""The operations on one input, and the game on two."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..devices.recording import Recording
+from ..models import relations
+from ..models.aut import write_aut
+from ..models.base import NeurobisimError, PathLike, write_text
+from ..models.budget import Budget, Undecided
+from ..models.game import Chooser, Game, play, replay
+from ..models.game.play import FORMAT as GAME_FORMAT
+from ..models.game.play import VERSION as GAME_VERSION
+from ..models.lts import LTS
+from .common import Header, columns_of
+from .comparison import protect_inputs
+from .documents import read_document
+from .encoding import Encoding
+from .focus import METRICS
+from .focus.calibration import Calibration
+from .inputs import Input, load
+from .options import DECIDING, ENCODING, PER_SIDE, Options
+from .recipe import cues_of, is_eeg, learn, positions, rest_of
+from .settings import Settings
+from .sides import open_sides
+from .spans import resolve_span
+
+_CELL_SUFFIXES = (".trits", ".aut", ".dot")
+
+
+@contextmanager
+def _limits_as_errors() -> Iterator[None]:
+    """For operations that have no `unknown` to return."""
+    try:
+        yield
+    except Undecided as reason:
+        raise NeurobisimError(str(reason)) from reason
+
+
+def trits(source: Any, **options: Any) -> Encoding:
+    """A session's cells and focus scores. The options are those of `compare` that concern encoding."""
+    (side,), notes = open_sides([source], Options("trits", options, ENCODING), Budget(), ["input"])
+    return replace(side.session, notes=(*notes, *side.session.notes))
+
+
+def save_lts(lts: LTS, path: PathLike) -> None:
+    """As Graphviz source for a `.dot` name, and as `.aut` for any other."""
+    if Path(path).suffix.lower() == ".dot":
+        write_text(path, lts.to_dot())
+    else:
+        write_aut(lts, path)
+
+
+def reduce(source: Any, **options: Any) -> LTS:
+    """The reachable quotient under ``equivalence``: strong, branching or weak."""
+    chosen = Options("reduce", options, (*ENCODING, *DECIDING, "equivalence", "colours"))
+    budget = chosen.budget()
+    with _limits_as_errors():
+        (side,), _ = open_sides([source], chosen, budget, ["input"])
+        return relations.reduce(
+            side.lts(), chosen.get("equivalence", "strong"), budget, chosen.get("engine", "auto")
+        )
+
+
+def game(
+    a: Any,
+    b: Any,
+    *,
+    rounds: int | None = None,
+    attacker: Chooser | None = None,
+    defender: Chooser | None = None,
+    log: PathLike | None = None,
+    replay_log: PathLike | None = None,
+    **options: Any,
+) -> Game:
+    """Play the bisimulation game and save it to ``log``, or check the saved game ``replay_log``.
+
+    A forged log raises `NeurobisimError`.
+    """
+    chosen = Options("game", options, (*ENCODING, *PER_SIDE, "hide", "rename", "timeout"))
+    budget = chosen.budget()
+    protect_inputs([log], (a, b))
+    with _limits_as_errors():
+        left, right = (side.lts() for side in open_sides((a, b), chosen, budget)[0])
+        if replay_log:
+            return replay(left, right, read_document(replay_log, GAME_FORMAT, GAME_VERSION), budget)
+        played = play(left, right, rounds, attacker, defender, budget)
+    if log:
+        write_text(log, json.dumps(played.to_json()) + "\n")
+    return played
+
+
+def _recording(found: Input) -> Recording:
+    if not isinstance(found.content, Recording) or not is_eeg(found):
+        raise NeurobisimError(f"{found.name}: holds no EEG. Give a recording or a saved session.")
+    return found.content
+
+
+def calibrate(source: Any, **options: Any) -> Calibration:
+    """Summarise a resting recording, or its ``crop``, for every metric. `Calibration.save` keeps it."""
+    chosen = Options("calibrate", options, ENCODING)
+    recording, crop = _recording(load(source, chosen.reading, Budget())), chosen.get("crop")
+    span = (
+        resolve_span(crop, cues_of(recording), recording.duration, recording.name)
+        if crop
+        else rest_of(recording)
+    )
+    return learn(recording, span, Settings.of(chosen.settings), METRICS)
+
+
+def export(
+    source: Any,
+    output: PathLike,
+    *,
+    overwrite: bool = False,
+    subject: str | None = None,
+    session: str | None = None,
+    task: str = "focus",
+    **options: Any,
+) -> list[str]:
+    """Write `.fif`, `.edf`, `.bdf`, `.csv`, `.trits`, `.aut` or `.dot`; or, with ``subject``, a BIDS folder.
+
+    Returns notes of anything that the format could not keep.
+    """
+    from ..devices.store.export import WRITERS, write_bids, write_recording
+    from ..devices.store.writer import refuse_existing
+
+    chosen, suffix = Options("export", options, ENCODING), Path(output).suffix.lower()
+    if subject is None:
+        if suffix not in (*WRITERS, *_CELL_SUFFIXES):
+            formats = ", ".join((*WRITERS, *_CELL_SUFFIXES))
+            raise NeurobisimError(
+                f"{output}: name a file ending in {formats}; or give --subject for a BIDS folder."
+            )
+        protect_inputs([output], [source])
+        refuse_existing(output, overwrite)
+    if subject is None and suffix in _CELL_SUFFIXES:
+        (side,), notes = open_sides([source], chosen, Budget(), ["input"])
+        with _limits_as_errors():
+            if suffix == ".trits":
+                side.session.save(output)
+            else:
+                save_lts(side.lts(), output)
+        return notes
+    recording = _part(_recording(load(source, chosen.reading, Budget())), chosen)
+    if subject is None:
+        return write_recording(recording, output)
+    write_bids(recording, output, subject, task, session, overwrite)
+    return []
+
+
+def _part(recording: Recording, options: Options) -> Recording:
+    """The span and the channels that were asked for."""
+    crop = options.get("crop")
+    span = crop and resolve_span(crop, cues_of(recording), recording.duration, recording.name)
+    columns = columns_of(Header.of(recording, recording.name), Settings.of(options.settings))
+    return recording.part(*positions(recording, span), columns)

@@ -1,0 +1,226 @@
+"""The answer to one question about two inputs."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..models.base import VERSION, NeurobisimError, PathLike
+from ..models.budget import Budget, Undecided
+from ..models.lts import LTS
+from ..models.proof.formula import Formula
+from ..models.relations import Decision, decide, reduce
+from ..models.sessions import MODELS
+from .encoding import Encoding
+from .narrative import AGREEMENTS, PARTINGS, Pair, Parting, step_windows
+from .options import Options
+from .settings import Settings
+from .sides import Side
+from .statistics import describe
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+EXIT_CODES = {True: 0, False: 1, None: 3}
+
+
+def judge(
+    sides: list[Side], relation: str, options: Options, budget: Budget, model: str | None = None
+) -> Decision:
+    try:
+        left, right = (side.lts(model) for side in sides)
+    except Undecided as reason:
+        return Decision(relation, None, str(reason))
+    names = ("the implementation", "the spec") if relation.startswith("refines") else ("A", "B")
+    return decide(left, right, relation, budget, options.get("engine", "auto"), names)
+
+
+class Result:
+    """``verdict`` is the word, ``reason`` says why, and ``holds`` is True, False or None for `unknown`.
+
+    For `refines`, the first of every pair is the implementation.
+    """
+
+    def __init__(
+        self, decision: Decision, sides: list[Side], notes: list[str], options: Options, budget: Budget
+    ) -> None:
+        self._decision, self._sides, self._options, self._budget = decision, sides, options, budget
+        self._settings = sides[0].recipe.settings if sides else Settings.of(options.settings)
+        self.verdict, self.holds, self.relation = decision.verdict, decision.holds, decision.relation
+        self.sessions: tuple[Encoding, ...] = tuple(side.encoding for side in sides if side.encoding)
+        self.notes = notes + [f"{s.name}: {note}" for s in self.sessions for note in s.notes]
+        self.notes = list(dict.fromkeys(self.notes))
+        self.warnings = list(dict.fromkeys(warning for s in self.sessions for warning in s.warnings()))
+
+    def __repr__(self) -> str:
+        return f"<{self.verdict}: {self.reason}>"
+
+    def __bool__(self) -> bool:
+        """True only if the relation holds, so that ``assert compare(a, b)`` cannot pass by accident."""
+        return self.holds is True
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.holds]
+
+    @property
+    def names(self) -> list[str]:
+        return [side.input.name for side in self._sides]
+
+    @property
+    def _pair(self) -> Pair | None:
+        """Both sessions, if their systems are just what the model made of them."""
+        plain = not any(side.hide or side.rename or side.colours is not None for side in self._sides)
+        is_equivalence = not self.relation.startswith("refines")
+        return (
+            (self.sessions[0], self.sessions[1])
+            if len(self.sessions) == 2 and plain and is_equivalence
+            else None
+        )
+
+    @cached_property
+    def _parting(self) -> Parting | None:
+        explanation, tell = self._decision.explanation, PARTINGS.get(self._settings.model)
+        return tell(self._pair, len(explanation.trace)) if self._pair and explanation and tell else None
+
+    @property
+    def reason(self) -> str:
+        if self.holds and self._pair:
+            return AGREEMENTS.get(self._settings.model, self._decision.reason)
+        return self._parting.sentence if self._parting else self._decision.reason
+
+    @property
+    def formula(self) -> Formula | None:
+        """True of the first input and false of the second."""
+        return self._decision.formula
+
+    @property
+    def blocks(self) -> Any:
+        """For a positive verdict, two arrays with the block of each state. Equal numbers are related."""
+        return self._decision.blocks
+
+    @property
+    def divergence(self) -> dict[str, Any] | None:
+        """Where they part: ``step``, ``kind`` and ``event``, then ``window`` and ``seconds`` or the ``trace``."""
+        explanation = self._decision.explanation
+        if explanation is None:
+            return None
+        where = {
+            "step": len(explanation.trace),
+            "kind": explanation.kind,
+            "event": explanation.event,
+            "side": "AB"[explanation.side],
+        }
+        if self._parting is None:
+            return where | {"trace": list(explanation.trace)}
+        window, side = min((w, side) for side, w in enumerate(self._parting.windows) if w is not None)
+        return where | {
+            "window": window,
+            "seconds": window * self.sessions[side].step_s,
+            "windows": list(self._parting.windows),
+        }
+
+    @cached_property
+    def steps(self) -> list[dict[str, Any]]:
+        """The last annotated steps up to the divergence. For chains, each has its time and both focus values."""
+        explanation = self._decision.explanation
+        steps = [asdict(step) for step in explanation.steps] if explanation else []
+        places = [step_windows(session, self._settings.model) for session in self._pair or () if steps]
+        for step in steps:
+            for side, session, place in zip(("left", "right"), self.sessions, places, strict=False):
+                if place is not None:
+                    window = int(place[step["index"]]) if step["index"] < len(place) else len(session.cells)
+                    step[f"{side}_seconds"], step[f"{side}_focus"] = (
+                        window * session.step_s,
+                        session.focus_at(window),
+                    )
+                    step["seconds"] = min(step.get("seconds", float("inf")), window * session.step_s)
+        return steps
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that both inputs shared."""
+        options = self._options
+        return {
+            "preset": options.preset,
+            **self._settings.to_json(),
+            "hide": list(options.hide),
+            "rename": options.rename,
+            **asdict(options.reading),
+        }
+
+    @cached_property
+    def models(self) -> dict[str, str]:
+        """The verdict under each session model, from the same cells."""
+        if not self._pair:
+            return {}
+        return {
+            model: self.verdict
+            if model == self._settings.model
+            else judge(self._sides, self.relation, self._options, self._budget, model).verdict
+            for model in MODELS
+        }
+
+    @cached_property
+    def statistics(self) -> list[dict[str, Any]]:
+        return [describe(session) for session in self.sessions]
+
+    @cached_property
+    def shifted_verdict(self) -> str | None:
+        """The verdict with both window grids half a window later. None unless both inputs are EEG."""
+        if not self._pair or not all(session.signal for session in self.sessions):
+            return None
+        shifted, half = [], self._settings.window / 2
+        try:
+            for side in self._sides:
+                start, end = side.recipe.crop or (0.0, None)
+                shifted.append(
+                    Side.make(side.input, replace(side.recipe, crop=(start + half, end)), self._budget)
+                )
+        except Undecided:
+            return "unknown"
+        return judge(shifted, self.relation, self._options, self._budget).verdict
+
+    def quotients(self) -> list[LTS]:
+        """Each input's reachable quotient. `LTS.to_dot` draws one."""
+        equivalence = self.relation if self.relation in ("branching", "weak") else "strong"
+        try:
+            return [reduce(side.lts(), equivalence) for side in self._sides]
+        except Undecided as reason:
+            raise NeurobisimError(str(reason)) from None
+
+    def figures(self) -> dict[str, Figure]:
+        """The report's Matplotlib figures, by name."""
+        from .report.figures import figures
+
+        return figures(self)
+
+    def save_report(self, path: PathLike) -> None:
+        from .report.page import write_report
+
+        write_report(self, path)
+
+    def save_witness(self, path: PathLike) -> None:
+        from .witness import write_witness
+
+        write_witness(path, self, self._decision, self._sides)
+
+    def to_json(self) -> dict[str, Any]:
+        formula = self.formula
+        return {
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "relation": self.relation,
+            "divergence": self.divergence,
+            "formula": formula and {"text": formula.text(), "depth": formula.depth, "nodes": len(formula.op)},
+            "steps": self.steps,
+            "inputs": [{"name": side.input.name, **side.recipe.to_json()} for side in self._sides],
+            "settings": self.settings,
+            "models": self.models,
+            "statistics": self.statistics,
+            "shifted_verdict": self.shifted_verdict,
+            "notes": self.notes,
+            "warnings": self.warnings,
+            "neurobisim": VERSION,
+        }
