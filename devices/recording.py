@@ -80,6 +80,9 @@ class Recording:
     ignored: tuple[str, ...] = ()
     stored: dict[str, Any] | None = None
     is_scores: bool = False
+    device: str | None = None
+    started: str | None = None
+    """When it began, in ISO 8601, where the source says."""
 
     def __post_init__(self) -> None:
         if not self.channels:

@@ -89,6 +89,10 @@ class Simulator:
         return np.round(seconds * self.sfreq).astype(np.int64)
 
     @property
+    def length(self) -> int:
+        return int(self._edges()[-1])
+
+    @property
     def markers(self) -> tuple[Marker, ...]:
         phases = zip(self._edges().tolist(), parse_course(self.course), strict=False)
         return tuple(Marker(start, phase.cue) for start, phase in phases if phase.cue)
@@ -164,8 +168,8 @@ class Simulator:
             yield math.sqrt(2) * (0.88 + 0.24 * drift[:, n:]) * np.sin(angle.astype(np.float32))
 
     def recording(self) -> Recording:
-        check_size("simulator", int(self._edges()[-1]), self.n_channels)
-        if not self._edges()[-1]:
+        check_size("simulator", self.length, self.n_channels)
+        if not self.length:
             raise NeurobisimError("the course is shorter than one sample.")
         rows, lost = (np.concatenate(parts) for parts in zip(*self.blocks(), strict=True))
         samples, gaps = without_lost(rows, lost)

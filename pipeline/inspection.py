@@ -51,6 +51,8 @@ def inspect(source: Any, **options: Any) -> dict[str, Any]:
         "marker_counts": dict(Counter(marker.name for marker in content.markers)),
         "ignored": list(content.ignored),
         "quality": session.signal.quality() if session.signal else {},
+        "device": content.device,
+        "started": content.started,
         "stored": content.stored,
         "settings": settings.to_json(),
         "notes": list(content.notes),

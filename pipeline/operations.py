@@ -57,15 +57,20 @@ def save_lts(lts: LTS, path: PathLike) -> None:
         write_aut(lts, path)
 
 
+def reduction(source: Any, options: dict[str, Any]) -> tuple[LTS, dict[str, Any], list[str]]:
+    """The quotient, the settings that made it, and notes. Raises `Undecided` at a limit."""
+    chosen = Options("reduce", options, (*ENCODING, *DECIDING, "equivalence", "colours"))
+    budget, equivalence = chosen.budget(), chosen.get("equivalence", "strong")
+    (side,), notes = open_sides([source], chosen, budget, ["input"])
+    small = relations.reduce(side.lts(), equivalence, budget, chosen.get("engine", "auto"))
+    settings = {"equivalence": equivalence, **chosen.recorded(side.recipe.settings), **side.recipe.to_json()}
+    return small, settings, [*notes, *(side.encoding.notes if side.encoding else ())]
+
+
 def reduce(source: Any, **options: Any) -> LTS:
     """The reachable quotient under ``equivalence``: strong, branching or weak."""
-    chosen = Options("reduce", options, (*ENCODING, *DECIDING, "equivalence", "colours"))
-    budget = chosen.budget()
     with _limits_as_errors():
-        (side,), _ = open_sides([source], chosen, budget, ["input"])
-        return relations.reduce(
-            side.lts(), chosen.get("equivalence", "strong"), budget, chosen.get("engine", "auto")
-        )
+        return reduction(source, options)[0]
 
 
 def game(

@@ -18,7 +18,7 @@ ENCODING = ("config", "preset", "baseline", "crop", *NAMES, *READING)
 DECIDING = ("hide", "rename", "engine", "timeout", "max_states")
 PER_SIDE = ("baseline_a", "baseline_b", "crop_a", "crop_b", "colours_a", "colours_b")
 
-_IN_FILES = (*ENCODING[1:], *DECIDING, *PER_SIDE, "equivalence", "preorder")
+_IN_FILES = (*ENCODING[1:], *DECIDING, *PER_SIDE, "equivalence", "preorder", "subject_pattern")
 _TYPES: dict[str, Any] = {
     "sfreq": int | float,
     "timeout": int | float,
@@ -86,6 +86,11 @@ class Options:
     def for_side(self, name: str, side: int) -> Any:
         """The value of ``name_a`` or ``name_b``, or else of ``name``."""
         return self.values.get(f"{name}_{'ab'[side]}", self.values.get(name))
+
+    def recorded(self, settings: Settings) -> dict[str, Any]:
+        """What a result records of how it was made, given the settings that were agreed."""
+        labels = {"hide": list(self.hide), "rename": self.rename}
+        return {"preset": self.preset, **settings.to_json(), **labels, **vars(self.reading)}
 
     def budget(self) -> Budget:
         return Budget(self.get("timeout"), self.get("max_states", DEFAULT_MAX_STATES))

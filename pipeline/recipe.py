@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -49,15 +50,18 @@ def positions(recording: Recording, span: Span | None) -> tuple[int, int]:
     return min(round(start * recording.sfreq), stop), stop
 
 
+def names_a_span(value: Any) -> bool:
+    """Whether a baseline is text that names no file and does not look like a path."""
+    if not isinstance(value, str) or os.path.exists(value):
+        return False
+    return value.startswith("@") or not ("/" in value or "\\" in value or Path(value).suffix[1:2].isalpha())
+
+
 def open_baseline(value: Any, options: Options, budget: Budget) -> Baseline:
-    """Text that names no file, and does not look like a path, is a span."""
-    if value is None or isinstance(value, Calibration):
+    if value is None or isinstance(value, Calibration) or names_a_span(value):
         return value
     if isinstance(value, tuple | list):
         return tuple(value)
-    if isinstance(value, str) and not Path(value).exists():
-        if value.startswith("@") or not ("/" in value or "\\" in value or Path(value).suffix[1:2].isalpha()):
-            return value
     if is_path(value) and first_text(Path(value)).lstrip().startswith("{"):
         return Calibration.load(value)
     found = load(value, options.reading, budget, "baseline")

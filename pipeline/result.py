@@ -6,8 +6,10 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ..devices.recording import Recording
 from ..models.base import VERSION, NeurobisimError, PathLike
 from ..models.budget import Budget, Undecided
+from ..models.cells import Cells
 from ..models.lts import LTS
 from ..models.proof.formula import Formula
 from ..models.relations import Decision, decide, reduce
@@ -67,6 +69,11 @@ class Result:
     @property
     def names(self) -> list[str]:
         return [side.input.name for side in self._sides]
+
+    @property
+    def inputs(self) -> list[Recording | Cells | LTS]:
+        """What was read from each input."""
+        return [side.input.content for side in self._sides]
 
     @property
     def _pair(self) -> Pair | None:
@@ -141,14 +148,7 @@ class Result:
     @property
     def settings(self) -> dict[str, Any]:
         """The settings that both inputs shared."""
-        options = self._options
-        return {
-            "preset": options.preset,
-            **self._settings.to_json(),
-            "hide": list(options.hide),
-            "rename": options.rename,
-            **asdict(options.reading),
-        }
+        return self._options.recorded(self._settings)
 
     @cached_property
     def models(self) -> dict[str, str]:

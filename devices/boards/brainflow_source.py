@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -107,7 +108,7 @@ class BrainFlowSource:
         return str(error).split(":")[0]
 
     def read(self) -> Chunk | None:
-        if self._reconnecting and self._reconnecting.is_alive():
+        if self.is_reconnecting:
             return None
         try:
             data = self._shim.get_board_data()
@@ -121,13 +122,15 @@ class BrainFlowSource:
         samples = np.ascontiguousarray(data[list(self._layout.eeg)].T, np.float32)
         return Chunk(samples, data[self._layout.stamp], data[self._layout.count].astype(np.int64), restarted)
 
-    def reconnect(self) -> bool:
-        if self._reconnecting and self._reconnecting.is_alive():
-            return True
-        self._restarted = True
-        self._reconnecting = threading.Thread(target=self._reopen, name="reconnect", daemon=True)
-        self._reconnecting.start()
-        return False
+    @property
+    def is_reconnecting(self) -> bool:
+        return self._reconnecting is not None and self._reconnecting.is_alive()
+
+    def reconnect(self) -> None:
+        if not self.is_reconnecting:
+            self._restarted = True
+            self._reconnecting = threading.Thread(target=self._reopen, name="reconnect", daemon=True)
+            self._reconnecting.start()
 
     def _reopen(self) -> None:
         while not self._closed.is_set():
@@ -167,6 +170,7 @@ class PlaybackSource(BrainFlowSource):
             self._total = sum(line.count(table.delimiter.encode()) >= rows - 1 for line in lines)
         playback = brainflow().BoardIds.PLAYBACK_FILE_BOARD
         self._set_up(master, playback, {"file": os.fspath(file), "master_board": board_id(master)})
+        self.info = replace(self.info, length=self._total)
 
     def _connect(self) -> None:
         self._shim.prepare_session()
@@ -178,6 +182,5 @@ class PlaybackSource(BrainFlowSource):
         self.finished = self._rows_read >= self._total  # the board itself ends silently
         return chunk
 
-    def reconnect(self) -> bool:
+    def reconnect(self) -> None:
         """Reopening would start the file again, and a gap in it ends by itself."""
-        return False

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ...models.base import NeurobisimError
 from ..readers import ReadOptions, read_recording
 from ..simulator import Simulator
-from .brainflow_source import BrainFlowSource, PlaybackSource
-from .catalogue import find_board
+from .brainflow_source import BrainFlowSource, PlaybackSource, serial_ports
+from .catalogue import BOARDS, find_board, layout_of, other_boards
 from .replay import ReplaySource
 from .source import Source
 
 OWN_SOURCES = {
-    "simulator": "--course, --seed and --speed are optional",
+    "simulator": "nothing; --course, --seed and --speed are optional",
     "replay": "--file (any recording); --speed is optional",
     "playback": "--file (a BrainFlow file); --master-board is optional",
 }
@@ -37,7 +38,7 @@ class Connection:
     course: str = "neutral:40,high:20,low:20,high:20,neutral:20"
     seed: int = 0
 
-    def source(self) -> Source:
+    def source(self, reading: ReadOptions) -> Source:
         """The source, not yet open."""
         name = str(self.board).lower() or ("replay" if self.file else "")
         if not name:
@@ -51,7 +52,7 @@ class Connection:
                 raise NeurobisimError(f"{name} needs --file.")
             if name == "replay":
                 return ReplaySource(
-                    read_recording(self.file, ReadOptions(board=self.master_board or None)), self.speed
+                    read_recording(self.file, replace(reading, board=self.master_board or None)), self.speed
                 )
         if self.speed != 1:
             raise NeurobisimError(
@@ -63,3 +64,32 @@ class Connection:
         return BrainFlowSource(
             find_board(self.board), **{option: getattr(self, option) for option in options}
         )
+
+
+def list_devices() -> dict[str, Any]:
+    """The boards with what each needs, and the serial ports present."""
+    boards: list[dict[str, Any]] = []
+    others, warnings = [], []
+    try:
+        for board in BOARDS:
+            layout = layout_of(board)
+            option = f"--{board.needs.replace('_', '-')}" if board.needs else "nothing"
+            is_wireless = not board.needs and board.name != "synthetic"
+            needs = "Bluetooth; --mac-address or --serial-number is optional" if is_wireless else option
+            boards.append(
+                {
+                    "name": board.name,
+                    "sfreq": layout.sfreq,
+                    "channels": len(layout.eeg),
+                    "needs": needs,
+                    "advice": board.advice,
+                }
+            )
+        others = [board.name for board in other_boards()]
+    except NeurobisimError as error:
+        warnings.append(str(error))
+    boards += [
+        {"name": name, "sfreq": None, "channels": None, "needs": needs, "advice": ""}
+        for name, needs in OWN_SOURCES.items()
+    ]
+    return {"boards": boards, "other_boards": others, "serial_ports": serial_ports(), "warnings": warnings}

@@ -28,7 +28,7 @@ class ReplaySource:
         if not speed >= 0:
             raise NeurobisimError(f"--speed must be 0 (flat out) or more, not {speed}.")
         info = StreamInfo("simulator", what.sfreq, what.channels, counter=Counter(1 << 62), exact=True)
-        self.info = replace(info, markers=what.markers, speed=speed or math.inf)
+        self.info = replace(info, markers=what.markers, speed=speed or math.inf, length=what.length)
         self._blocks: Iterator[tuple[Samples, NDArray[np.bool_]]]
         if isinstance(what, Simulator):
             self._blocks = what.blocks()
@@ -37,7 +37,7 @@ class ReplaySource:
         else:
             self.info = replace(self.info, board="replay", rails=what.rails, named=what.named)
             self._blocks = (what.timeline(at, at + _BLOCK) for at in range(0, what.length, _BLOCK))
-        self.finished = False
+        self.finished = self.is_reconnecting = False
         self._clock, self._position = clock, 0
         self._rows: Samples = np.zeros((0, len(what.channels)), np.float32)
         self._lost = np.zeros(0, bool)
@@ -62,9 +62,8 @@ class ReplaySource:
         )
         return Chunk(samples, self._epoch + positions / self.info.sfreq, positions) if len(present) else None
 
-    def reconnect(self) -> bool:
+    def reconnect(self) -> None:
         """A gap in the recording ends by itself."""
-        return False
 
     def close(self) -> None:
         self.finished = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,7 +15,10 @@ from ..recording import Marker, Samples
 
 @dataclass(frozen=True)
 class StreamInfo:
-    """An ``exact`` stream counts positions in time itself, and brings ``markers`` of its own."""
+    """An ``exact`` stream counts positions in time itself, and brings ``markers`` of its own.
+
+    ``length`` is the number of positions, where that is known.
+    """
 
     board: str
     sfreq: float
@@ -26,6 +30,7 @@ class StreamInfo:
     exact: bool = False
     markers: tuple[Marker, ...] = ()
     speed: float = 1.0
+    length: float = math.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,10 @@ class Source(Protocol):
     def read(self) -> Chunk | None:
         """What has arrived. Never waits."""
 
-    def reconnect(self) -> bool:
-        """Start to reopen a silent link, and return whether that was already under way. Never waits."""
+    @property
+    def is_reconnecting(self) -> bool: ...
+
+    def reconnect(self) -> None:
+        """Start to reopen a silent link, unless that is under way. Never waits."""
 
     def close(self) -> None: ...

@@ -21,6 +21,8 @@ from .options import ReadOptions, to_microvolts
 _BY_CONTENT = {b"0       ": ".edf", b"\xffBIOSEMI": ".bdf", b"\0\0\0\x64": ".fif", b"GDF ": ".gdf"}
 _FORMATS = {".vhdr": "brainvision", ".set": "eeglab"}
 _VALUES_PER_READ = 20_000_000
+_BLANK_YEAR = 1985
+"""EDF writes this for a date that is unknown or withheld."""
 _SEAMS = ("boundary", "edge boundary", "bad boundary")
 
 
@@ -133,8 +135,19 @@ def from_raw(
     present, gaps = without_lost(samples, lost)
     channels = distinct_names(raw.ch_names[index] for index in picks)
     named = not all(map(is_numbered, channels))
+    date = raw.info["meas_date"]
     return Recording(
-        present, sfreq, channels, name, format, gaps, tuple(sorted(markers)), (), named, tuple(notes), ignored
+        present,
+        sfreq,
+        channels,
+        name,
+        format,
+        gaps,
+        tuple(sorted(markers)),
+        named=named,
+        notes=tuple(notes),
+        ignored=ignored,
+        started=date.isoformat(timespec="seconds") if date and date.year > _BLANK_YEAR else None,
     )
 
 

@@ -27,7 +27,7 @@ def read(file: Path, options: ReadOptions | None = None) -> Recording:
         with closing(sqlite3.connect(uri, uri=True, timeout=10, isolation_level=None)) as database:
             _check_kind(file, database)
             return _read(file, database)
-    except (sqlite3.Error, ValueError, KeyError, TypeError, IndexError, OverflowError) as error:
+    except (sqlite3.Error, ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError) as error:
         raise NeurobisimError(f"{file}: is a damaged session file ({error}). Copy it again.") from error
 
 
@@ -68,7 +68,8 @@ def _read(file: Path, database: sqlite3.Connection) -> Recording:
             rows = np.frombuffer(blob, schema.SAMPLE_TYPE).reshape(-1, width)
             samples[done : done + len(rows)] = rows
             done += len(rows)
-    notes = [f"Recorded from {meta['board']} at {meta['started']}."]
+    software = ", ".join(f"{name} {meta['versions'].get(name)}" for name in ("neurobisim", "brainflow"))
+    notes = []
     if not meta["closed"]:
         notes.append(
             "The session is still being written, or ended without closing; it is read up to its last commit."
@@ -90,4 +91,6 @@ def _read(file: Path, database: sqlite3.Connection) -> Recording:
         bool(meta["named"]),
         tuple(notes),
         stored=dict(meta["encoding"]),
+        device=f"{meta['board']} ({software})",
+        started=str(meta["started"]),
     )

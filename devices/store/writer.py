@@ -44,6 +44,14 @@ def refuse_existing(path: PathLike, overwrite: bool) -> None:
         raise NeurobisimError(f"{path}: its folder does not exist. Create it first.")
 
 
+def check_new_session(path: PathLike, overwrite: bool) -> None:
+    if Path(path).suffix.lower() in (".edf", ".bdf", ".fif", ".csv", ".trits", ".aut"):
+        raise NeurobisimError(
+            f"{path}: sessions are saved as {schema.SUFFIX}. `neurobisim export` converts one afterwards."
+        )
+    refuse_existing(path, overwrite)
+
+
 class SessionWriter:
     """Rows are queued at once and committed together, so the file always holds a consistent past."""
 

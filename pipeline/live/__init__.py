@@ -1,0 +1,1 @@
+"""Live sessions: acquisition, feedback, and comparison with a reference as windows arrive."""

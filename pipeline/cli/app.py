@@ -1,0 +1,115 @@
+"""The entry point: the table of commands, and exit codes."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from ...models.base import VERSION, NeurobisimError
+from .output import emit_json, warn
+
+COMMANDS = {
+    "demo": "deciding",
+    "compare": "deciding",
+    "refines": "deciding",
+    "verify": "deciding",
+    "game": "playing",
+    "reduce": "files",
+    "trits": "files",
+    "inspect": "files",
+    "calibrate": "files",
+    "simulate": "files",
+    "export": "files",
+    "devices": "headsets",
+    "record": "headsets",
+    "live": "headsets",
+    "group": "studies",
+    "check": "studies",
+}
+"""Each command, and the module that has the function of that name. Only the one that is run is imported."""
+
+ERROR, INTERRUPTED = 2, 130
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"neurobisim {VERSION}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Decide whether two EEG sessions show the same focus behaviour, and prove it. Not a medical device.
+
+    Exit codes: 0 the relation holds, 1 it does not, 2 error, 3 unknown.
+    """
+
+
+def build(names: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in names:
+        app.command(name)(getattr(importlib.import_module(f".{COMMANDS[name]}", __package__), name))
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit code. Whatever goes wrong, it is not 0 or 1, and there is no traceback."""
+    try:
+        app = build([arguments[0]] if arguments and arguments[0] in COMMANDS else list(COMMANDS))
+        return int(app(list(arguments) or ["--help"], "neurobisim", standalone_mode=False) or 0)
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("NEUROBISIM_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+        message = _describe(error, arguments)
+    with suppress(OSError):
+        warn(message, "error")
+        if "--json" in arguments:
+            emit_json({"error": message})
+    return ERROR
+
+
+def _describe(error: Exception, arguments: Sequence[str]) -> str:
+    if isinstance(error, NeurobisimError):
+        return str(error)
+    if hasattr(error, "format_message"):
+        command = [name for name in arguments[:1] if name in COMMANDS]
+        return f"{error.format_message()} See `{' '.join(['neurobisim', *command])} --help`."
+    if isinstance(error, MemoryError):
+        return "out of memory. Use smaller input or a larger machine."
+    if isinstance(error, OSError):
+        return f"{error.filename or 'a file'}: {error.strerror or error}."
+    return f"internal fault ({error!r}). Please report it; NEUROBISIM_DEBUG=1 shows where it arose."
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    code = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os._exit(code if code > 1 else ERROR)
+    if any(thread.name.startswith(("budget", "reconnect")) for thread in threading.enumerate()):
+        sys.stderr.flush()
+        os._exit(code)  # native code that was given up on may crash an orderly shutdown
+    sys.exit(code)

@@ -1,0 +1,145 @@
+"""`demo`, `compare`, `refines` and `verify`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ... import pipeline
+from ..result import EXIT_CODES, Result
+from ..text import beside_lines, evidence_lines, printable
+from .output import emit_json, headline, paint, say, showing_progress, tell
+from .shared import SESSION, Json, command
+
+_INPUT = "A recording, a saved session, a .trits file or an .aut file."
+First = Annotated[str, Argument(metavar="A", help=_INPUT)]
+Second = Annotated[str, Argument(metavar="B", help="The same.")]
+Witness = Annotated[Path | None, Option(help="Save the proof here, for `verify`.")]
+Report = Annotated[Path | None, Option(help="Write a self-contained HTML report here.")]
+Equivalence = Annotated[
+    str | None, Option(help="strong (the default), branching, weak, trace or weak-trace.")
+]
+
+
+def result_lines(result: Result) -> list[str]:
+    names = [
+        f"  {side} = {printable(name)}"
+        for side, name in zip("AB", result.names, strict=False)
+        if result.sessions
+    ]
+    evidence, beside = evidence_lines(result, paint), beside_lines(result)
+    return [
+        headline(result.verdict, result.holds, result.reason),
+        *[""] * bool(names),
+        *names,
+        *evidence,
+        *[""] * bool(beside),
+        *beside,
+    ]
+
+
+def _answer(ask: Any, as_json: bool) -> int:
+    with showing_progress():
+        result: Result = ask()
+        output = result.to_json() if as_json else result_lines(result)
+    tell(result.notes, result.warnings)
+    if isinstance(output, dict):
+        emit_json(output)
+    else:
+        say(*output)
+    return result.exit_code
+
+
+@command(*SESSION, "Each side", "Systems")
+def compare(
+    a: First,
+    b: Second,
+    equivalence: Equivalence = None,
+    witness: Witness = None,
+    report: Report = None,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Decide whether A and B behave the same."""
+    return _answer(
+        lambda: pipeline.compare(a, b, equivalence=equivalence, witness=witness, report=report, **options),
+        as_json,
+    )
+
+
+@command(*SESSION, "Systems")
+def refines(
+    spec: Annotated[str, Option(help=f"What is allowed. {_INPUT}")],
+    impl: Annotated[str, Option(help="What must stay within it.")],
+    preorder: Annotated[str | None, Option(help="trace (the default), failures or simulation.")] = None,
+    witness: Witness = None,
+    report: Report = None,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Decide whether an implementation stays within a specification."""
+    return _answer(
+        lambda: pipeline.refines(
+            spec=spec, impl=impl, preorder=preorder, witness=witness, report=report, **options
+        ),
+        as_json,
+    )
+
+
+@command()
+def verify(
+    witness: Annotated[Path, Argument(help="A file from --witness.")],
+    a: First,
+    b: Second,
+    timeout: Annotated[float | None, Option(help="Give up, with exit 3, after this many seconds.")] = None,
+    as_json: Json = False,
+) -> int:
+    """Check a witness against its inputs, independently of the refinement."""
+    with showing_progress():
+        outcome = pipeline.verify(witness, a, b, timeout=timeout)
+    if as_json:
+        emit_json(vars(outcome))
+    else:
+        say(
+            headline(
+                {True: "valid", False: "invalid", None: "unknown"}[outcome.valid],
+                outcome.valid,
+                outcome.reason,
+            )
+        )
+    return EXIT_CODES[outcome.valid]
+
+
+@command()
+def demo(as_json: Json = False) -> None:
+    """Show all three verdicts, without hardware or files."""
+    from ..demo import scenes
+
+    shown = []
+    if not as_json:
+        say("Focus each second: + focused, 0 neutral, - unfocused, . no signal. Streaming for a few seconds.")
+    for number, (title, result, verification) in enumerate(scenes(), 1):
+        shown.append(
+            {
+                "title": title,
+                "verdict": result.verdict,
+                "reason": result.reason,
+                "verified": verification and verification.valid,
+            }
+        )
+        if not as_json:
+            say(
+                "",
+                f"{number}. {title}",
+                *evidence_lines(result, paint),
+                "  " + headline(result.verdict, result.holds, result.reason),
+            )
+            if verification is not None:
+                say(f"  The independent checker {'accepts' if verification else 'REJECTS'} the witness.")
+    if as_json:
+        emit_json({"scenes": shown})
+    else:
+        say(
+            "",
+            "Next: `neurobisim compare A B` on your own files, or `neurobisim live --board simulator --web`.",
+        )

@@ -1,0 +1,163 @@
+"""`devices`, `record` and `live`."""
+
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from ...devices.boards.connect import list_devices
+from ...models.base import NeurobisimError
+from ..live import terminal
+from ..live.session import LiveSession
+from ..spans import clock
+from .deciding import result_lines
+from .output import emit_json, say, tell
+from .shared import SESSION, Json, Overwrite, command
+
+Board = Annotated[
+    str, Option(help="A name from `neurobisim devices`, or a BrainFlow name or id.", show_default=False)
+]
+Output = Annotated[Path | None, Option("--output", "-o", help="The session file (session-DATE-TIME.nbs).")]
+Seconds = Annotated[float | None, Option(help="Stop after this long, the baseline included.")]
+Protocol = Annotated[Path | None, Option(help="A TOML file of timed phases.")]
+Jsonl = Annotated[bool, Option("--jsonl", help="Print each cell as a line of JSON.")]
+_NOT_LIVE = ("board", "crop")
+
+
+@command()
+def devices(as_json: Json = False) -> None:
+    """List the boards, what each needs, and the serial ports present."""
+    found = list_devices()
+    if as_json:
+        emit_json(found)
+        return
+    say(f"{'--board':<18} {'signal':<16} needs")
+    for board in found["boards"]:
+        shape = f"{board['channels']} x {board['sfreq']:g} Hz" if board["sfreq"] else ""
+        say(f"{board['name']:<18} {shape:<16} {board['needs']}")
+    say("", f"Other BrainFlow boards: {', '.join(found['other_boards']) or 'none'}", "", "Serial ports:")
+    ports = [
+        f"  {p['port']}  {p['description']}" + "  (an OpenBCI dongle)" * p["openbci_dongle"]
+        for p in found["serial_ports"]
+    ]
+    say(*ports or ["  none"])
+    tell([], found["warnings"])
+
+
+@contextmanager
+def _stopping_on_signals(session: LiveSession) -> Iterator[None]:
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {number: signal.signal(number, lambda *_: session.stop()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _run(
+    board: str, output: Path | None, jsonl: bool, as_json: bool, port: int | None, **options: Any
+) -> int:
+    """``port`` of None means no page."""
+    if jsonl and as_json:
+        raise NeurobisimError("--json and --jsonl both want standard output. Choose one.")
+    session = LiveSession(board, output or Path(time.strftime("session-%Y%m%d-%H%M%S.nbs")), **options)
+    tell(session.notes)
+    with ExitStack() as stack:
+        stack.enter_context(_stopping_on_signals(session))
+        if port is not None:
+            from ..live.web import open_browser, serving
+
+            address = stack.enter_context(serving(session, port))
+            say(f"Feedback page: {address}", err=True)
+            if sys.stderr.isatty():
+                open_browser(address)
+        if jsonl:
+            stack.enter_context(terminal.json_lines(session))
+        stack.enter_context(terminal.keyboard(session))
+        stack.enter_context(terminal.display(session))
+        session.run()
+    state, result = session.state(), session.result
+    if as_json:
+        facts = {
+            key: state[key] for key in ("board", "seconds", "gaps", "lost_seconds", "electrodes", "settings")
+        }
+        emit_json({"output": str(session.path), **facts, **(result.to_json() if result is not None else {})})
+    else:
+        lost = f", {state['lost_seconds']:.2f} s lost in {state['gaps']} gaps" if state["gaps"] else ""
+        say(f"Saved {session.path}: {clock(round(state['seconds']))}{lost}.", err=jsonl)
+        if result is not None:
+            say(*result_lines(result), err=jsonl)
+    return 0 if result is None else result.exit_code
+
+
+@command("Connection", "Settings", "Focus", "Reading", without=_NOT_LIVE)
+def record(
+    board: Board = "",
+    output: Output = None,
+    seconds: Seconds = None,
+    baseline_seconds: Annotated[float, Option(help="Begin with a baseline this long (30 or more).")] = 0.0,
+    protocol: Protocol = None,
+    overwrite: Overwrite = False,
+    jsonl: Jsonl = False,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Record a session safely. Ctrl-C or q ends it; any other key sets a marker."""
+    own = {
+        "seconds": seconds,
+        "baseline_seconds": baseline_seconds,
+        "protocol": protocol,
+        "overwrite": overwrite,
+    }
+    return _run(board, output, jsonl, as_json, None, **own, **options)
+
+
+@command("Connection", *SESSION, without=_NOT_LIVE)
+def live(
+    board: Board = "",
+    output: Output = None,
+    seconds: Seconds = None,
+    baseline_seconds: Annotated[float | None, Option(help="The opening baseline (30); 0 for none.")] = None,
+    protocol: Protocol = None,
+    reference: Annotated[str | None, Option(help="Compare with this session as windows arrive.")] = None,
+    reference_baseline: Annotated[
+        str | None, Option(help="The reference's baseline, if it stores none.")
+    ] = None,
+    reference_crop: Annotated[str | None, Option(help="Use only this span of the reference.")] = None,
+    web: Annotated[bool, Option("--web", help="Also show feedback on a local page.")] = False,
+    port: Annotated[int, Option(help="The page's port; 0 takes a free one.")] = 0,
+    feedback_hz: Annotated[float, Option(help="Feedback updates a second.")] = 5.0,
+    overwrite: Overwrite = False,
+    jsonl: Jsonl = False,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Record with feedback centred on your own baseline, and compare with a reference as it happens."""
+    own = {
+        "seconds": seconds,
+        "baseline_seconds": baseline_seconds,
+        "protocol": protocol,
+        "overwrite": overwrite,
+    }
+    versus = {
+        "reference": reference,
+        "reference_baseline": reference_baseline,
+        "reference_crop": reference_crop,
+    }
+    return _run(
+        board,
+        output,
+        jsonl,
+        as_json,
+        port if web else None,
+        feedback_hz=feedback_hz,
+        **own,
+        **versus,
+        **options,
+    )

@@ -1,0 +1,114 @@
+"""`game`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from ... import pipeline
+from ...models.base import NeurobisimError, one_of
+from ...models.budget import Undecided
+from ...models.checker import Rejected
+from ...models.game import Game, Move, Round
+from ...models.game.arbiter import Arbiter
+from ..result import EXIT_CODES
+from ..text import printable
+from .deciding import First, Second
+from .output import emit_json, headline, say
+from .shared import SESSION, Json, command
+
+_SHOWN_AT_EACH_END = 15
+
+
+def _move_text(move: Move) -> str:
+    return printable(f"{move.side}: {move.source} --{move.event}--> {move.target}")
+
+
+def _round_text(played: Round) -> str:
+    answer = (
+        f"Defender (+1) answers {_move_text(played.answer)}" if played.answer else "Defender has no answer"
+    )
+    ruling = "-1 + 1 + 0 = 0 (mod 3), conserved" if played.conserved else "-1 + 0 + 0 = 2 (mod 3), broken"
+    return f"Round {played.number}\n  Attacker (-1) plays   {_move_text(played.attack)}\n  {answer}\n  Arbiter (0): {ruling}"
+
+
+def _ask(arbiter: Arbiter, attack: Move | None, moves: list[Move]) -> Move | None:
+    """A person's move. The dialogue is on standard error, so that the result stays clean."""
+    if arbiter.rounds:
+        say(_round_text(arbiter.rounds[-1]), err=True)
+    say(f"The Attacker plays {_move_text(attack)}. Your answers:" if attack else "Your attacks:", err=True)
+    say(*(f"  {number}. {_move_text(move)}" for number, move in enumerate(moves, 1)), err=True)
+    while True:
+        print(f"Choose 1 to {len(moves)}, or q to stop: ", end="", file=sys.stderr, flush=True)
+        reply = sys.stdin.readline()
+        if not reply or reply.strip().lower() == "q":
+            return None
+        if reply.strip().isdecimal() and 1 <= int(reply) <= len(moves):
+            return moves[int(reply) - 1]
+
+
+def _conclusion(game: Game) -> str:
+    played = f"{len(game.rounds):,} round{'s' * (len(game.rounds) != 1)}"
+    if game.attacker_won and game.depth == 0:
+        return "The initial states carry different trits."
+    if game.attacker_won and game.depth is None:
+        return f"The Attacker won in {played}, but only through the Defender's choices: the refinement relates the systems."
+    if game.attacker_won:
+        return f"The Attacker wins in {played}; the fewest possible is {game.depth:,}."
+    if game.depth is None:
+        return f"The Defender survived {played}. The refinement, not the game, proves that it always can."
+    return f"The Defender survived {played}, but a perfect Attacker wins in {game.depth:,}."
+
+
+@command(*SESSION, "Each side", "Systems", without=("max_states", "engine"))
+def game(
+    a: First,
+    b: Second,
+    rounds: Annotated[int | None, Option(help="Stop after this many rounds.")] = None,
+    play: Annotated[str | None, Option(help="Take a role at the terminal: attacker or defender.")] = None,
+    log: Annotated[Path | None, Option(help="Save the game here.")] = None,
+    replay: Annotated[
+        Path | None, Option(help="Check a saved game in place of playing. Exit 0 if genuine, 1 if forged.")
+    ] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Play the bisimulation game between Attacker (-1), Defender (+1) and Arbiter (0)."""
+    if play and one_of("role", play, ("attacker", "defender")) and not sys.stdin.isatty():
+        raise NeurobisimError("--play needs a terminal. Leave it out to see the best play of both roles.")
+    try:
+        played = pipeline.game(
+            a, b, rounds=rounds, log=log, replay_log=replay, **({play: _ask} if play else {}), **options
+        )
+    except Rejected as cause:
+        return _stopped(
+            {"valid": False, "result": "forged"}, False, f"The log does not hold: {cause}.", as_json
+        )
+    except NeurobisimError as error:
+        if not isinstance(error.__cause__, Undecided):
+            raise
+        return _stopped({"result": "unknown"}, None, str(error), as_json)
+    holds = True if played.depth is None else False if played.attacker_won else None
+    if as_json:
+        emit_json(played.to_json() | ({"valid": True} if replay else {}))
+    else:
+        shown = list(map(_round_text, played.rounds[-1:] if play else played.rounds[:_SHOWN_AT_EACH_END]))
+        rest = () if play else played.rounds[_SHOWN_AT_EACH_END:]
+        shown += [f"({len(rest) - _SHOWN_AT_EACH_END:,} rounds not shown)"] * (len(rest) > _SHOWN_AT_EACH_END)
+        say(
+            *shown,
+            *map(_round_text, rest[-_SHOWN_AT_EACH_END:]),
+            headline(played.result, holds, _conclusion(played)),
+        )
+        if replay:
+            say("The log is genuine: the Arbiter accepts every round.")
+    return 0 if replay else EXIT_CODES[holds]
+
+
+def _stopped(facts: dict[str, Any], holds: bool | None, reason: str, as_json: bool) -> int:
+    if as_json:
+        emit_json(facts | {"reason": reason})
+    else:
+        say(headline(facts["result"], holds, reason))
+    return EXIT_CODES[holds]

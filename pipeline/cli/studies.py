@@ -1,0 +1,130 @@
+"""`group` and `check`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ... import pipeline
+from ...models.budget import progress
+from ..gate import exit_code
+from ..result import EXIT_CODES
+from ..text import evidence_lines, printable
+from .deciding import Equivalence
+from .output import emit_json, headline, paint, say, showing_progress, tell
+from .shared import SESSION, Json, command
+
+_ERROR = 2
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        with showing_progress():
+            yield lambda done, total: progress("Encoded %d of %d sessions", done, total)
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Encoding", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@command(*SESSION, "Systems", without=("engine",))
+def group(
+    inputs: Annotated[list[str], Argument(help="Files, folders, or a BIDS data set.")],
+    equivalence: Annotated[str | None, Option(help="strong (the default), branching or weak.")] = None,
+    subject_pattern: Annotated[
+        str | None, Option(help="A regular expression whose group is the subject in a path.")
+    ] = None,
+    csv: Annotated[Path | None, Option(help="Write a row per session here.")] = None,
+    report: Annotated[Path | None, Option(help="Write a self-contained HTML page here.")] = None,
+    jobs: Annotated[int | None, Option(help="Processes to encode with (all cores).")] = None,
+    scheduler: Annotated[str | None, Option(help="Encode on the Dask cluster at this address.")] = None,
+    cache: Annotated[Path | None, Option(help="The cache folder (the user's own).")] = None,
+    no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = False,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Sort many sessions into classes of equal behaviour.
+
+    For a baseline per person, --baseline takes a pattern such as '*rest*', or a path with {subject}.
+    """
+    running: dict[str, Any] = {
+        "csv": csv,
+        "report": report,
+        "jobs": jobs,
+        "scheduler": scheduler,
+        "cache": not no_cache and (cache or True),
+    }
+    with _progress_bar() as advance:
+        grouping = pipeline.group(
+            inputs,
+            equivalence=equivalence,
+            subject_pattern=subject_pattern,
+            progress=advance,
+            **running,
+            **options,
+        )
+    tell(grouping.notes)
+    facts = grouping.to_json()
+    if as_json:
+        emit_json(facts)
+    else:
+        rows = sorted((row for row in facts["sessions"] if row["class"]), key=lambda row: row["class"])
+        width = max((len(row["subject"]) for row in rows), default=0)
+        lines = [f"class  {'subject':<{width}}  session"] * bool(rows)
+        lines += [f"{row['class']:>5}  {row['subject']:<{max(width, 7)}}  {row['path']}" for row in rows]
+        lines += [f"unknown: {reason}" for reason in dict.fromkeys(grouping.unknown.values())]
+        lines += [f"error: {reason}" for reason in grouping.errors.values()]
+        total = f"{len(rows):,} sessions in {len(grouping.classes):,} classes"
+        say(
+            *map(printable, lines),
+            f"{total}; {len(grouping.unknown):,} unknown, {len(grouping.errors):,} unreadable.",
+        )
+    return 0 if grouping.classes else EXIT_CODES[None] if grouping.unknown else _ERROR
+
+
+@command(*SESSION, "Systems")
+def check(
+    paths: Annotated[list[str] | None, Argument(help="Only these files or folders.")] = None,
+    rev: Annotated[str, Option(help="The git revision to compare with.")] = "HEAD",
+    staged: Annotated[bool, Option("--staged", help="Check what is staged, not the work tree.")] = False,
+    equivalence: Equivalence = None,
+    as_json: Json = False,
+    **options: Any,
+) -> int:
+    """Block if a tracked system, .trits file or recording behaves differently than at a git revision."""
+    with showing_progress():
+        checked = pipeline.check(paths or (), rev=rev, staged=staged, equivalence=equivalence, **options)
+    if as_json:
+        files = [
+            {
+                **(c.result.to_json() if c.result is not None else {}),
+                "path": c.path,
+                "status": c.status,
+                "reason": c.reason,
+            }
+            for c in checked
+        ]
+        emit_json({"passed": not exit_code(checked), "rev": rev, "files": files})
+        return exit_code(checked)
+    for item in checked:
+        say(headline(item.status, not item.blocks, f"{item.path}: {item.reason}"))
+        if item.status == "changed" and item.result is not None:
+            say(
+                f"  A is the version at {printable(rev)}, and B the new one.",
+                *evidence_lines(item.result, paint),
+            )
+    blocked = sum(item.blocks for item in checked)
+    say(
+        f"Blocked by {blocked} of {len(checked)} files that differ."
+        if blocked
+        else f"No behaviour has changed since {printable(rev)}."
+    )
+    return exit_code(checked)

@@ -1,0 +1,151 @@
+"""The course of a live session in sample time: its phases, its baseline, its markers and its cells."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...devices.boards.source import StreamInfo
+from ...devices.recording import Marker, Samples
+from ...devices.store.writer import SessionWriter
+from ...models.base import NeurobisimError
+from ...models.cells import NOTHING, SYMBOLS
+from ..focus.scoring import cells_of
+from ..focus.spectra import Floats
+from ..settings import ENCODING_NAMES
+from ..spans import END_SUFFIX
+from .coder import LiveCoder
+from .noticeboard import Noticeboard
+from .protocol import Phase
+from .reference import FOLLOWERS, Follower
+from .setup import Setup
+
+
+def stored_encoding(setup: Setup) -> dict[str, Any]:
+    settings = {name: value for name, value in setup.settings.to_json().items() if name in ENCODING_NAMES}
+    return {
+        "settings": settings,
+        "baseline": None,
+        "calibration": setup.calibration and setup.calibration.to_json(),
+    }
+
+
+class Course:
+    """Takes each position in time once, in order. Cells start after the baseline, if there is one."""
+
+    def __init__(self, info: StreamInfo, setup: Setup, writer: SessionWriter, board: Noticeboard) -> None:
+        self._info, self._setup, self._writer, self._board = info, setup, writer, board
+        self._phases, self._brought = deque(setup.phases), deque(info.markers)
+        self.coder = LiveCoder(info, setup.settings, setup.calibration)
+        self.position = self.n_cells = 0
+        self.phase: Phase | None = None
+        self.phase_end = math.inf
+        self._phase_start, self._first_scored = 0, math.inf
+        self._last_marks: deque[Marker] = deque(maxlen=4)
+        self._follower: Follower | None = None
+        if setup.reference:
+            follower = FOLLOWERS.get(setup.settings.model, Follower)
+            self._follower = follower(setup.reference, setup.settings, self.coder.step_s)
+            board.facts["reference"] = self._follower.status
+        if not any(phase.baseline for phase in setup.phases):
+            self._start_scoring()
+        self._next_phase()
+
+    @property
+    def end(self) -> float:
+        """The position at which the protocol is over."""
+        if not self._setup.ends_with_phases:
+            return math.inf
+        rest = sum(self._length(phase) for phase in self._phases)
+        return self.phase_end + rest if self.phase else self._phase_start
+
+    @property
+    def is_scoring(self) -> bool:
+        return math.isfinite(self._first_scored)
+
+    def _length(self, phase: Phase) -> int:
+        return round(phase.seconds * self._info.sfreq)
+
+    def mark(self, position: int, name: str) -> None:
+        if (position, name) in self._last_marks:  # a replayed session brings the markers of its own phases
+            return
+        self._last_marks.append(Marker(position, name))
+        self._writer.add("markers", position, name)
+        self._board.publish("marker", seconds=position / self._info.sfreq, name=name)
+        if self._follower and position >= self._first_scored:
+            self._follower.cue((position - self._first_scored) / self._info.sfreq, name)
+
+    def take(self, rows: Samples, lost: NDArray[np.bool_]) -> None:
+        while len(lost):
+            count = int(min(len(lost), self.phase_end - self.position, self.coder.batch))
+            while self._brought and self._brought[0].position < self.position + count:
+                self.mark(*self._brought.popleft())
+            self._emit(self.coder.feed(rows[:count], lost[:count]))
+            rows, lost, self.position = rows[count:], lost[count:], self.position + count
+            if self.position == self.phase_end:
+                self._next_phase()
+
+    def skip(self, count: int) -> None:
+        """Lost positions."""
+        for done in range(0, count, self.coder.batch):
+            size = min(self.coder.batch, count - done)
+            self.take(np.full((size, len(self._info.channels)), np.nan, np.float32), np.ones(size, bool))
+
+    def finish(self) -> None:
+        self._emit(self.coder.finish())
+
+    def _start_scoring(self) -> None:
+        self.coder.score()
+        self._first_scored = self.position
+
+    def _next_phase(self) -> None:
+        if self.phase and self.phase.baseline:
+            self._end_baseline(self.phase)
+        self.phase = self._phases.popleft() if self._phases else None
+        self._phase_start = self.position
+        self.phase_end = self.position + self._length(self.phase) if self.phase else math.inf
+        if self.phase:
+            self.mark(self.position, self.phase.name)
+            self._board.publish("notice", text=f"{self.phase.cue} ({self.phase.seconds:g} s)")
+            if self.phase.baseline:
+                self.coder = LiveCoder(self._info, self._setup.settings).keep_for_baseline()
+
+    def _end_baseline(self, phase: Phase) -> None:
+        sfreq = self._info.sfreq
+        try:
+            calibration = self.coder.learn((self.position - self._phase_start) / sfreq)
+        except NeurobisimError:
+            self._board.publish(
+                "notice", text="Too little of the baseline was usable. Check the electrodes; it starts again."
+            )
+            self._phases.appendleft(phase)
+            return
+        self.mark(self.position, phase.name + END_SUFFIX)
+        span = [self._phase_start / sfreq, self.position / sfreq]
+        self._writer.set(
+            "encoding",
+            stored_encoding(self._setup) | {"baseline": span, "calibration": calibration.to_json()},
+        )
+        self.coder = LiveCoder(self._info, self._setup.settings, calibration)
+        self._start_scoring()
+
+    def _emit(self, scores: Floats) -> None:
+        if not len(scores):
+            return
+        for cell, score in zip(cells_of(scores).tolist(), scores[:, 0].tolist(), strict=True):
+            focus, seconds = score if math.isfinite(score) else None, self.n_cells * self.coder.step_s
+            event = {"window": self.n_cells, "seconds": seconds, "cell": SYMBOLS[cell + 1], "focus": focus}
+            event |= {
+                "trit": cell if cell < NOTHING else None,
+                "session_seconds": seconds + self._first_scored / self._info.sfreq,
+            }
+            if self._follower:
+                self._follower.see(self.n_cells, cell)
+                event["reference"] = self._board.facts["reference"] = self._follower.status
+            self._board.publish("cell", **event)
+            self._writer.add("cells", self.n_cells, focus, event["cell"])
+            self.n_cells += 1

@@ -1,0 +1,127 @@
+"""What viewers see of a live session. The loop writes here and never waits for a reader."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Any
+
+from ...models.cells import NOTHING, SYMBOLS, WORDS
+from ..focus.spectra import Fault
+
+BRIGHTNESS = {-1: 0.2, 0: 0.5, 1: 1.0}
+NEUTRAL_BRIGHTNESS = BRIGHTNESS[0]
+ADVICE = {
+    Fault.NONE: "good",
+    Fault.LOST: "silent: no data arrives",
+    Fault.NAN: "silent: no data arrives",
+    Fault.RAILED: "railed: check its contact and the reference",
+    Fault.FLAT: "flat: check its lead",
+    Fault.AMPLITUDE: "noisy: hold still, or wet the electrode",
+}
+_SHOWN_CELLS = 120
+_QUALITY_GLANCES = 9
+_BACKLOG = 100_000
+
+
+class Subscription:
+    """Events in order, until the session ends. A reader that falls 100,000 behind loses the oldest."""
+
+    def __init__(self) -> None:
+        self._events: deque[dict[str, Any]] = deque(maxlen=_BACKLOG)
+        self._wake, self._ended = threading.Event(), False
+
+    def put(self, event: dict[str, Any] | None) -> None:
+        if event is None:
+            self._ended = True
+        else:
+            self._events.append(event)
+        self._wake.set()
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        while True:
+            self._wake.clear()
+            ended = self._ended
+            while self._events:
+                yield self._events.popleft()
+            if ended:
+                return
+            self._wake.wait()
+
+
+class Noticeboard:
+    def __init__(self, **facts: Any) -> None:
+        self.facts: dict[str, Any] = {
+            "status": "connecting",
+            "seconds": 0.0,
+            "alert": None,
+            "phase": None,
+            **facts,
+        }
+        self._cells: deque[dict[str, Any]] = deque(maxlen=_SHOWN_CELLS)
+        self._markers: deque[dict[str, Any]] = deque(maxlen=50)
+        self._faults: deque[dict[str, Fault]] = deque(maxlen=_QUALITY_GLANCES)
+        self._subscriptions: list[tuple[tuple[str, ...], Subscription]] = []
+        self.show_feedback(NOTHING, math.nan)
+
+    def subscribe(self, *kinds: str) -> Subscription:
+        subscription = Subscription()
+        self._subscriptions.append((kinds, subscription))
+        return subscription
+
+    def publish(self, kind: str, **event: Any) -> None:
+        event = {"type": kind, **event}
+        if kind in ("cell", "marker"):
+            (self._cells if kind == "cell" else self._markers).append(event)
+        for kinds, subscription in self._subscriptions:
+            if kind in kinds:
+                subscription.put(event)
+
+    def end(self) -> None:
+        self.facts["status"] = "ended"
+        self.show_feedback(NOTHING, math.nan)
+        for _, subscription in self._subscriptions:
+            subscription.put(None)
+
+    def show_feedback(self, cell: int, focus: float, is_on: bool = True) -> None:
+        self.facts["feedback"] = {
+            "on": is_on,
+            "cell": SYMBOLS[cell + 1] if is_on else None,
+            "word": WORDS[cell] if is_on else "feedback off",
+            "focus": focus if is_on and math.isfinite(focus) else None,
+            "brightness": BRIGHTNESS.get(cell, NEUTRAL_BRIGHTNESS) if is_on else NEUTRAL_BRIGHTNESS,
+        }
+
+    def show_faults(self, faults: dict[str, Fault], at_once: bool = False) -> None:
+        self._faults.extend([faults] * (_QUALITY_GLANCES if at_once else 1))
+
+    def electrodes(self) -> list[dict[str, Any]]:
+        """Each channel's usual state over the last two seconds or so, so that one blink does not show."""
+        recent = list(self._faults)
+        usual = {
+            name: Counter(faults[name] for faults in recent).most_common(1)[0][0]
+            for name in (recent or [{}])[-1]
+        }
+        return [{"name": name, "good": not fault, "advice": ADVICE[fault]} for name, fault in usual.items()]
+
+    def signal_check(self) -> str:
+        electrodes = self.electrodes()
+        poor = [
+            f"{electrode['name']} is {electrode['advice']}."
+            for electrode in electrodes
+            if not electrode["good"]
+        ]
+        return " ".join(
+            [f"Signal check: {len(electrodes) - len(poor)} of {len(electrodes)} electrodes are good.", *poor]
+        )
+
+    def snapshot(self) -> dict[str, Any]:
+        """Safe to call from any thread."""
+        return {
+            **self.facts,
+            "cells": list(self._cells),
+            "markers": list(self._markers),
+            "electrodes": self.electrodes(),
+        }

@@ -1,0 +1,83 @@
+"""Protocol files: named, timed phases that cue the person and write markers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...devices.recording import MAX_DURATION_S, marker_name
+from ...models.base import NeurobisimError, PathLike
+from ..focus.calibration import MAX_BASELINE_S, MIN_BASELINE_S
+from ..options import read_toml, require_known
+
+VERSION = 1
+MAX_PHASES = 10_000
+BASELINE = "baseline"
+_KEYS = {
+    "name": str,
+    "seconds": int | float,
+    "cue": str,
+    "feedback": bool,
+    "baseline": bool,
+    "repeat": int,
+    "phase": list,
+}
+
+
+@dataclass(frozen=True)
+class Phase:
+    name: str
+    seconds: float
+    cue: str = ""
+    feedback: bool = True
+    baseline: bool = False
+
+    def __post_init__(self) -> None:
+        low, high = (MIN_BASELINE_S, MAX_BASELINE_S) if self.baseline else (0.1, MAX_DURATION_S)
+        if not low <= self.seconds <= high:
+            raise NeurobisimError(
+                f"the phase {self.name!r} must last from {low:g} to {high:g} s, not {self.seconds}."
+            )
+
+
+def baseline_phase(seconds: float) -> Phase:
+    return Phase(BASELINE, seconds, "Baseline: sit still and relax.", feedback=False, baseline=True)
+
+
+def read_protocol(path: PathLike) -> list[Phase]:
+    """The phases in order, with repeats written out."""
+    table = read_toml(path)
+    try:
+        if table.pop("version", VERSION) != VERSION:
+            raise NeurobisimError(f"this release reads protocol version {VERSION} only. Upgrade neurobisim.")
+        phases = _expand({"phase": [], **table})
+        if not phases:
+            raise NeurobisimError("it has no [[phase]] with a name and seconds.")
+        if sum(phase.baseline for phase in phases) > 1:
+            raise NeurobisimError("only one phase can be the baseline, and it cannot repeat.")
+    except NeurobisimError as error:
+        raise NeurobisimError(f"{Path(path)}: {error}") from error
+    return phases
+
+
+def _expand(table: Any) -> list[Phase]:
+    """A table is a phase, or a group of them under ``phase``."""
+    if not isinstance(table, dict):
+        raise NeurobisimError("each phase must be a [[phase]] table.")
+    require_known(table, ("name", "repeat", "phase") if "phase" in table else _KEYS, "a phase")
+    for key, value in table.items():
+        if not isinstance(value, _KEYS[key]):  # type: ignore[arg-type]
+            raise NeurobisimError(f"{key} cannot be {value!r}.")
+    if "phase" in table:
+        phases = [phase for inner in table["phase"] for phase in _expand(inner)]
+    elif marker_name(table.get("name", "")) and "seconds" in table:
+        name, is_baseline = marker_name(table["name"]), table.get("baseline", False)
+        cue, feedback = marker_name(table.get("cue", name)), table.get("feedback", not is_baseline)
+        phases = [Phase(name, table["seconds"], cue, feedback, is_baseline)]
+    else:
+        raise NeurobisimError("each phase needs a name and seconds.")
+    repeat = table.get("repeat", 1)
+    if repeat < 1 or repeat * len(phases) > MAX_PHASES:
+        raise NeurobisimError(f"repeat must be 1 or more, and give at most {MAX_PHASES:,} phases.")
+    return phases * repeat

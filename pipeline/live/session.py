@@ -1,0 +1,270 @@
+"""The live loop: read, store, account for loss, and watch the link."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...devices.boards.connect import Connection
+from ...devices.boards.source import Chunk, Source
+from ...devices.recording import Samples, marker_name
+from ...devices.store.writer import SessionWriter, check_new_session
+from ...devices.tracker import LossTracker
+from ...models.base import NeurobisimError, PathLike
+from ...models.cells import NOTHING
+from ..comparison import compare, protect_inputs
+from ..focus.scoring import cells_of
+from ..focus.spectra import Fault
+from ..options import ENCODING, Options
+from ..result import Result
+from .coder import LiveCoder
+from .course import Course, stored_encoding
+from .noticeboard import Noticeboard, Subscription
+from .setup import prepare
+
+WATCHDOG_S = 5.0
+SIGNAL_CHECK_S = 3.0
+_RETRY_AFTER_S = 10.0
+_STALE_S = 1.0
+"""Boards deliver in bursts of up to half a second. Feedback older than this is withdrawn."""
+_POLL_S = 0.005
+_CONNECTION = tuple(field.name for field in fields(Connection))
+_OPTIONS = (
+    *(name for name in ENCODING if name not in ("board", "crop")),
+    "reference_baseline",
+    "reference_crop",
+)
+
+
+class LiveSession:
+    """One sitting, stored in ``output`` as it happens.
+
+    ``board`` is a name from `neurobisim devices`, and further options are those of `neurobisim live`. Call
+    `run`; or enter it as a context and call `step` yourself. `mark`, `stop`, `state` and `subscribe` may be
+    used from other threads.
+    """
+
+    def __init__(
+        self,
+        board: str | int | Source,
+        output: PathLike,
+        *,
+        seconds: float | None = None,
+        baseline_seconds: float | None = None,
+        protocol: PathLike | None = None,
+        reference: Any = None,
+        feedback_hz: float = 5.0,
+        overwrite: bool = False,
+        clock: Callable[[], float] = time.monotonic,
+        **options: Any,
+    ) -> None:
+        if not (seconds is None or seconds > 0) or not 0 < feedback_hz <= 50:
+            raise NeurobisimError("--seconds must be above 0, and --feedback-hz from above 0 to 50.")
+        reach = {name: value for name in _CONNECTION if (value := options.pop(name, None)) is not None}
+        chosen = Options("live", options, _OPTIONS)
+        protect_inputs([output], (reference, protocol, reach.get("file"), chosen.get("baseline")))
+        check_new_session(output, overwrite)
+        self._source = (
+            Connection(str(board), **reach).source(chosen.reading) if isinstance(board, str | int) else board
+        )
+        info = self._info = self._source.info
+        self._limit = (
+            math.inf if seconds is None or math.isinf(seconds) else max(1, round(seconds * info.sfreq))
+        )
+        self._setup = prepare(
+            info, chosen, protocol, reference, baseline_seconds, min(self._limit, info.length) / info.sfreq
+        )
+        self.path, self.notes = Path(output), self._setup.notes
+        self.result: Result | None = None
+        """After the session, what `compare` says of it and the reference."""
+        self._reference, self._overwrite, self._clock, self._glance_every_s = (
+            reference,
+            overwrite,
+            clock,
+            1 / feedback_hz,
+        )
+        self._tracker = LossTracker(info.sfreq, info.counter, info.smear, info.exact)
+        self._held: Samples = np.zeros((0, len(info.channels)), np.float32)
+        self._marks: deque[str] = deque()
+        self._stopping = self._is_checked = False
+        self._suspected: list[int] | None = None
+        self._board = Noticeboard(
+            board=info.board, file=self.path.name, reference=None, lost_seconds=0.0, gaps=0
+        )
+        self._board.facts["settings"] = chosen.recorded(self._setup.settings)
+        self._warm_up()
+
+    def _warm_up(self) -> None:
+        """Import and run everything once, so that the first window is as prompt as any."""
+        coder = LiveCoder(self._info, self._setup.settings)
+        size = math.ceil(self._setup.settings.window * self._info.sfreq) + 1
+        coder.feed(np.ones((size, len(self._info.channels)), np.float32), np.zeros(size, bool))
+
+    def mark(self, name: str) -> None:
+        """Put a marker at the present moment."""
+        if not marker_name(name):
+            raise NeurobisimError("a marker needs a name.")
+        self._marks.append(marker_name(name))
+
+    def stop(self) -> None:
+        """End the session at the next step. Safe in a signal handler."""
+        self._stopping = True
+
+    def state(self) -> dict[str, Any]:
+        """Feedback, recent cells and markers, electrodes, the phase and the reference, as JSON values."""
+        return self._board.snapshot()
+
+    def subscribe(self, *kinds: str) -> Subscription:
+        """An iterable of events of the kinds ``cell`` (the default), ``marker`` and ``notice``."""
+        return self._board.subscribe(*(kinds or ("cell",)))
+
+    def run(self) -> LiveSession:
+        with self:
+            while self.step():
+                if math.isfinite(self._info.speed) or self._writer.is_behind:
+                    time.sleep(_POLL_S)
+        return self
+
+    def __enter__(self) -> LiveSession:
+        with ExitStack() as undo:
+            undo.callback(self._board.end)
+            self._source.open()
+            undo.callback(self._source.close)
+            self._writer = SessionWriter(
+                self.path, self._info, {"encoding": stored_encoding(self._setup)}, self._overwrite
+            )
+            undo.callback(self._writer.close)
+            self._course = Course(self._info, self._setup, self._writer, self._board)
+            self._cleanup = undo.pop_all()
+        self._heard = self._glanced = self._retried = self._clock()
+        self._board.facts["status"] = "running"
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        with self._cleanup, self._writer.lock:
+            self._take_marks()
+            self._settle(self._tracker.flush())
+            self._course.finish()
+            self._board.facts["seconds"] = self._tracker.position / self._info.sfreq
+        if kind is None and not self._tracker.settled:
+            self.path.unlink()
+            raise NeurobisimError(
+                f"no sample came from {self._info.board}, so nothing was saved. Check that it is on."
+            )
+        if kind is None and self._reference is not None:
+            self.result = self._final_verdict()
+            self._board.facts["reference"] = {
+                "state": self.result.verdict,
+                "text": f"{self.result.verdict}: {self.result.reason}",
+            }
+
+    def _final_verdict(self) -> Result:
+        if not self._course.is_scoring:
+            raise NeurobisimError(
+                f"{self.path}: is saved, but it ended before its baseline did, so there is no verdict."
+            )
+        return compare(self.path, self._reference, **self._setup.final_options)
+
+    def step(self) -> bool:
+        """Take what has arrived. Returns False once the session is over."""
+        self._writer.check()
+        limit = min(self._limit, self._course.end)
+        chunk = None if self._writer.is_behind and self._info.exact else self._source.read()
+        now, is_past_limit = self._clock(), False
+        if chunk is not None:
+            self._heard = now
+            is_past_limit = self._take(chunk, limit)
+        self._take_marks()
+        self._watch(now, chunk is not None)
+        overdue = self._position_now() >= limit + (
+            2 * _STALE_S * self._info.sfreq if chunk is None else math.inf
+        )
+        return not (self._stopping or self._source.finished or is_past_limit or overdue)
+
+    def _take(self, chunk: Chunk, limit: float) -> bool:
+        """Store and encode a chunk, up to the limit. Returns whether that was reached."""
+        tracker = self._tracker
+        places = (
+            chunk.counts
+            if self._info.exact
+            else tracker.position + tracker.held + np.arange(len(chunk.counts))
+        )
+        if kept := int(np.searchsorted(places, limit)):
+            chunk = replace(
+                chunk, samples=chunk.samples[:kept], stamps=chunk.stamps[:kept], counts=chunk.counts[:kept]
+            )
+            self._held = np.concatenate([self._held, chunk.samples])
+            with self._writer.lock:
+                self._writer.add_samples(chunk)
+                self._settle(tracker.push(chunk.stamps, chunk.counts, chunk.restarted))
+        return bool(places[-1] + 1 >= limit)
+
+    def _settle(self, gaps: list[tuple[int, int]]) -> None:
+        """Pass on the samples whose place in time is now known, and the gaps among them."""
+        tracker, facts = self._tracker, self._board.facts
+        done = tracker.settled + tracker.held - len(self._held)
+        for index, lost in (*gaps, (tracker.settled, 0)):
+            rows, self._held, done = self._held[: index - done], self._held[index - done :], index
+            self._course.take(rows, np.zeros(len(rows), bool))
+            if lost:
+                self._writer.add("gaps", index, lost)
+                self._course.skip(lost)
+                facts["gaps"], facts["lost_seconds"] = (
+                    facts["gaps"] + 1,
+                    facts["lost_seconds"] + lost / self._info.sfreq,
+                )
+        suspected = [tracker.settled, lost] if (lost := tracker.suspected) else None
+        if suspected != self._suspected:  # so that a crash cannot join the two sides of an unconfirmed gap
+            self._writer.set("suspected_gap", suspected)
+            self._suspected = suspected
+
+    def _position_now(self) -> int:
+        """The newest sample's place, and during a silence the place that the clock implies."""
+        silent_s, speed = self._clock() - self._heard, self._info.speed
+        ahead = silent_s * speed * self._info.sfreq if silent_s > _STALE_S and math.isfinite(speed) else 0
+        return self._tracker.position + self._tracker.held + (self._suspected or [0, 0])[1] + int(ahead)
+
+    def _take_marks(self) -> None:
+        while self._marks:
+            self._course.mark(self._position_now(), self._marks.popleft())
+
+    def _watch(self, now: float, has_news: bool) -> None:
+        board, course, silent_s = self._board, self._course, now - self._heard
+        phase, position = course.phase, self._position_now()
+        is_on = phase is None or phase.feedback
+        board.facts["seconds"] = position / self._info.sfreq
+        remaining_s = max(0, course.phase_end - position) / self._info.sfreq
+        board.facts["phase"] = phase and {"name": phase.name, "cue": phase.cue, "remaining": remaining_s}
+        if silent_s >= WATCHDOG_S:
+            self._raise_alarm(now, silent_s)
+        elif has_news and board.facts["alert"]:
+            board.facts["alert"] = None
+            board.publish("notice", text="The signal is back.")
+        if silent_s > _STALE_S or self._tracker.held:
+            board.show_feedback(NOTHING, math.nan, is_on)
+        elif has_news and now - self._glanced >= self._glance_every_s and (glance := course.coder.glance()):
+            self._glanced = max(self._glanced + self._glance_every_s, now - self._glance_every_s)
+            board.show_feedback(int(cells_of(glance[0])[0]), float(glance[0][0, 0]), is_on)
+            board.show_faults(dict(zip(course.coder.channels, glance[1], strict=True)))
+            if not self._is_checked and position >= SIGNAL_CHECK_S * self._info.sfreq:
+                self._is_checked = True
+                board.publish("notice", text=board.signal_check())
+
+    def _raise_alarm(self, now: float, silent_s: float) -> None:
+        board, is_new = self._board, self._board.facts["alert"] is None
+        board.facts["alert"] = f"No signal for {silent_s:.0f} s. Reconnecting; the session so far is saved."
+        if is_new:
+            board.show_faults(dict.fromkeys(self._course.coder.channels, Fault.LOST), at_once=True)
+            board.publish("notice", text=board.facts["alert"], alarm=True)
+        # A link that was just reopened gets a full wait before the next attempt.
+        if is_new or now - self._retried >= _RETRY_AFTER_S or self._source.is_reconnecting:
+            self._source.reconnect()
+            self._retried = now

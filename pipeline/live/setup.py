@@ -1,0 +1,110 @@
+"""Settle a live session's settings, baseline, phases and reference before any sample arrives."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ...devices.boards.source import StreamInfo
+from ...devices.recording import Recording
+from ...models.base import NeurobisimError, PathLike
+from ...models.budget import Budget, Undecided
+from ...models.lts import LTS
+from ..common import Header
+from ..focus.calibration import MIN_BASELINE_S, Calibration
+from ..focus.scoring import missing_baseline, needs_baseline
+from ..inputs import load
+from ..options import Options
+from ..recipe import agree, baseline_header, calibration_for, is_eeg, open_baseline, recipe_for, rest_of
+from ..settings import Settings
+from ..sides import Side
+from .protocol import Phase, baseline_phase, read_protocol
+
+STATE_BASELINE_S = 60.0
+_SHORTEST_AFTER_BASELINE_S = 10.0
+
+
+@dataclass(frozen=True)
+class Setup:
+    """``final_options`` make `compare` repeat the same choices."""
+
+    settings: Settings
+    calibration: Calibration | None
+    phases: list[Phase]
+    ends_with_phases: bool
+    reference: LTS | None
+    final_options: dict[str, Any]
+    notes: list[str]
+
+
+def prepare(
+    info: StreamInfo,
+    options: Options,
+    protocol: PathLike | None,
+    reference: Any,
+    baseline_s: float | None,
+    length_s: float,
+) -> Setup:
+    """``baseline_s`` of None leaves the choice here. ``length_s`` is how long the session can last."""
+    budget, notes = Budget(), []
+    phases = read_protocol(protocol) if protocol else []
+    own = open_baseline(options.get("baseline"), options, budget)
+    other = load(reference, options.reading, budget, "the reference") if reference is not None else None
+    others_baseline = open_baseline(options.get("reference_baseline"), options, budget) or own
+    recording = other.content if other and is_eeg(other) and isinstance(other.content, Recording) else None
+    if (
+        recording is not None
+        and options.get("reference_baseline") is None
+        and Header.of(recording, "").has_baseline
+    ):
+        others_baseline = None
+    if own is not None and (baseline_s or any(phase.baseline for phase in phases)):
+        raise NeurobisimError("give either --baseline or a baseline phase, not both.")
+    if own is None and not any(phase.baseline for phase in phases):
+        if baseline_s is None:
+            baseline_s = _default_baseline(options, recording, others_baseline is not None, length_s, notes)
+        phases = [baseline_phase(baseline_s), *phases] if baseline_s else phases
+    rests = any(phase.baseline for phase in phases)
+    sessions = [Header("the live session", info.channels, info.named, info.sfreq)]
+    baselines = [rests or baseline_header(own)]
+    if other and recording is not None:
+        sessions.append(Header.of(recording, other.name))
+        baselines.append(baseline_header(others_baseline))
+        if baselines[0] and not (baselines[1] or sessions[1].has_baseline):
+            raise NeurobisimError(
+                f"{other.name}: has no baseline, so a calibrated session cannot be compared with it. "
+                "Give it one with --reference-baseline, or go without with --baseline-seconds 0."
+            )
+    agreement = agree(sessions, baselines, options)
+    settings, lts = agreement.settings, None
+    if not baselines[0] and (needy := needs_baseline(settings)):
+        raise missing_baseline("live", needy)
+    calibration = None if own is None else calibration_for(sessions[0], None, own, settings)
+    final = {**settings.to_json(), **vars(options.reading), "preset": options.preset}
+    if other:
+        recipe = recipe_for(
+            other, settings, others_baseline, options.get("reference_crop"), agreement.use_stored
+        )
+        try:
+            lts = Side.make(other, recipe, budget).lts()
+        except Undecided as reason:
+            raise NeurobisimError(f"the reference cannot be used: {reason}") from reason
+        final |= {"baseline_b": recipe.calibration, "crop_b": recipe.crop}
+    return Setup(settings, calibration, phases, bool(protocol), lts, final, notes + agreement.notes)
+
+
+def _default_baseline(
+    options: Options, reference: Recording | None, is_calibrated: bool, length_s: float, notes: list[str]
+) -> float:
+    """As long as the reference's own, and none if that has none or the session would be little else."""
+    seconds = STATE_BASELINE_S if options.preset == "state" else MIN_BASELINE_S
+    if reference is not None and not (is_calibrated or Header.of(reference, "").has_baseline):
+        notes.append("The reference has no baseline, so this session takes none and focus is uncalibrated.")
+        return 0.0
+    if reference is not None and (rest := rest_of(reference)):
+        seconds = (rest[1] or math.inf) - rest[0]
+    if length_s < seconds + _SHORTEST_AFTER_BASELINE_S:
+        notes.append(f"The session is too short for a baseline of {seconds:g} s, so focus is uncalibrated.")
+        return 0.0
+    return seconds

@@ -1,0 +1,88 @@
+"""Outcomes of tasks on disk, under a key of the files' content, the settings and the code."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ...models.base import NeurobisimError, write_text
+from .discovery import Entry
+from .tasks import Task
+
+VERSION = 1
+_LIBRARIES = ("mne", "mne-bids", "numpy", "scipy", "polars", "pyxdf")
+
+
+@cache
+def code_digest() -> str:
+    """Of our source and the libraries' versions, so that no upgrade or edit is served old results."""
+    digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
+    root = Path(__file__).parents[2]
+    for source in sorted(
+        file for layer in ("models", "devices", "pipeline") for file in (root / layer).rglob("*.py")
+    ):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+def content_digest(entry: Entry) -> str | None:
+    """None for what cannot be read, which is then not cached."""
+    digest = hashlib.sha256()
+    try:
+        for file in entry.files():
+            if not file.is_file():
+                return None
+            with file.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    except OSError:
+        return None
+    return digest.hexdigest()
+
+
+class Cache:
+    """One small JSON file per outcome, written as each arrives, so an interrupted run resumes."""
+
+    def __init__(self, folder: Path | None, digests: dict[Entry, str | None]) -> None:
+        self._folder, self._digests = folder, digests
+        self.hits = 0
+
+    def _file(self, task: Task) -> Path | None:
+        entries = [entry for entry in (task.entry, task.baseline) if isinstance(entry, Entry)]
+        contents = [self._digests.get(entry) for entry in entries]
+        if self._folder is None or None in contents:
+            return None
+        # The suffix and the BIDS sidecars decide how a file is read. Its name and place do not.
+        manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in entries]
+        span = None if isinstance(task.baseline, Entry) else task.baseline
+        key = json.dumps(
+            [VERSION, code_digest(), contents, manner, span, task.options, task.agreed], sort_keys=True
+        )
+        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+
+    def get(self, task: Task) -> dict[str, Any] | None:
+        file = self._file(task)
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            stored = json.loads(file.read_text("utf-8")) if file else {}
+            if stored["version"] == VERSION and stored["checksum"] == _checksum(stored["outcome"]):
+                self.hits += 1
+                return dict(stored["outcome"])
+        return None
+
+    def put(self, task: Task, outcome: dict[str, Any], unchanged: bool) -> None:
+        """Errors are not kept, as their cause may lie outside the file. Nor is a file that changed meanwhile."""
+        file = self._file(task)
+        if file and unchanged and "error" not in outcome:
+            with suppress(OSError, NeurobisimError):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                write_text(
+                    file, json.dumps({"version": VERSION, "outcome": outcome, "checksum": _checksum(outcome)})
+                )
+
+
+def _checksum(outcome: Any) -> str:
+    return hashlib.sha256(json.dumps(outcome, sort_keys=True).encode()).hexdigest()

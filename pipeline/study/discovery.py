@@ -1,0 +1,116 @@
+"""Find a study's sessions in files, folders and BIDS data sets, and tell whose each is."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...models.base import NeurobisimError, PathLike
+from ..inputs import first_text
+
+CSV_COLUMNS = ("path", "subject", "class", "status", "reason", "started", "cells", "usable", "settings")
+_SUFFIXES = (
+    *(".edf", ".bdf", ".gdf", ".fif", ".vhdr", ".set", ".cnt", ".xdf"),
+    *(".csv", ".tsv", ".txt", ".zip", ".nbs", ".db", ".sqlite", ".trits", ".aut"),
+)
+_BIDS_SUFFIXES = [".edf", ".bdf", ".vhdr", ".set", ".fif"]
+_COMPANIONS = {
+    ".vhdr": (".eeg", ".vmrk", ".dat"),
+    ".eeg": (".vhdr", ".vmrk"),
+    ".vmrk": (".vhdr", ".eeg"),
+    ".set": (".fdt",),
+}
+_SUBJECT_IN_NAME = (r"sub-([^\W_]+)", r"^((?:s|p|subj|subject|participant)[-_]?\d+)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A session file. ``bids_root`` is set where its sidecar files have a say."""
+
+    path: str
+    subject: str
+    bids_root: str | None = None
+
+    def files(self) -> list[Path]:
+        """Every file that reading this one may use."""
+        path = Path(self.path)
+        found = [path.with_suffix(suffix) for suffix in _COMPANIONS.get(path.suffix.lower(), ())]
+        if path.suffix.lower() == ".vhdr" and path.is_file():
+            named = re.findall(r"(?m)^(?:Data|Marker)File=(.+?)\s*$", path.read_text("utf-8", "replace"))
+            found += [path.parent / name for name in named]
+        if path.suffix.lower() == ".fif":
+            found += [
+                part
+                for part in path.parent.iterdir()
+                if re.fullmatch(re.escape(path.stem) + r"-\d+\.fif", part.name)
+            ]
+        if self.bids_root:
+            folders = [folder for folder in path.parents if folder.is_relative_to(self.bids_root)]
+            found += [
+                file
+                for folder in folders
+                for pattern in ("*_channels.tsv", "*_events.*", "*_eeg.json")
+                for file in folder.glob(pattern)
+            ]
+        return [path, *sorted({file for file in found if file.is_file()})]
+
+
+def natural(text: str) -> list[tuple[int, str]]:
+    """A sort key that puts ses-2 before ses-10."""
+    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d{1,18})", text)]
+
+
+def subject_of(path: Path, pattern: str | None) -> str:
+    """By the user's pattern, else a BIDS label or a leading code such as s01, else the folder's name."""
+    try:
+        tries = [(pattern, path.as_posix())] if pattern else [(own, path.name) for own in _SUBJECT_IN_NAME]
+        match = next(filter(None, (re.search(regex, text, re.IGNORECASE) for regex, text in tries)), None)
+    except re.error as error:
+        raise NeurobisimError(f"--subject-pattern is not a regular expression ({error}).") from error
+    return match[match.lastindex or 0] if match else path.absolute().parent.name
+
+
+def _in_bids(root: Path) -> Iterator[Entry]:
+    import mne_bids
+
+    found = mne_bids.find_matching_paths(
+        root, datatypes="eeg", suffixes="eeg", extensions=_BIDS_SUFFIXES, ignore_nosub=True
+    )
+    for where in sorted(found, key=lambda where: natural(str(where.fpath))):
+        yield Entry(str(where.fpath), where.subject, str(root))
+
+
+def _is_our_table(path: Path) -> bool:
+    """An earlier run's CSV output is no session."""
+    return path.suffix == ".csv" and first_text(path).startswith(",".join(CSV_COLUMNS))
+
+
+def _in_folder(folder: Path, pattern: str | None) -> Iterator[Entry]:
+    if (folder / "dataset_description.json").is_file():
+        yield from _in_bids(folder)
+        return
+    for path in sorted(folder.iterdir(), key=lambda path: natural(path.name)):
+        if path.name.startswith((".", "__MACOSX")):
+            continue
+        if path.is_dir():
+            yield from () if path.is_symlink() else _in_folder(path, pattern)
+        elif path.name.lower().removesuffix(".gz").endswith(_SUFFIXES) and not _is_our_table(path):
+            yield Entry(str(path), subject_of(path, pattern))
+
+
+def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[Entry]:
+    """Each file once, in order. A file that is named outright is taken whatever its suffix."""
+    entries: dict[str, Entry] = {}
+    for given in inputs:
+        path = Path(given)
+        is_folder = path.is_dir() and path.suffix != ".mff"
+        for entry in (
+            _in_folder(path, pattern) if is_folder else [Entry(os.fspath(given), subject_of(path, pattern))]
+        ):
+            entries.setdefault(os.path.abspath(entry.path), entry)
+    if not entries:
+        raise NeurobisimError(f"no session found. In folders, these are looked for: {' '.join(_SUFFIXES)}.")
+    return list(entries.values())

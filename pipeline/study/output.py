@@ -1,0 +1,80 @@
+"""A grouping as a CSV file and as a page."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from os.path import commonprefix
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...devices.store.export import spreadsheet_safe
+from ...models.base import PathLike, write_text
+from ...models.cells import usable_share
+from ..report.templates import render, strip_svg
+from .discovery import CSV_COLUMNS, natural
+
+if TYPE_CHECKING:
+    from .grouping import Grouping, Member
+
+
+def write_csv(members: list[Member], settings: dict[str, Any], path: PathLike) -> None:
+    """With a byte-order mark, so that spreadsheets read names as UTF-8."""
+    text = io.StringIO()
+    writer, recorded = csv.writer(text), json.dumps(settings)
+    writer.writerow(CSV_COLUMNS)
+    for member in members:
+        session = member.side.encoding if member.side else None
+        figures = (len(session.cells), round(usable_share(session.cells), 3)) if session else ("", "")
+        texts = (member.path, member.subject, member.status, member.reason, member.started or "", recorded)
+        safe = list(map(spreadsheet_safe, texts))
+        writer.writerow([*safe[:2], member.number or "", *safe[2:5], *figures, safe[5]])
+    write_text(path, "\N{ZERO WIDTH NO-BREAK SPACE}" + text.getvalue())
+
+
+def _neighbours(words: list[str]) -> list[int]:
+    """For each word, the other that shares its longest beginning. That one is next to it in sorted order."""
+    order, nearest = sorted(range(len(words)), key=words.__getitem__), [0] * len(words)
+    for rank, index in enumerate(order):
+        beside = [*order[max(0, rank - 1) : rank], *order[rank + 1 : rank + 2]]
+        nearest[index] = max(
+            beside, key=lambda other: len(commonprefix([words[index], words[other]])), default=index
+        )
+    return nearest
+
+
+def _outline(member: Member) -> str:
+    lts = member.side.lts() if member.side else None
+    return " ".join(lts.labels[label] for label in lts.label[:5000].tolist()) if lts else ""
+
+
+def write_page(grouping: Grouping, members: list[Member], path: PathLike) -> None:
+    def row(member: Member) -> dict[str, Any]:
+        session = member.side.encoding if member.side else None
+        return {
+            **vars(member),
+            "name": Path(member.path).name,
+            "strip": strip_svg(session.cells) if session else "",
+        }
+
+    rows = {member.path: row(member) for member in members}
+    by_path = {member.path: member for member in members}
+    nearest = _neighbours([_outline(by_path[paths[0]]) for paths in grouping.classes])
+    classes = [
+        {
+            "number": index + 1,
+            "members": [rows[path] for path in paths],
+            "other": other + 1,
+            "difference": grouping.difference(index, other).reason if other != index else None,
+        }
+        for index, (paths, other) in enumerate(zip(grouping.classes, nearest, strict=True))
+    ]
+    people: dict[str, list[dict[str, Any]]] = {}
+    for member in sorted(
+        members, key=lambda member: (natural(member.subject), member.started or "", natural(member.path))
+    ):
+        people.setdefault(member.subject, []).append(rows[member.path])
+    write_text(
+        path, render("group.html", grouping=grouping, classes=classes, people=people, total=len(members))
+    )

@@ -1,0 +1,153 @@
+"""Run tasks through the cache, on this machine's cores or on a Dask cluster."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...models.base import NeurobisimError
+from .cache import Cache, code_digest, content_digest
+from .discovery import Entry
+from .tasks import Task, run_task
+
+Progress = Callable[[int, int], None]
+"""Called with the files done and the files in all."""
+
+_WORTH_PROCESSES = 8
+_CONNECT_WAIT_S = 10
+
+
+def _numbered(index: int, task: Task) -> tuple[int, dict[str, Any]]:
+    return index, run_task(task)
+
+
+def _on_cores(tasks: Sequence[Task], jobs: int | None) -> Iterator[tuple[int, dict[str, Any]]]:
+    if jobs == 1 or (jobs is None and len(tasks) < _WORTH_PROCESSES):
+        yield from map(_numbered, range(len(tasks)), tasks)
+        return
+    from joblib import Parallel, delayed
+
+    folder = os.getcwd()  # a worker that is reused may have started elsewhere
+    parallel = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
+    yield from parallel(
+        delayed(_numbered)(index, _absolute(task, folder)) for index, task in enumerate(tasks)
+    )
+
+
+def _absolute(task: Task, folder: str) -> Task:
+    def placed(entry: Any) -> Any:
+        if not isinstance(entry, Entry):
+            return entry
+        return replace(
+            entry,
+            path=os.path.join(folder, entry.path),
+            bids_root=entry.bids_root and os.path.join(folder, entry.bids_root),
+        )
+
+    return replace(task, entry=placed(task.entry), baseline=placed(task.baseline))
+
+
+def _on_worker(task: Task, code: str, contents: list[str | None]) -> dict[str, Any]:
+    """Refuse to answer for other code or another file than the client has."""
+    if code_digest() != code:
+        return {
+            "error": f"{task.entry.path}: a worker has other versions of neurobisim or its libraries. Install the same."
+        }
+    if [content_digest(entry) for entry in _entries(task)] != contents:
+        return {
+            "error": f"{task.entry.path}: a worker does not see the same file at this path. Share the folder."
+        }
+    return run_task(task)
+
+
+def _entries(task: Task) -> list[Entry]:
+    return [entry for entry in (task.entry, task.baseline) if isinstance(entry, Entry)]
+
+
+def _on_cluster(
+    tasks: Sequence[Task], address: str, digests: dict[Entry, str | None]
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    try:
+        from distributed import Client, as_completed
+    except ImportError as error:
+        raise NeurobisimError(
+            "--scheduler needs Dask. In the project's folder, run: pip install '.[dask]'"
+        ) from error
+    try:
+        client = Client(address, timeout=_CONNECT_WAIT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise NeurobisimError(
+            f"no Dask scheduler answers at {address} ({error}). Start it with `dask scheduler`."
+        ) from error
+    with client:
+        futures = {
+            client.submit(
+                _on_worker,
+                _absolute(task, os.getcwd()),
+                code_digest(),
+                [digests[e] for e in _entries(task)],
+                pure=False,
+            ): index
+            for index, task in enumerate(tasks)
+        }
+        for future in as_completed(futures, loop=client.loop):
+            try:
+                outcome = future.result()
+            except Exception as error:  # the scheduler gave up on it, after it had ended several workers
+                outcome = {
+                    "error": f"{tasks[futures[future]].entry.path}: failed on the cluster ({error!r})."
+                }
+            yield futures[future], outcome
+
+
+def _stamp(entry: Entry) -> Any:
+    try:
+        return [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in map(Path.stat, entry.files())]
+    except OSError:
+        return None
+
+
+class Runner:
+    def __init__(
+        self,
+        tasks: Sequence[Task],
+        folder: Path | None,
+        jobs: int | None,
+        scheduler: str | None,
+        progress: Progress,
+    ) -> None:
+        if jobs is not None and jobs < 1:
+            raise NeurobisimError(f"--jobs must be 1 or more, not {jobs}.")
+        entries = (
+            list({entry: None for task in tasks for entry in _entries(task)}) if folder or scheduler else []
+        )
+        self._stamps = {entry: _stamp(entry) for entry in entries}
+        with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
+            self._digests = dict(zip(entries, pool.map(content_digest, entries), strict=True))
+        self.cache = Cache(folder, self._digests)
+        self._jobs, self._scheduler, self._progress = jobs, scheduler, progress
+
+    def run(self, tasks: Sequence[Task]) -> list[dict[str, Any]]:
+        outcomes = [self.cache.get(task) for task in tasks]
+        missing = [index for index, outcome in enumerate(outcomes) if outcome is None]
+        todo, done = [tasks[index] for index in missing], len(tasks) - len(missing)
+        if todo:
+            self._progress(done, len(tasks))
+            results = (
+                _on_cluster(todo, self._scheduler, self._digests)
+                if self._scheduler
+                else _on_cores(todo, self._jobs)
+            )
+            for count, (index, outcome) in enumerate(results, done + 1):
+                task, outcome = todo[index], json.loads(json.dumps(outcome))  # as the cache would give it
+                self.cache.put(
+                    task, outcome, all(self._stamps.get(entry) == _stamp(entry) for entry in _entries(task))
+                )
+                outcomes[missing[index]] = outcome
+                self._progress(count, len(tasks))
+        return [outcome or {} for outcome in outcomes]

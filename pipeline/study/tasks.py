@@ -1,0 +1,110 @@
+"""The work on one file. It takes and returns plain values, so it runs in any process."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ...devices.recording import Recording
+from ...models.base import NeurobisimError
+from ...models.budget import Budget
+from ...models.lts import LTS
+from ..common import Header
+from ..encoding import encode
+from ..focus.calibration import Calibration
+from ..inputs import Input, load
+from ..options import Options
+from ..recipe import Agreement, Baseline, agree, baseline_header, is_eeg, open_baseline, recipe_for
+from ..settings import Settings
+from .discovery import Entry
+
+
+@dataclass(frozen=True)
+class Task:
+    """``options`` are JSON values. ``agreed`` holds the study's common settings once they are known.
+
+    Until then a file is encoded as if it were alone, which for a uniform study is already the answer.
+    """
+
+    entry: Entry
+    baseline: Entry | dict[str, Any] | str | list[Any] | None
+    options: dict[str, Any]
+    agreed: dict[str, Any] | None = None
+
+
+def encoding_terms(agreement: Agreement, header: Header | None) -> dict[str, Any]:
+    """The part of an agreement that this file's cells depend on."""
+    return {
+        "settings": agreement.settings.to_json(),
+        "use_stored": agreement.use_stored and bool(header and header.has_baseline),
+    }
+
+
+def open_entry(entry: Entry, options: Options) -> Input:
+    if entry.bids_root is None:
+        return load(entry.path, options.reading, Budget())
+    import mne_bids
+
+    from ...devices.readers.lab import from_raw
+
+    load(entry.path, options.reading, Budget())  # the plain reader is the one that notices damage
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        where = mne_bids.get_bids_path_from_fname(Path(entry.path), check=False).update(root=entry.bids_root)
+        return Input(
+            entry.path,
+            from_raw(mne_bids.read_raw_bids(where, verbose="error"), options.reading, entry.path, "bids"),
+        )
+
+
+def _baseline(task: Task, options: Options) -> Baseline:
+    given = task.baseline
+    if isinstance(given, dict):
+        return Calibration.from_json(given, "baseline")
+    if isinstance(given, Entry):
+        return open_baseline(
+            open_entry(given, options) if given.bids_root else Path(given.path), options, Budget()
+        )
+    return tuple(given) if isinstance(given, list) else given
+
+
+def run_task(task: Task) -> dict[str, Any]:
+    """Headers and cells, or an ``error``. Whatever goes wrong stays with this file."""
+    outcome: dict[str, Any] = {}
+    try:
+        options = Options("group", task.options, task.options)
+        found = open_entry(task.entry, options)
+        if isinstance(found.content, LTS):
+            return {"is_system": True}
+        baseline = _baseline(task, options) if is_eeg(found) else None
+        header = (
+            Header.of(found.content, found.name)
+            if isinstance(found.content, Recording) and is_eeg(found)
+            else None
+        )
+        rest = baseline_header(baseline)
+        outcome |= {
+            "header": header and asdict(header),
+            "baseline": asdict(rest) if isinstance(rest, Header) else rest,
+        }
+        outcome["started"] = getattr(found.content, "started", None)
+        terms = task.agreed or encoding_terms(
+            agree([header] if header else [], [rest] if header else [], options), header
+        )
+        outcome["terms"] = terms
+        recipe = recipe_for(
+            found, Settings.of(terms["settings"]), baseline, options.get("crop"), terms["use_stored"]
+        )
+        session = encode(found, recipe, Budget())
+        return outcome | {
+            "trits": session.trits,
+            "step_s": session.step_s,
+            "cues": session.cues,
+            "warnings": session.warnings(),
+        }
+    except NeurobisimError as error:
+        return outcome | {"error": str(error)}
+    except Exception as error:
+        return outcome | {"error": f"{task.entry.path}: could not be processed ({error!r})."}

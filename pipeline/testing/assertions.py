@@ -1,0 +1,59 @@
+"""Assertions whose failures show the divergence. Nothing heavy is imported until one is used."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..result import Result
+
+UPDATE_FLAG = "--update-trits"
+
+
+def assert_bisimilar(a: Any, b: Any, **options: Any) -> Result:
+    """Fail unless `compare` finds the inputs related. `unknown` fails too."""
+    __tracebackhide__ = True
+    from ..comparison import compare
+    from ..text import evidence_lines
+
+    result = compare(a, b, **options)
+    if not result:
+        raise AssertionError("\n".join([f"{result.verdict}: {result.reason}", *evidence_lines(result)]))
+    return result
+
+
+@dataclass(frozen=True)
+class Golden:
+    """Compares sessions with `.trits` files in ``folder``. With ``update`` it writes them."""
+
+    folder: Path
+    default_name: str
+    update: bool = False
+
+    def __call__(self, source: Any, name: str | None = None, **options: Any) -> None:
+        """A is the golden file and B the session. The options are those of `trits`."""
+        __tracebackhide__ = True
+        from ...models.budget import Undecided
+        from ..operations import trits
+
+        path, session = (
+            self.folder / f"{(name or self.default_name).removesuffix('.trits')}.trits",
+            trits(source, **options),
+        )
+        if self.update:
+            try:
+                session.lts()
+            except Undecided as reason:
+                raise AssertionError(f"unknown: {reason} It is not written to {path}.") from None
+            path.parent.mkdir(parents=True, exist_ok=True)
+            session.save(path)
+        elif not path.exists():
+            raise AssertionError(
+                f"{path} does not exist. Run pytest {UPDATE_FLAG} to write it, then commit it."
+            )
+        try:
+            assert_bisimilar(path, source, **{f"{k}_b" if k == "crop" else k: v for k, v in options.items()})
+        except AssertionError as failure:
+            raise AssertionError(f"{failure}\nIf the change is meant, run pytest {UPDATE_FLAG}.") from None

@@ -1,0 +1,123 @@
+"""Results as lines of text, for the terminal and for failing tests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from .spans import clock
+
+if TYPE_CHECKING:
+    from .encoding import Encoding
+    from .result import Result
+
+Paint = Callable[[str], str]
+STRIP_WIDTH = 60
+_SHOWN_STEPS = 5
+_SHOWN_EVENTS = 6
+
+QUESTIONS = {
+    "sequence": "identical cells, window by window?",
+    "changes": "the same levels in the same order?",
+    "dynamics": "the same moves between levels?",
+    "response": "the same answers to the same cues?",
+}
+
+
+def printable(text: str) -> str:
+    """Text from a file, with nothing in it that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def strip_lines(session: Encoding, paint: Paint = str) -> list[str]:
+    trits = session.trits
+    return [
+        f"{clock(at * session.step_s):>8}  {paint(trits[at : at + STRIP_WIDTH])}"
+        for at in range(0, len(trits), STRIP_WIDTH)
+    ]
+
+
+def paired_strips(result: Result, paint: Paint = str) -> list[str]:
+    """Both strips around the divergence, with a caret under the windows that it concerns."""
+    if len(result.sessions) != 2:
+        return []
+    marks = (result.divergence or {}).get("windows", [None, None])
+    lines = []
+    for name, session, mark in zip("AB", result.sessions, marks, strict=True):
+        centre = mark if mark is not None else next((other for other in marks if other is not None), 0)
+        first = max(0, min(centre, len(session.cells)) - STRIP_WIDTH * 2 // 3)
+        more = len(session.cells) - first - STRIP_WIDTH
+        strip = paint(session.trits[first : first + STRIP_WIDTH])
+        lines.append(
+            f"  {name} {clock(first * session.step_s):>8}  {strip}"
+            + (f"  ({more:,} more)" if more > 0 else "")
+        )
+        if mark is not None and (name == "B" or marks[1] != mark):
+            lines.append(" " * (14 + mark - first) + "^")
+    return lines
+
+
+def _offers(step: dict[str, Any], side: str) -> str:
+    events, states = step[f"{side}_events"], step[f"{side}_states"]
+    shown = ", ".join(events[:_SHOWN_EVENTS]) + ", ..." * (len(events) > _SHOWN_EVENTS)
+    return f"in {', '.join(states[:3])}{', ...' * (len(states) > 3)} offers {{{shown}}}"
+
+
+def proof_lines(result: Result) -> list[str]:
+    """The formula, and for systems the last annotated steps."""
+    left, right = ("impl", "spec") if result.relation.startswith("refines") else ("A", "B")
+    lines = []
+    if result.formula:
+        lines.append(
+            f"  true of {left}, false of {right} (depth {result.formula.depth:,}): {result.formula.text(70)}"
+        )
+    if "window" not in (result.divergence or {}):
+        for step in result.steps[-_SHOWN_STEPS:]:
+            lines.append(
+                f"  {step['index'] + 1:>4}. {step['status']:<9} {step['event'] or '(no event)'}: "
+                f"{left} {_offers(step, 'left')}; {right} {_offers(step, 'right')}"
+            )
+    return [printable(line) for line in lines]
+
+
+def evidence_lines(result: Result, paint: Paint = str) -> list[str]:
+    return paired_strips(result, paint) + proof_lines(result)
+
+
+def beside_lines(result: Result) -> list[str]:
+    """What stands beside a verdict on two sessions."""
+    if not result.models:
+        return []
+    lines = ["By model:"]
+    for model, verdict in result.models.items():
+        why = (
+            " (no markers)"
+            if model == "response" and not all(session.cues for session in result.sessions)
+            else ""
+        )
+        lines.append(f"  {model:<9} {verdict + why:<21} {QUESTIONS.get(model, '')}")
+    lines += ["", "Beside the verdict (these do not decide it):"]
+    for name, figures in zip("AB", result.statistics, strict=True):
+        times, switches = figures["seconds_at"], figures["switches"]
+        stays = {level: dwell["mean_seconds"] for level, dwell in figures["dwell"].items()}
+        levels = ", ".join(
+            f"{level} {clock(times[level])}" + (f" (stays {stays[level]:.1f} s)" if stays[level] else "")
+            for level in "+0-"
+        )
+        lines.append(f"  {name} {figures['usable']:.0%} usable; {levels}")
+        lines.append(
+            f"    {switches['seen']:,} switches of level, where chance gives {switches['by_chance']:,.0f}"
+        )
+    if shifted := result.shifted_verdict:
+        outcome = "survives" if shifted == result.verdict else f"becomes {shifted} on"
+        lines.append(f"  The verdict {outcome} shifting the windows by half a window.")
+    if (
+        result.holds is False
+        and result.settings["model"] == "sequence"
+        and all(s.signal for s in result.sessions)
+    ):
+        lines += [
+            "",
+            "`sequence` suits replays. To compare two real sittings, use --preset state --baseline REST.",
+        ]
+    return lines
