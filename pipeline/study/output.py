@@ -18,6 +18,9 @@ from .discovery import CSV_COLUMNS, natural
 if TYPE_CHECKING:
     from .grouping import Grouping, Member
 
+_ALL_AGAINST_ALL = 6
+"""With more classes than this, each is set against the one most like it only."""
+
 
 def write_csv(members: list[Member], settings: dict[str, Any], path: PathLike) -> None:
     """With a byte-order mark, so that spreadsheets read names as UTF-8."""
@@ -61,15 +64,15 @@ def write_page(grouping: Grouping, members: list[Member], path: PathLike) -> Non
     rows = {member.path: row(member) for member in members}
     by_path = {member.path: member for member in members}
     nearest = _neighbours([_outline(by_path[paths[0]]) for paths in grouping.classes])
-    classes = [
-        {
-            "number": index + 1,
-            "members": [rows[path] for path in paths],
-            "other": other + 1,
-            "difference": grouping.difference(index, other).reason if other != index else None,
-        }
-        for index, (paths, other) in enumerate(zip(grouping.classes, nearest, strict=True))
-    ]
+    classes = []
+    for index, paths in enumerate(grouping.classes):
+        others = range(len(nearest)) if len(nearest) <= _ALL_AGAINST_ALL else [nearest[index]]
+        differences = [
+            (other + 1, grouping.difference(index, other).reason) for other in others if other != index
+        ]
+        classes.append(
+            {"number": index + 1, "members": [rows[path] for path in paths], "differences": differences}
+        )
     people: dict[str, list[dict[str, Any]]] = {}
     for member in sorted(
         members, key=lambda member: (natural(member.subject), member.started or "", natural(member.path))

@@ -1,0 +1,246 @@
+"""The figures of a comparison, as Matplotlib figures that need no display."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MultipleLocator
+
+from ...models.base import NeurobisimError
+from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS
+from ..encoding import Encoding, Signal
+from ..focus.ratios import ALPHA, BETA
+from ..focus.spectra import Fault
+from ..spans import clock
+from .drawing import INK, MARK, draw_lts
+from .templates import COLOURS, HEIGHTS, commonest
+
+if TYPE_CHECKING:
+    from ..result import Result
+
+STYLE = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "neurobisim",
+}
+_WIDTH_IN = 9.6
+_BINS = 720
+_ZOOM_CELLS = 60
+_MAX_CUE_LINES = 40
+_TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400, 172_800)
+_FAULT_COLOURS = ("#F1F3F5", "#000000", "#CC79A7", "#D55E00", "#56B4E9", "#E69F00")
+_FAULT_WORDS = ("usable", "lost", "NaN", "railed", "flat", "too large")
+
+
+def _figure(height_in: float) -> Figure:
+    return Figure(figsize=(_WIDTH_IN, height_in), layout="constrained")
+
+
+def _time_axis(axes: Axes, start: float, end: float) -> None:
+    axes.set_xlim(start, max(end, start + 1))
+    step = next((step for step in _TICK_STEPS_S if (end - start) / step <= 10), (end - start) / 10)
+    axes.xaxis.set_major_locator(MultipleLocator(step))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: clock(max(0, seconds))))
+
+
+def _duration(sessions: Sequence[Encoding]) -> float:
+    return max(len(session.cells) * session.step_s for session in sessions)
+
+
+def _binned(values: np.ndarray, size: int) -> np.ndarray:
+    """A row per ``size`` values, the last filled up with NaN."""
+    return np.append(values, np.full(-len(values) % size, np.nan)).reshape(-1, size)
+
+
+def _focus(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
+    figure = _figure(1.9 * len(sessions))
+    rows = figure.subplots(len(sessions), sharex=True, squeeze=False)[:, 0]
+    for axes, name, session, mark in zip(rows, "AB", sessions, marks, strict=False):
+        size = max(1, -(-len(session.cells) // _BINS))
+        axes.axhspan(HIGH, 1, color=COLOURS[1], alpha=0.1, linewidth=0)
+        axes.axhspan(0, LOW, color=COLOURS[-1], alpha=0.13, linewidth=0)
+        for metric, column, line in zip(
+            session.recipe.settings.metric,
+            () if session.scores is None else session.scores.T,
+            "-:-:-",
+            strict=False,
+        ):
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", RuntimeWarning)  # a stretch without focus has no percentile
+                low, middle, high = np.nanpercentile(_binned(column, size), (10, 50, 90), axis=1).reshape(
+                    3, -1
+                )
+            seconds = (np.arange(len(middle)) + 0.5) * size * session.step_s
+            axes.fill_between(seconds, low, high, color=INK, alpha=0.2, linewidth=0)
+            axes.plot(
+                seconds,
+                middle,
+                line,
+                color=INK,
+                linewidth=1,
+                marker=".",
+                markersize=3 * (len(middle) < 200),
+                label=metric,
+            )
+        for time, cue in session.cues if len(session.cues) <= _MAX_CUE_LINES else ():
+            axes.axvline(time, color=INK, linewidth=0.5, linestyle=":")
+            axes.annotate(
+                cue[:16], (time, 0.02), xytext=(2, 0), textcoords="offset points", fontsize=7, rotation=90
+            )
+        if mark is not None:
+            axes.axvline((mark + 0.5) * session.step_s, color=MARK, linewidth=1.5)
+        if session.scores is not None and session.scores.shape[1] > 1:
+            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=5, borderaxespad=0)
+        detail = (
+            f" (median and 10th to 90th percentile of each {clock(size * session.step_s)})"
+            if size > 1
+            else ""
+        )
+        axes.set(ylim=(-0.02, 1.02), yticks=(0, LOW, HIGH, 1), ylabel="focus", title=name + detail)
+        _time_axis(axes, 0, _duration(sessions))
+    return figure
+
+
+def _strip_pair(
+    axes: Axes, sessions: Sequence[Encoding], marks: Sequence[int | None], first: int, stop: int
+) -> None:
+    for row, session, mark in zip((1.3, 0.0), sessions, marks, strict=False):
+        part = session.cells[first:stop]
+        shown = commonest(part, _BINS)
+        edges = np.linspace(first, first + len(part), len(shown) + 1) * session.step_s
+        for code, height in HEIGHTS.items():
+            if height and np.any(shown == code):
+                axes.stairs(
+                    row + height * (shown == code),
+                    edges,
+                    baseline=row,
+                    fill=True,
+                    color=COLOURS[code],
+                    linewidth=0,
+                )
+        axes.hlines(row, edges[0], edges[-1], color=INK, linewidth=0.4)
+        if mark is not None:
+            axes.plot((mark + 0.5) * session.step_s, row + 1.12, "v", color=MARK, markersize=7, clip_on=False)
+    axes.set(ylim=(-0.1, 2.55), yticks=(1.8, 0.5)[: len(sessions)], yticklabels=["A", "B"][: len(sessions)])
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(left=False)
+    _time_axis(axes, first * sessions[0].step_s, min(stop * sessions[0].step_s, _duration(sessions)))
+
+
+def _strips(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
+    longest = max(len(session.cells) for session in sessions)
+    centre = next((mark for mark in marks if mark is not None), None) if longest > 3 * _ZOOM_CELLS else None
+    figure = _figure(1.7 if centre is None else 3.3)
+    rows = figure.subplots(1 if centre is None else 2, squeeze=False)[:, 0]
+    _strip_pair(rows[0], sessions, marks, 0, longest)
+    rows[0].set_title(
+        "The whole of each session" + " (the commonest cell of each stretch)" * (longest > _BINS)
+    )
+    if centre is not None:
+        first = max(0, centre - _ZOOM_CELLS // 2)
+        near = [mark if mark is not None and first <= mark < first + _ZOOM_CELLS else None for mark in marks]
+        _strip_pair(rows[1], sessions, near, first, first + _ZOOM_CELLS)
+        rows[1].set_title("Around the divergence")
+    codes = [1, 0, -1, NOTHING] + [CONTRADICTION] * any(
+        CONTRADICTION in session.cells for session in sessions
+    )
+    keys = [
+        Patch(facecolor=COLOURS[c], edgecolor=INK, linewidth=0.3, label=f"{WORDS[c]} ({SYMBOLS[c + 1]})")
+        for c in codes
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=5)
+    return figure
+
+
+def _artifacts(signals: dict[str, Signal], hop_s: float) -> Figure:
+    figure = _figure(0.5 + sum(0.6 + 0.13 * min(32, len(signal.channels)) for signal in signals.values()))
+    rows = figure.subplots(len(signals), sharex=True, squeeze=False)[:, 0]
+    for axes, (name, signal) in zip(rows, signals.items(), strict=True):
+        size, count = -(-len(signal.faults) // _BINS), len(signal.channels)
+        starts = np.arange(0, len(signal.faults), size)
+        shares = np.stack(
+            [np.add.reduceat(signal.faults == fault, starts, dtype=int) / size for fault in list(Fault)[1:]]
+        )
+        colours = ListedColormap(_FAULT_COLOURS)(np.where(shares.any(axis=0), shares.argmax(axis=0) + 1, 0).T)
+        colours[..., 3] = np.where(shares.any(axis=0), np.clip(0.1 + shares.sum(axis=0), 0, 1), 0).T
+        axes.set_facecolor(_FAULT_COLOURS[0])
+        axes.imshow(
+            colours,
+            aspect="auto",
+            interpolation="none",
+            extent=(0, len(starts) * size * hop_s, count - 0.5, -0.5),
+        )
+        shown = range(0, count, -(-count // 32))
+        axes.set_yticks(shown, [signal.channels[index][:14] for index in shown], fontsize=7)
+        axes.set_title(name + " (stronger colour for a larger share of each stretch)" * (size > 1))
+        _time_axis(axes, 0, max(len(signal.faults) for signal in signals.values()) * hop_s)
+    keys = [
+        Patch(facecolor=colour, label=word) for colour, word in zip(_FAULT_COLOURS, _FAULT_WORDS, strict=True)
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=6)
+    return figure
+
+
+def _spectra(signals: dict[str, Signal]) -> Figure:
+    figure = _figure(2.6)
+    axes = figure.subplots()
+    for word, band in (("alpha", ALPHA), ("beta", BETA)):
+        axes.axvspan(*band, color=INK, alpha=0.06, linewidth=0)
+        axes.text(sum(band) / 2, 1.01, word, ha="center", va="bottom", transform=axes.get_xaxis_transform())
+    for (name, signal), line, colour in zip(signals.items(), ("-", "--"), (INK, COLOURS[1]), strict=False):
+        axes.semilogy(signal.freqs[1:], signal.power[1:], line, color=colour, label=name)
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.yaxis.set_minor_formatter(FuncFormatter(lambda value, _: ""))
+    axes.set(xlabel="frequency (Hz)", ylabel="power (\N{MICRO SIGN}V\N{SUPERSCRIPT TWO}/Hz)", xlim=(0, None))
+    axes.legend(loc="upper right")
+    return figure
+
+
+def _quotients(result: Result) -> Figure:
+    systems, divergence = result.quotients(), result.divergence or {}
+    are_chains = all(
+        lts.n_transitions == lts.n_states - 1 and np.diff(lts.offsets).max() <= 1 for lts in systems
+    )
+    figure = _figure(2.2 if are_chains else 4.4)
+    panels = figure.subplots(2, 1) if are_chains else figure.subplots(1, 2)
+    names = ("implementation", "spec") if result.relation.startswith("refines") else ("A", "B")
+    for axes, name, lts in zip(panels, names, systems, strict=False):
+        draw_lts(axes, lts, name, divergence.get("step") if are_chains else None, are_chains)
+    return figure
+
+
+def figures(result: Result) -> dict[str, Figure]:
+    """Those that apply, of: focus, trits, artifacts, spectra and quotients."""
+    sessions, made = result.sessions, {}
+    marks = (result.divergence or {}).get("windows", [None, None])
+    signals = {
+        name: s.signal for name, s in zip("AB", sessions, strict=False) if s.signal and len(s.signal.faults)
+    }
+    with mpl.rc_context(STYLE):
+        if len(sessions) == 2 and any(len(session.cells) for session in sessions):
+            if any(session.scores is not None for session in sessions):
+                made["focus"] = _focus(sessions, marks)
+            made["trits"] = _strips(sessions, marks)
+        if signals:
+            made["artifacts"] = _artifacts(signals, sessions[0].recipe.settings.hop_s)
+        if heard := {name: signal for name, signal in signals.items() if signal.power.any()}:
+            made["spectra"] = _spectra(heard)
+        if result.holds is not None:
+            with suppress(NeurobisimError):  # a weak quotient may pass the state limit
+                made["quotients"] = _quotients(result)
+    return made

@@ -1,0 +1,88 @@
+"""The report of one comparison."""
+
+from __future__ import annotations
+
+import base64
+import inspect
+import io
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from ...devices.recording import Recording
+from ...devices.store.writer import library_versions
+from ...models.base import PathLike, write_text
+from ...models.budget import progress
+from ..encoding import Encoding
+from ..focus import METRICS
+from ..focus.spectra import FLAT_UV, MAX_LOST_SAMPLES
+from ..text import QUESTIONS
+from .figures import STYLE, figures
+from .templates import render
+
+if TYPE_CHECKING:
+    from ..result import Result
+
+_SHOWN_STEPS = 12
+_HEADLINES = {
+    "bisimilar": "The two behave the same",
+    "not-bisimilar": "The two behave differently",
+    "equivalent": "The two have the same traces",
+    "not-equivalent": "The two have different traces",
+    "refines": "The implementation stays within the spec",
+    "does-not-refine": "The implementation goes beyond the spec",
+    "unknown": "No verdict can be given",
+}
+
+
+def _as_image(figure: Figure) -> str:
+    """An SVG in an image tag can run no script."""
+    svg = io.BytesIO()
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # the browser's fonts draw the text
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def _described(name: str, content: Any, session: Encoding | None) -> dict[str, Any]:
+    """Only the file's own name is shown, as the page is meant to be sent on."""
+    return {
+        "name": Path(name).name,
+        "recording": content if isinstance(content, Recording) else None,
+        "session": session,
+        "quality": session.signal.quality() if session and session.signal else {},
+    }
+
+
+def write_report(result: Result, path: PathLike) -> None:
+    progress("Drawing the report")
+    sessions = {session.name: session for session in result.sessions}
+    own = result.sessions if len(result.sessions) == 2 else [sessions.get(name) for name in result.names]
+
+    def without_folders(text: str) -> str:
+        for name in result.names:
+            text = text.replace(name, Path(name).name)
+        return text
+
+    page = render(
+        "report.html",
+        result=result,
+        headline=_HEADLINES[result.verdict],
+        reason=without_folders(result.reason),
+        notes=list(map(without_folders, (*result.warnings, *result.notes))),
+        sides=("Implementation", "Spec") if result.relation.startswith("refines") else ("A", "B"),
+        inputs=list(map(_described, result.names, result.inputs, own)),
+        has_eeg=any(session.signal for session in result.sessions),
+        images={name: _as_image(figure) for name, figure in figures(result).items()},
+        steps=result.steps[-_SHOWN_STEPS:],
+        settings=result.settings,
+        questions=QUESTIONS,
+        definitions={name: inspect.getdoc(METRICS[name]) for name in result.settings["metric"]},
+        flat_uv=FLAT_UV,
+        max_lost=MAX_LOST_SAMPLES,
+        versions=library_versions(),
+    )
+    write_text(path, page)
