@@ -97,7 +97,8 @@ def _dynamics(pair: Pair, step: int) -> Parting:
     verb = f"stays {target}" if len(set(move)) == 1 else f"goes from {source} to {target}"
     return Parting(
         f"{_NAMES[side]} {verb} {counts[side][move]:,} times (first at {clock(window * pair[side].step_s)}), and "
-        f"{_NAMES[1 - side]} " + (f"only {rare}, short of --min-count {least}." if rare else "never does."),
+        f"{_NAMES[1 - side]} "
+        + (f"only {rare} time{'s' * (rare > 1)}, short of --min-count {least}." if rare else "never does."),
         _only_on(side, window),
     )
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .spans import clock
 
 if TYPE_CHECKING:
+    from ..models.proof.formula import Formula
     from .encoding import Encoding
     from .result import Result
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60
+_FOLDED_LENGTH = 3000
 _SHOWN_STEPS = 5
 _SHOWN_EVENTS = 6
 
@@ -45,7 +48,7 @@ def paired_strips(result: Result, paint: Paint = str) -> list[str]:
     lines = []
     for name, session, mark in zip("AB", result.sessions, marks, strict=True):
         centre = mark if mark is not None else next((other for other in marks if other is not None), 0)
-        first = max(0, min(centre, len(session.cells)) - STRIP_WIDTH * 2 // 3)
+        first = 0 if centre < STRIP_WIDTH else max(0, min(centre, len(session.cells)) - STRIP_WIDTH * 2 // 3)
         more = len(session.cells) - first - STRIP_WIDTH
         strip = paint(session.trits[first : first + STRIP_WIDTH])
         lines.append(
@@ -63,13 +66,21 @@ def _offers(step: dict[str, Any], side: str) -> str:
     return f"in {', '.join(states[:3])}{', ...' * (len(states) > 3)} offers {{{shown}}}"
 
 
+def _brief(formula: Formula) -> str:
+    """At most a line, with a run of one modality written as a power."""
+    text = formula.text(_FOLDED_LENGTH)
+    if len(text) <= _FOLDED_LENGTH:
+        text = re.sub(r"(<[-+0.!]>)\1{3,}", lambda run: f"{run[1]}^{len(run[0]) // 3}", text)
+    return text if len(text) <= STRIP_WIDTH + 10 else text[: STRIP_WIDTH + 10] + "..."
+
+
 def proof_lines(result: Result) -> list[str]:
     """The formula, and for systems the last annotated steps."""
     left, right = ("impl", "spec") if result.relation.startswith("refines") else ("A", "B")
     lines = []
     if result.formula:
         lines.append(
-            f"  true of {left}, false of {right} (depth {result.formula.depth:,}): {result.formula.text(70)}"
+            f"  true of {left}, false of {right} (depth {result.formula.depth:,}): {_brief(result.formula)}"
         )
     if "window" not in (result.divergence or {}):
         for step in result.steps[-_SHOWN_STEPS:]:

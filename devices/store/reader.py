@@ -27,7 +27,15 @@ def read(file: Path, options: ReadOptions | None = None) -> Recording:
         with closing(sqlite3.connect(uri, uri=True, timeout=10, isolation_level=None)) as database:
             _check_kind(file, database)
             return _read(file, database)
-    except (sqlite3.Error, ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError) as error:
+    except (
+        sqlite3.Error,
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        IndexError,
+        OverflowError,
+    ) as error:
         raise NeurobisimError(f"{file}: is a damaged session file ({error}). Copy it again.") from error
 
 

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class FisherRao(Metric):
-    """With d the affine-invariant distance, focus = 1 / (1 + exp(-0.5 (d - 2)))."""
+    """With d the affine-invariant distance from rest's covariance, focus = 1 / (1 + exp(-0.5 (d - 2))).
+
+    On the personal scale, focus comes from the robust z-score of d.
+    """
 
     needs_baseline = True
 

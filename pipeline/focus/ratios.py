@@ -17,7 +17,7 @@ _TINY = 1e-30
 
 
 class BetaAlpha(Metric):
-    """With r the mean ratio of the usable channels, focus = 1 / (1 + exp(-2 (r - 1))).
+    """Beta over alpha power. With r the mean ratio of the usable channels, focus = 1 / (1 + exp(-2 (r - 1))).
 
     With a baseline, focus comes from the robust z-score of log r.
     """
@@ -44,12 +44,12 @@ class BetaAlpha(Metric):
 
 
 class Engagement(BetaAlpha):
-    """Beta over alpha plus theta."""
+    """Beta over alpha plus theta power, turned into focus as for beta-alpha."""
 
     slower = (ALPHA, THETA)
 
 
 class ThetaBeta(BetaAlpha):
-    """Theta over beta, turned over so that higher means more focus."""
+    """Theta over beta power, inverted so that higher means more focus, and scored as for beta-alpha."""
 
     slower = (THETA,)

@@ -28,7 +28,10 @@ RATIO_LIMITS = (math.log(2) / 2, math.log(2))
 
 
 class Shift(Metric):
-    """Over the last 20 s, the larger of the two shifts gives the size, and beta over alpha gives the sign."""
+    """The shift from rest over the last 20 s: of the mean covariance's pattern, or of log beta over alpha.
+
+    The larger of the two gives the size, and beta over alpha gives the sign.
+    """
 
     needs_baseline = True
 

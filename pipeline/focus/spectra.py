@@ -146,7 +146,9 @@ def _judge_and_detrend(
     signal[broken] = 0
     line, hum = _bases(n, sfreq)
     signal -= signal @ line.T @ line
-    with np.errstate(invalid="ignore"):  # fitting to noise can add a little, and that is not the signal's fault
+    with np.errstate(
+        invalid="ignore"
+    ):  # fitting to noise can add a little, and that is not the signal's fault
         swing = np.minimum(np.ptp(signal - signal @ hum.T @ hum, axis=-1), high - low)
     flat = (highs == lows).any(axis=-1) | (swing < FLAT_UV)
     reasons = (Fault.NAN, Fault.RAILED, Fault.FLAT, Fault.AMPLITUDE)

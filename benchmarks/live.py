@@ -1,0 +1,111 @@
+"""The live loop on 16 channels: the delay from a window's last sample to its cell, and memory over 8 hours.
+
+python benchmarks/live.py
+"""
+
+from __future__ import annotations
+
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+from measure import describe_machine, require, table
+
+from neurobisim.devices.boards.replay import ReplaySource
+from neurobisim.devices.boards.source import Chunk
+from neurobisim.devices.simulator import Simulator
+from neurobisim.pipeline import LiveSession, calibrate, simulate
+
+SFREQ, CHANNELS = 250, 16
+LATENCY_WINDOWS, LATENCY_SPEED = 1200, 20
+
+
+class TimedSource(ReplaySource):
+    """Notes the moment at which each window's last sample is read."""
+
+    def open(self) -> None:
+        super().open()
+        self.read_at: list[float] = []
+
+    def read(self) -> Chunk | None:
+        chunk = super().read()
+        if chunk is not None:
+            self.read_at += [time.perf_counter()] * ((int(chunk.counts[-1]) + 1) // SFREQ - len(self.read_at))
+        return chunk
+
+
+def delays_ms(path: Path, **options: object) -> np.ndarray:
+    """Up to the moment that a subscriber in another thread has the cell, with the store and feedback running."""
+    source = TimedSource(
+        Simulator(f"neutral:{LATENCY_WINDOWS}", n_channels=CHANNELS, blinks=12, mains=50), LATENCY_SPEED
+    )
+    session = LiveSession(source, path, baseline_seconds=0, overwrite=True, feedback_hz=50, **options)  # type: ignore[arg-type]
+    cells, published = session.subscribe(), []
+    reader = threading.Thread(target=lambda: published.extend(time.perf_counter() for _ in cells))
+    reader.start()
+    session.run()
+    reader.join()
+    require(len(published) == LATENCY_WINDOWS, "cells are missing")
+    return 1000 * (np.array(published) - source.read_at)
+
+
+def bare_spectrum_ms() -> float:
+    """The peer: MNE's spectrum of one such window, and nothing else."""
+    from mne.time_frequency import psd_array_welch
+
+    window, times = np.random.default_rng(0).normal(size=(CHANNELS, SFREQ)), []
+    for _ in range(200):
+        time.sleep(0.01)
+        start = time.perf_counter()
+        psd_array_welch(window, SFREQ, n_fft=SFREQ, window="hann", verbose="error")
+        times.append(time.perf_counter() - start)
+    return 1000 * float(np.median(times))
+
+
+def megabytes_by_hour(path: Path) -> list[float]:
+    source = ReplaySource(
+        Simulator("neutral:28800", n_channels=CHANNELS, blinks=12, mains=50, dropouts=0.2), 0
+    )
+    sizes: list[float] = []
+    with LiveSession(source, path, overwrite=True) as session:
+        while session.step():
+            if session.state()["seconds"] >= 3600 * (len(sizes) + 1) - 10:
+                sizes.append(psutil.Process().memory_info().rss / 1e6)
+    return sizes
+
+
+def main(path: Path) -> None:
+    sizes = megabytes_by_hour(path)
+    table(
+        ["Simulated hour", *map(str, range(1, len(sizes) + 1))],
+        [["Resident MB", *(f"{size:.0f}" for size in sizes)]],
+    )
+    rest = calibrate(simulate("neutral:60", seed=9, n_channels=CHANNELS), preset="state")
+    reference = simulate(f"neutral:{LATENCY_WINDOWS}", n_channels=CHANNELS, blinks=12, mains=50)
+    cases = {
+        "defaults": {},
+        "with a reference": {"reference": reference},
+        "`--preset state`": {"preset": "state", "baseline": rest},
+    }
+    peer, rows = bare_spectrum_ms(), []
+    for name, options in cases.items():
+        median, high = np.percentile(delays_ms(path, **options), (50, 99))
+        rows.append([name, f"{median:.1f} ms", f"{high:.1f} ms", f"{median / peer:.1f}x"])
+    table(
+        [
+            "Delay to a cell",
+            "Median",
+            "99th percentile",
+            f"Median against MNE's bare spectrum ({peer:.2f} ms)",
+        ],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    describe_machine()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch, "session.nbs"))

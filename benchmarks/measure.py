@@ -1,0 +1,80 @@
+"""What the benchmarks share: timing a whole process, and printing a table."""
+
+from __future__ import annotations
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+NEUROBISIM = str(Path(sys.executable).with_name("neurobisim"))
+
+# A child starts with its parent's peak memory, so a small launcher stands between them.
+_LAUNCHER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+child = subprocess.Popen(sys.argv[3:])
+try:
+    code = child.wait(float(sys.argv[2]))
+except subprocess.TimeoutExpired:
+    child.kill()
+    child.wait()
+    code = None
+import resource
+open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss} {code}")
+"""
+
+
+class Run(NamedTuple):
+    """``code`` is None if the time limit ended it."""
+
+    seconds: float
+    megabytes: float
+    code: int | None
+    output: str
+
+    def __str__(self) -> str:
+        return (
+            f"over {self.seconds:.0f} s"
+            if self.code is None
+            else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+        )
+
+
+def run(*command: Any, repeats: int = 1, limit_s: float = 600) -> Run:
+    """Wall time and peak memory of a whole process: the run of median time."""
+    runs = []
+    for _ in range(repeats):
+        with tempfile.NamedTemporaryFile("r") as figures:
+            launch = [sys.executable, "-S", "-c", _LAUNCHER, figures.name, str(limit_s), *map(str, command)]
+            output = subprocess.run(launch, capture_output=True, text=True, check=True).stdout
+            seconds, peak, code = figures.read().split()
+        megabytes = int(peak) / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+        runs.append(Run(float(seconds), megabytes, None if code == "None" else int(code), output))
+        if runs[-1].code is None:
+            break
+    return sorted(runs, key=lambda one: one.seconds)[len(runs) // 2]
+
+
+def require(condition: Any, what: str) -> None:
+    """A figure for a wrong answer is worth nothing."""
+    if not condition:
+        sys.exit(f"benchmark failed: {what}")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Markdown, a row as soon as it is measured."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def describe_machine() -> None:
+    print(
+        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {time.strftime('%Y-%m-%d')}"
+    )
