@@ -1,9 +1,24 @@
+import json
+import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 
+from neurobisim.pipeline.cli.app import run
+
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
 
 
 @pytest.fixture
@@ -17,3 +32,46 @@ def shared():
     if not (SHARED / "recordings").is_dir():
         pytest.skip("../shared is absent")
     return SHARED
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run a command in this process. `.json` parses its standard output."""
+
+    def call(*arguments):
+        capfd.readouterr()
+        code = run([str(argument) for argument in arguments])
+        return Outcome(code, *capfd.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def write(tmp_path):
+    def save(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def page():
+    """A tab of headless Chromium. A script error, a dialog or a request to another host fails the test."""
+    browser_path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not browser_path:
+        pytest.skip("no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=browser_path)
+        tab = browser.new_page()
+        tab.on("pageerror", problems.append)
+        tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        tab.on("request", lambda r: r.url.startswith(("file:", "data:", "http://127.0.0.1:")) or problems.append(r.url))
+        yield tab
+        browser.close()
+    assert not problems

@@ -1,0 +1,93 @@
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pytest
+from sessions import COMMAND, query, step_until
+
+from neurobisim.devices import read_recording, simulate
+from neurobisim.pipeline import LiveSession, NeurobisimError, trits
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+
+
+def recorder(path, *options, **popen):
+    command = [*COMMAND, "record", "--board", "simulator", "--course", "high:600", "--jsonl", "-o", path, *options]
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **popen)
+
+
+@posix
+def test_after_kill_9_the_file_opens_and_lacks_at_most_two_seconds(tmp_path, rng):
+    sent = simulate("high:600").samples
+
+    def killed(number, delay_s):
+        with recorder(tmp_path / f"{number}.nbs", "--hop", "0.1") as process:
+            first = process.stdout.readline()
+            time.sleep(delay_s)
+            process.kill()
+            return json.loads([first, *process.stdout][-1])["seconds"] + 1
+
+    with ThreadPoolExecutor(3) as pool:
+        acquired_s = list(pool.map(killed, range(20), rng.uniform(0.3, 3.5, 20)))
+    for number, seconds in enumerate(acquired_s):
+        recording = read_recording(tmp_path / f"{number}.nbs")
+        assert recording.duration >= seconds - 2
+        assert np.array_equal(recording.samples, sent[: recording.n_samples])
+
+
+@posix
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_closes_the_session(tmp_path, number):
+    with recorder(tmp_path / "a.nbs") as process:
+        process.stdout.readline()
+        process.send_signal(number)
+        assert "Saved" in process.communicate()[1]
+    assert (process.returncode, trits(tmp_path / "a.nbs").trits[0]) == (0, "+")
+    assert query(tmp_path / "a.nbs", "SELECT value FROM meta WHERE key = 'closed'") == [("true",)]
+
+
+@posix
+def test_a_full_disk_stops_the_session_and_leaves_it_readable(tmp_path):
+    import resource
+
+    with recorder(tmp_path / "a.nbs", "--speed", "10") as process:
+        process.stdout.readline()
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (400_000, 400_000))
+        complaint = process.communicate()[1]
+    saved = read_recording(tmp_path / "a.nbs").duration
+    assert (process.returncode, saved > 5) == (2, True)
+    assert f"The first {saved:.0f} s are saved" in complaint
+
+
+def test_a_session_is_readable_while_it_is_written_and_a_lock_loses_nothing(tmp_path):
+    path = tmp_path / "a.nbs"
+    with LiveSession("simulator", path, course="high:600", speed=10, baseline_seconds=0) as session:
+        step_until(session, lambda state: state["seconds"] > 20)
+        early = trits(path)
+        assert (set(early.trits), "still being written" in early.notes[0]) == ({"+"}, True)
+        with closing(sqlite3.connect(path, isolation_level=None)) as other:
+            other.execute("BEGIN")
+            other.execute("SELECT * FROM meta").fetchall()
+            step_until(session, lambda state: state["seconds"] > 40)
+    assert read_recording(path).duration == session.state()["seconds"]
+
+
+def test_a_session_is_never_overwritten_unasked(write):
+    path = write("a.nbs", "precious")
+    with pytest.raises(NeurobisimError, match="already exists"):
+        LiveSession("simulator", path)
+    assert path.read_text() == "precious"
+    assert trits(LiveSession("simulator", path, course="low:2", speed=0, overwrite=True).run().path).trits == "--"
+
+
+@pytest.mark.parametrize(("change", "cause"), [("PRAGMA user_version = 2", "Upgrade"), ("PRAGMA application_id = 7", "not a neurobisim session")])
+def test_a_newer_or_foreign_database_is_refused(tmp_path, change, cause):
+    query(LiveSession("simulator", tmp_path / "a.nbs", course="low:2", speed=0).run().path, change)
+    with pytest.raises(NeurobisimError, match=cause):
+        read_recording(tmp_path / "a.nbs")

@@ -1,0 +1,132 @@
+"""One signal as each program would save it. ``x`` is microvolts, a row per sample; ``at`` is each row's place in time."""
+
+import struct
+from datetime import UTC, datetime
+
+import numpy as np
+
+from neurobisim.devices.boards.catalogue import CYTON_UV_PER_COUNT
+from neurobisim.devices.simulator import MONTAGE
+
+EPOCH = 1_700_000_000.0
+MUSE = ("TP9", "AF7", "AF8", "TP10")
+
+
+def places(x, at=None):
+    return np.arange(len(x)) if at is None else np.asarray(at)
+
+
+def bursts(at, sfreq, size=120):
+    """Timestamps of rows that arrive together."""
+    return EPOCH + (at // size + 1) * size / sfreq
+
+
+def when(stamp, form="%Y-%m-%d %H:%M:%S.%f"):
+    return datetime.fromtimestamp(stamp, UTC).strftime(form)[:-3]
+
+
+def cells(row):
+    return [f"{value:.3f}" for value in row]
+
+
+def lines(head, rows, joint=","):
+    return "\n".join([*head, *(joint.join(map(str, row)) for row in rows)]) + "\n"
+
+
+def gui_2016(x, sfreq=250, at=None):
+    head = ["%OpenBCI Raw EEG Data", "%", f"%Sample Rate = {sfreq:.1f} Hz", "%First Column = SampleIndex"]
+    return lines(head, ([i % 256, *cells(row), "0.00", "0.00", "0.00"] for i, row in zip(places(x, at), x, strict=True)), ", ")
+
+
+def gui_4(x, sfreq=250, at=None, period=256, clock_only=False):
+    at = places(x, at)
+    head = ["%OpenBCI Raw EEG Data", f"%Number of channels = {x.shape[1]}", f"%Sample Rate = {sfreq:.1f} Hz"]
+    rows = (
+        [i % period, *cells(row), "0.040", "0.420", "0.238", when(t, "%H:%M:%S.%f"), *[int(t * 1000)] * (not clock_only)]
+        for i, row, t in zip(at, x, bursts(at, sfreq), strict=True)
+    )
+    return lines(head, rows, ", ")
+
+
+def gui_6(x, sfreq=250, at=None, counts=None, markers=None):
+    at, n = places(x, at), x.shape[1]
+    names = ["Sample Index", *(f"EXG Channel {i}" for i in range(n)), "Accel Channel 0", "Other", "Timestamp", "Marker Channel"]
+    head = ["%OpenBCI Raw EXG Data", f"%Number of channels = {n}", f"%Sample Rate = {sfreq} Hz", "%Board = OpenBCI_GUI$Board"]
+    rows = (
+        [f"{count}.0", *cells(row), "0.5", "192.0", f"{t / 1e9:.13f}E9", f"{(markers or {}).get(i, 0)}.0", when(t)]
+        for i, count, row, t in zip(at, at % 256 if counts is None else counts, x, bursts(at, sfreq), strict=True)
+    )
+    return lines([*head, ", ".join([*names, "Timestamp (Formatted)"])], rows, ", ")
+
+
+def sd_card(x, sfreq=250, at=None):
+    counts = np.round(x / CYTON_UV_PER_COUNT).astype(int) % 2**24
+    rows = (
+        [f"{i % 256:02X}", *(f"{value:06X}" for value in row), *["FFB0", "0E60", "03B0"] * (i % 10 == 0)]
+        for i, row in zip(places(x, at).tolist(), counts, strict=True)
+    )
+    return lines(["%STOP AT", "00010C2B"], rows)
+
+
+def sd_converted(x, sfreq=250, at=None):
+    return lines(["%OBCI Data Log - 2024-01-01_10-00-00"], ([f"{i % 256}.0", *cells(row)] for i, row in zip(places(x, at), x, strict=True)))
+
+
+def brainflow(x, sfreq=250, at=None, width=24, counts=None, stamps=None, joint="\t"):
+    at = places(x, at)
+    counts, stamps = at % 256 if counts is None else counts, bursts(at, sfreq) if stamps is None else stamps
+    rows = (
+        [f"{count:.1f}", *cells(row), *["0.0"] * (width - 3 - len(row)), f"{t:.6f}", "0.0"]
+        for count, row, t in zip(counts, x, stamps, strict=True)
+    )
+    return lines([], rows, joint)
+
+
+def muse_lsl(x, sfreq=256, at=None, markers=None, start=EPOCH):
+    rows = ([f"{start + i / sfreq:.3f}", *cells(row), "812.500", (markers or {}).get(i, 0)] for i, row in zip(places(x, at), x, strict=True))
+    return lines([",".join(["timestamps", *MUSE, "Right AUX", "Marker0"])], rows)
+
+
+def bluemuse(x, sfreq=256, at=None):
+    at = places(x, at)
+    rows = ([int(t * 1000), f"{EPOCH + i / sfreq:.6f}", *cells(row), "5.0"] for i, row, t in zip(at, x, bursts(at, sfreq, 36), strict=True))
+    return lines([",".join(["unix_ms", "lsl_unix_ts", *MUSE, "Right AUX"])], rows)
+
+
+def mind_monitor(x, sfreq=256, at=None):
+    at, rows = places(x, at), []
+    for i, row, t in zip(at, x, bursts(at, sfreq, 12 if sfreq > 12 else 1), strict=True):
+        rows.append([when(t), *["0.51"] * 4, *cells(row + 800), "780.4", "1", "70.0"])
+        rows += [[when(t)[:-4], *[""] * 11, "/muse/elements/blink"]] * int(i % 300 == 7)
+    names = ["TimeStamp", *(f"{kind}_{name}" for kind in ("Alpha", "RAW") for name in MUSE)]
+    return lines([",".join([*names, "AUX_RIGHT", "HeadBandOn", "Battery", "Elements"])], rows)
+
+
+def named_table(x, sfreq=250, at=None):
+    rows = ([f"{i / sfreq:.6f}", *cells(row), "900.0"] for i, row in zip(places(x, at), x, strict=True))
+    return lines([",".join(["time", *MONTAGE[: x.shape[1]], "ECG"])], rows)
+
+
+def xdf(*streams):
+    """Each stream is (name, type, rate, labels, timestamps, rows). Rows of strings make a marker stream."""
+
+    def chunk(tag, content):
+        return struct.pack("<BIH", 4, len(content) + 2, tag) + content
+
+    out = b"XDF:" + chunk(1, b"<info><version>1.0</version></info>")
+    for number, (name, kind, rate, labels, stamps, rows) in enumerate(streams, 1):
+        is_text = isinstance(rows[0][0], str)
+        channels = "".join(f"<channel><label>{label}</label><unit>microvolts</unit></channel>" for label in labels)
+        info = (
+            f"<info><name>{name}</name><type>{kind}</type><channel_count>{len(labels)}</channel_count>"
+            f"<nominal_srate>{rate}</nominal_srate><channel_format>{'string' if is_text else 'float32'}</channel_format>"
+            f"<desc><channels>{channels}</channels></desc></info>"
+        )
+        values = [bytes([1, len(row[0])]) + row[0].encode() if is_text else np.asarray(row, "<f4").tobytes() for row in rows]
+        body = b"".join(struct.pack("<Bd", 8, stamp) + value for stamp, value in zip(stamps, values, strict=True))
+        out += chunk(2, struct.pack("<I", number) + info.encode()) + chunk(3, struct.pack("<IBI", number, 4, len(rows)) + body)
+    return out
+
+
+CYTON_WRITERS = (gui_2016, gui_4, gui_6, sd_card, sd_converted, brainflow, named_table)
+MUSE_WRITERS = (muse_lsl, bluemuse, mind_monitor)

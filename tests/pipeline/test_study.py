@@ -1,0 +1,128 @@
+import csv
+import itertools
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from neurobisim.pipeline import NeurobisimError, compare, export, group, simulate
+
+COURSES = ("low:4,high:4", "high:4,low:4", "low:2,high:6")
+
+
+@pytest.fixture
+def study(tmp_path):
+    folder = tmp_path / "study"
+    folder.mkdir()
+    for number in range(12):
+        export(simulate(COURSES[number % 3], seed=number), folder / f"s{number // 4}-{number:02}.edf")
+    return folder
+
+
+def names(grouping):
+    return [[Path(path).stem for path in paths] for paths in grouping.classes]
+
+
+@pytest.mark.parametrize(("model", "count"), [("sequence", 3), ("changes", 2)])
+def test_classes_equal_what_pairwise_compare_gives(study, model, count):
+    grouping = group(study, model=model, cache=False, jobs=2)
+    number = {path: index for index, paths in enumerate(grouping.classes) for path in paths}
+    assert (len(grouping.classes), len(number)) == (count, 12)
+    for a, b in itertools.combinations(sorted(number)[:7], 2):
+        assert compare(a, b, model=model).holds == (number[a] == number[b])
+
+
+def test_one_bad_file_is_listed_and_stops_nothing(cli, study, write):
+    write("study/cut.edf", (study / "s0-00.edf").read_bytes()[:9000])
+    write("study/blank.trits", "....+")
+    write("study/same.trits", "----++++")
+    export(replace(simulate("low:4", n_channels=1), channels=("TP9",)), study / "muse.edf")
+    outcome = cli("group", study, study / "absent.edf", "--no-cache", "--jobs", 1, "--json")
+    assert (outcome.code, list(map(len, outcome.json["classes"]))) == (0, [5, 4, 4])
+    causes = {Path(entry["path"]).name: entry["reason"] for entry in outcome.json["errors"] + outcome.json["unknown"]}
+    expected = {"cut.edf": "truncated", "muse.edf": "channels", "absent.edf": "no such file", "blank.trits": "only 20%"}
+    assert {name: expected[name] in cause for name, cause in causes.items()} == dict.fromkeys(expected, True)
+
+
+def test_channels_are_chosen_once_for_the_whole_study(tmp_path):
+    mixed = simulate("low:4").samples.copy()
+    mixed[:, 2:] = simulate("high:4").samples[:, 2:]
+    export(replace(simulate("low:4"), samples=mixed), tmp_path / "wide.edf")
+    export(simulate("low:4", n_channels=2), tmp_path / "narrow.edf")
+    grouping = group(tmp_path, cache=False)
+    assert (names(grouping), grouping.settings["channels"]) == ([["narrow", "wide"]], ["Fp1", "Fp2"])
+
+
+def test_the_cache_resumes_and_is_never_stale(study, tmp_path):
+    def run(**options):
+        grouping = group(study, cache=tmp_path / "cache", jobs=1, **options)
+        return grouping.to_json()["cached"], list(map(len, grouping.classes))
+
+    def interrupt(done, total):
+        if done == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(progress=interrupt)
+    assert [run(), run()] == [(5, [4, 4, 4]), (12, [4, 4, 4])]
+    assert run(block=8)[0] == 0
+    before = (study / "s0-00.edf").stat()
+    export(simulate(COURSES[1], seed=99), study / "s0-00.edf", overwrite=True)
+    os.utime(study / "s0-00.edf", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert run() == (11, [5, 4, 3])
+    for file in (tmp_path / "cache").iterdir():
+        file.write_text(file.read_text().replace("----", "++++"))
+    assert run()[1] == [5, 4, 3]
+
+
+@pytest.mark.parametrize("baseline", ["*rest*", "{folder}/{{subject}}-rest.edf", "map"])
+def test_each_subject_has_their_own_baseline(tmp_path, baseline):
+    levels = {"p1-rest": "low", "p1-task": "neutral", "p2-rest": "neutral", "p2-task": "high", "p3-task": "low"}
+    for seed, (name, level) in enumerate(levels.items()):
+        export(simulate(f"{level}:40", seed=seed), tmp_path / f"{name}.edf")
+    given = {p: tmp_path / f"{p}-rest.edf" for p in ("p1", "p2")} if baseline == "map" else baseline.format(folder=tmp_path)
+    options = {"preset": "state", "baseline": given, "cache": tmp_path / ".cache"}
+    grouping = group(tmp_path, **options)
+    assert names(grouping) == [["p1-rest", "p2-rest"], ["p1-task", "p2-task"]]
+    assert ["no baseline" in cause for cause in grouping.errors.values()] == [True]
+    shutil.copy(tmp_path / "p1-task.edf", tmp_path / "p1-rest.edf")
+    assert names(group(tmp_path, **options))[0] == ["p1-rest", "p1-task", "p2-rest"]
+
+
+def test_a_bids_data_set_goes_out_and_comes_back(tmp_path):
+    root, options = tmp_path / "bids", {"model": "response", "cache": tmp_path / "cache"}
+    for subject, session, level in (("a", "1", "high"), ("a", "2", "low"), ("b", "1", "high")):
+        export(simulate(f"low:6,go={level}:6", dropouts=5), root, subject=subject, session=session)
+    with pytest.raises(NeurobisimError, match="already in"):
+        export(simulate("low:6"), root, subject="b", session="1")
+    assert names(group(root, **options)) == [["sub-a_ses-1_task-focus_eeg", "sub-b_ses-1_task-focus_eeg"], ["sub-a_ses-2_task-focus_eeg"]]
+    (events,) = (root / "sub-b").rglob("*_events.tsv")
+    events.write_text(events.read_text().replace("go", "stop"))
+    assert len(group(root, **options).classes) == 3
+
+
+def test_the_csv_is_safe_in_a_spreadsheet_and_is_no_session_next_time(tmp_path, write, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("=cmd().trits", "+0")
+    for _ in range(2):
+        assert not group(".", csv="out.csv", cache=False).errors
+    (row,) = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())
+    assert (row["path"], row["class"], '"model": "sequence"' in row["settings"]) == ("'=cmd().trits", "1", True)
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_dask_cluster_gives_the_same_classes_though_a_worker_is_killed(study):
+    import psutil
+    from distributed import Client, LocalCluster
+
+    for number in range(12, 40):
+        export(simulate(COURSES[number % 3], seed=number), study / f"s9-{number}.edf")
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(**settings) as cluster, Client(cluster) as client:
+        victim = psutil.Process(next(iter(client.run(os.getpid).values())))
+        grouping = group(study, scheduler=cluster.scheduler_address, cache=False, progress=lambda done, total: done == 3 and victim.kill())
+        victim.wait(10)
+    assert not grouping.errors
+    assert grouping.classes == group(study, cache=False, jobs=1).classes
