@@ -64,12 +64,8 @@ def against_mcrl2(folder: Path, equivalence: str, algorithms: tuple[str, ...]) -
         own = ours(paths, equivalence, repeats)
         peers = [run("ltscompare", "-q", f"-e{one}", *paths, limit_s=PEER_LIMIT_S) for one in algorithms]
         for peer in peers:
-            require(
-                peer.code != 0 or ("true" in peer.output) == (own.code == 0), f"the verdicts differ on {name}"
-            )
-        best = min(
-            (peer for peer in peers if peer.code in (0, None)), key=lambda peer: peer.seconds, default=None
-        )
+            require(peer.code != 0 or ("true" in peer.output) == (own.code == 0), f"the verdicts differ on {name}")
+        best = min((peer for peer in peers if peer.code in (0, None)), key=lambda peer: peer.seconds, default=None)
         ratios = (
             [
                 f"{'over ' * (best.code is None)}{best.seconds / own.seconds:.1f}x",
@@ -90,10 +86,7 @@ def against_mcrl2(folder: Path, equivalence: str, algorithms: tuple[str, ...]) -
 def against_bispy(folder: Path) -> Iterator[list[Any]]:
     for name, (_, make) in shapes.STRONG.items():
         paths = written(folder, make(BISPY_STATES))
-        own, peer = (
-            ours(paths, "strong", 3),
-            run(sys.executable, "-c", BISPY, *paths, limit_s=PEER_LIMIT_S / 4),
-        )
+        own, peer = (ours(paths, "strong", 3), run(sys.executable, "-c", BISPY, *paths, limit_s=PEER_LIMIT_S / 4))
         require(peer.code in (own.code, None), f"the verdicts differ on {name}")
         yield [
             name.split(",")[0] if "5e6" in name else name,
@@ -119,10 +112,7 @@ def main(parts: list[str]) -> None:
                 ]
                 table(header, against_mcrl2(Path(scratch), equivalence, algorithms))
         if "bispy" in parts and importlib.util.find_spec("bispy"):
-            table(
-                [f"Pair ({BISPY_STATES:,} states)", "neurobisim", "BisPy", "Speed-up"],
-                against_bispy(Path(scratch)),
-            )
+            table([f"Pair ({BISPY_STATES:,} states)", "neurobisim", "BisPy", "Speed-up"], against_bispy(Path(scratch)))
 
 
 if __name__ == "__main__":

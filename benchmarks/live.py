@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -37,12 +38,12 @@ class TimedSource(ReplaySource):
         return chunk
 
 
-def delays_ms(path: Path, **options: object) -> np.ndarray:
+def delays_ms(path: Path, **options: Any) -> np.ndarray:
     """Up to the moment that a subscriber in another thread has the cell, with the store and feedback running."""
     source = TimedSource(
         Simulator(f"neutral:{LATENCY_WINDOWS}", n_channels=CHANNELS, blinks=12, mains=50), LATENCY_SPEED
     )
-    session = LiveSession(source, path, baseline_seconds=0, overwrite=True, feedback_hz=50, **options)  # type: ignore[arg-type]
+    session = LiveSession(source, path, baseline_seconds=0, overwrite=True, feedback_hz=50, **options)
     cells, published = session.subscribe(), []
     reader = threading.Thread(target=lambda: published.extend(time.perf_counter() for _ in cells))
     reader.start()
@@ -66,9 +67,7 @@ def bare_spectrum_ms() -> float:
 
 
 def megabytes_by_hour(path: Path) -> list[float]:
-    source = ReplaySource(
-        Simulator("neutral:28800", n_channels=CHANNELS, blinks=12, mains=50, dropouts=0.2), 0
-    )
+    source = ReplaySource(Simulator("neutral:28800", n_channels=CHANNELS, blinks=12, mains=50, dropouts=0.2), 0)
     sizes: list[float] = []
     with LiveSession(source, path, overwrite=True) as session:
         while session.step():
@@ -80,8 +79,7 @@ def megabytes_by_hour(path: Path) -> list[float]:
 def main(path: Path) -> None:
     sizes = megabytes_by_hour(path)
     table(
-        ["Simulated hour", *map(str, range(1, len(sizes) + 1))],
-        [["Resident MB", *(f"{size:.0f}" for size in sizes)]],
+        ["Simulated hour", *map(str, range(1, len(sizes) + 1))], [["Resident MB", *(f"{size:.0f}" for size in sizes)]]
     )
     rest = calibrate(simulate("neutral:60", seed=9, n_channels=CHANNELS), preset="state")
     reference = simulate(f"neutral:{LATENCY_WINDOWS}", n_channels=CHANNELS, blinks=12, mains=50)
@@ -94,15 +92,7 @@ def main(path: Path) -> None:
     for name, options in cases.items():
         median, high = np.percentile(delays_ms(path, **options), (50, 99))
         rows.append([name, f"{median:.1f} ms", f"{high:.1f} ms", f"{median / peer:.1f}x"])
-    table(
-        [
-            "Delay to a cell",
-            "Median",
-            "99th percentile",
-            f"Median against MNE's bare spectrum ({peer:.2f} ms)",
-        ],
-        rows,
-    )
+    table(["Delay to a cell", "Median", "99th percentile", f"Median against MNE's bare spectrum ({peer:.2f} ms)"], rows)
 
 
 if __name__ == "__main__":

@@ -16,17 +16,14 @@ NEUROBISIM = str(Path(sys.executable).with_name("neurobisim"))
 
 # A child starts with its parent's peak memory, so a small launcher stands between them.
 _LAUNCHER = """
-import os, subprocess, sys, time
+import resource, signal, subprocess, sys, time
 start = time.perf_counter()
 child = subprocess.Popen(sys.argv[3:])
-try:
-    code = child.wait(float(sys.argv[2]))
-except subprocess.TimeoutExpired:
-    child.kill()
-    child.wait()
-    code = None
-import resource
-open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss} {code}")
+signal.signal(signal.SIGALRM, lambda *_: child.kill())
+signal.alarm(int(float(sys.argv[2])))
+code = None if child.wait() == -signal.SIGKILL else child.returncode
+seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+open(sys.argv[1], "w").write(f"{seconds} {peak} {code}")
 """
 
 
@@ -39,11 +36,7 @@ class Run(NamedTuple):
     output: str
 
     def __str__(self) -> str:
-        return (
-            f"over {self.seconds:.0f} s"
-            if self.code is None
-            else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
-        )
+        return f"over {self.seconds:.0f} s" if self.code is None else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 def run(*command: Any, repeats: int = 1, limit_s: float = 600) -> Run:

@@ -37,15 +37,12 @@ _NAMES = [
     "Other",
     "Timestamp (Formatted)",
 ]
-_HEADER = "%OpenBCI Raw EEG Data\n%Number of channels = 8\n%Sample Rate = 250 Hz\n%Board = OpenBCI_GUI$BoardCytonSerial\n"
+_HEADER = "%OpenBCI Raw EEG Data\n%Number of channels = 8\n%Sample Rate = 250 Hz\n%Board = BoardCytonSerial\n"
 
 
 def write_gui_file(path: Path, hours: int) -> None:
     """The layout of GUI 5, with its full-length decimals. One simulated hour is repeated."""
-    samples = (
-        Simulator("low:1200,neutral:1200,high:1200", mains=50).recording().samples.astype(np.float64)
-        + 20_000.1
-    )
+    samples = Simulator("low:1200,neutral:1200,high:1200", mains=50).recording().samples.astype(np.float64) + 20_000.1
     with path.open("wb") as stream:
         stream.write(f"{_HEADER}{', '.join(_NAMES)}\n".encode())
         for first in range(0, hours * len(samples), 100_000):
@@ -70,13 +67,10 @@ def main(folder: Path) -> None:
     path = folder / "OpenBCI-RAW.txt"
     write_gui_file(path, 1)
     hour, megabytes = run(NEUROBISIM, "trits", path, "--json", repeats=5), path.stat().st_size / 1e6
-    plain = {
-        method: run(sys.executable, "-c", PLAIN, path, method, repeats=3) for method in ("welch", "default")
-    }
+    plain = {method: run(sys.executable, "-c", PLAIN, path, method, repeats=3) for method in ("welch", "default")}
     trits, expected = json.loads(hour.output)["trits"], plain["welch"].output.strip()
     require(
-        np.mean([a == b for a, b in zip(trits, expected, strict=True)]) > 0.99,
-        "the trits differ from the script's",
+        np.mean([a == b for a, b in zip(trits, expected, strict=True)]) > 0.99, "the trits differ from the script's"
     )
     write_gui_file(path, 10)
     night = run(NEUROBISIM, "trits", path, "--json")
@@ -84,11 +78,7 @@ def main(folder: Path) -> None:
     rows = [
         [f"1 hour ({megabytes:.0f} MB), `neurobisim trits`", hour, "1.0x"],
         *(
-            [
-                f"1 hour, plain script with `compute_psd`, {name} method",
-                one,
-                f"{one.seconds / hour.seconds:.1f}x",
-            ]
+            [f"1 hour, plain script with `compute_psd`, {name} method", one, f"{one.seconds / hour.seconds:.1f}x"]
             for name, one in plain.items()
         ),
         ["10 hours, `neurobisim trits`", night, f"{night.seconds / hour.seconds:.1f}x"],

@@ -38,9 +38,7 @@ def timed_group(*arguments: object) -> tuple[float, float, dict]:
         )
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(
-                    peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True)))
-                )
+                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
             time.sleep(0.1)
         seconds = time.perf_counter() - start
         output.seek(0)
@@ -49,17 +47,9 @@ def timed_group(*arguments: object) -> tuple[float, float, dict]:
 
 def main(folder: Path, cache: Path) -> None:
     Parallel(-1)(delayed(write_session)(folder, number) for number in range(SESSIONS))
-    flags = [
-        folder,
-        "--cache",
-        cache,
-        *(part for name, value in OPTIONS.items() for part in (f"--{name}", value)),
-    ]
+    flags = [folder, "--cache", cache, *(part for name, value in OPTIONS.items() for part in (f"--{name}", value))]
     cold, warm = timed_group(*flags), timed_group(*flags)
-    require(
-        cold[2]["classes"] == warm[2]["classes"] and warm[2]["cached"] == SESSIONS,
-        "the cache changed the classes",
-    )
+    require(cold[2]["classes"] == warm[2]["classes"] and warm[2]["cached"] == SESSIONS, "the cache changed the classes")
     number = {path: index for index, paths in enumerate(cold[2]["classes"]) for path in paths}
     require(len(number) == SESSIONS, "sessions were left out")
     pairs, start = (
@@ -67,21 +57,14 @@ def main(folder: Path, cache: Path) -> None:
         time.perf_counter(),
     )
     for a, b in pairs:
-        require(
-            compare(a, b, **OPTIONS).holds == (number[a] == number[b]), f"`compare` disagrees on {a} and {b}"
-        )
+        require(compare(a, b, **OPTIONS).holds == (number[a] == number[b]), f"`compare` disagrees on {a} and {b}")
     per_pair = (time.perf_counter() - start) / len(pairs)
     rows = [
         [name, f"{seconds:.1f} s", f"{megabytes:.0f} MB", f"{seconds / per_pair:.0f}"]
         for name, (seconds, megabytes, _) in (("cold", cold), ("from the cache", warm))
     ]
-    table(
-        [f"{SESSIONS:,} sessions", "Time", "Memory, all processes", "Pairwise `compare` calls in that time"],
-        rows,
-    )
-    print(
-        f"\nClass sizes: {list(map(len, cold[2]['classes']))}. `compare` agrees on all {len(pairs)} pairs of {SAMPLE} sessions."
-    )
+    table([f"{SESSIONS:,} sessions", "Time", "Memory, all processes", "Pairwise `compare` calls in that time"], rows)
+    print(f"\nClass sizes: {list(map(len, cold[2]['classes']))}. `compare` agrees on all {len(pairs)} sampled pairs.")
 
 
 if __name__ == "__main__":

@@ -37,10 +37,7 @@ def designs() -> list[Design]:
     for band in BANDS:
         distance = {"metric": "fisher-rao", "band": band}
         found += [
-            (
-                f"`fisher-rao` {band} Hz, 10 s median, `dynamics`",
-                {**distance, "smooth": 10, "model": "dynamics"},
-            ),
+            (f"`fisher-rao` {band} Hz, 10 s median, `dynamics`", {**distance, "smooth": 10, "model": "dynamics"}),
             (f"`fisher-rao` {band} Hz, personal, 60 s block", {**distance, "scale": "personal", "block": 60}),
             (
                 f"`fisher-rao` {band} Hz, personal, 30 s blocks, `changes`",
@@ -49,15 +46,10 @@ def designs() -> list[Design]:
         ]
     for band in reversed(BANDS):
         for model in MODELS[:3]:
-            name = (
-                "**`--preset state`**"
-                if (band, model) == (BANDS[0], "changes")
-                else f"preset, {band} Hz, `{model}`"
-            )
+            name = "**`--preset state`**" if (band, model) == (BANDS[0], "changes") else f"preset, {band} Hz, `{model}`"
             found.append((name, {"preset": "state", "band": band, "model": model}))
     return found + [
-        (f"preset, pattern limit {limit}", {"preset": "state", "limit": limit})
-        for limit in (0.3, 0.35, 0.45, 0.5)
+        (f"preset, pattern limit {limit}", {"preset": "state", "limit": limit}) for limit in (0.3, 0.35, 0.45, 0.5)
     ]
 
 
@@ -98,14 +90,10 @@ def one_person(rest_file: Path) -> list[tuple[float, float]] | None:
 
 
 def real(folder: Path) -> None:
-    people = [
-        found for found in Parallel(-1)(map(delayed(one_person), sorted(folder.glob("*-rest.edf")))) if found
-    ]
+    people = [found for found in Parallel(-1)(map(delayed(one_person), sorted(folder.glob("*-rest.edf")))) if found]
     require(len(people) > 1, f"{folder} has under two people with 180 s of rest")
     outcomes, names = np.array(people), [name for name, _ in designs()]
-    picks = [
-        int(np.delete(outcomes, person, axis=0).sum(axis=(0, 2)).argmax()) for person in range(len(people))
-    ]
+    picks = [int(np.delete(outcomes, person, axis=0).sum(axis=(0, 2)).argmax()) for person in range(len(people))]
     rows = [[name, *figures(outcomes[:, index])] for index, name in enumerate(names)]
     rows.append(
         [
@@ -133,20 +121,12 @@ def one_trial(trial: int) -> list[tuple[float, float]]:
 
     levels = np.cumsum(rng.integers(1, 3, 4)) % 3
     changed = (levels + np.eye(4, dtype=int)[rng.integers(4)] * rng.integers(1, 3)) % 3
-    first, second, other, baseline = (
-        session(levels, 0),
-        session(levels, 1),
-        session(changed, 2),
-        session([1], 3, 60),
-    )
+    first, second, other, baseline = (session(levels, 0), session(levels, 1), session(changed, 2), session([1], 3, 60))
     outcomes = []
     for design in SIMULATED.values():
-        same, different = (
-            compare(first, one, **{"baseline": baseline, **design}).models for one in (second, other)
-        )
+        same, different = (compare(first, one, **{"baseline": baseline, **design}).models for one in (second, other))
         outcomes += [
-            (float(same[model] == "bisimilar"), float(different[model] == "not-bisimilar"))
-            for model in MODELS
+            (float(same[model] == "bisimilar"), float(different[model] == "not-bisimilar")) for model in MODELS
         ]
     return outcomes
 

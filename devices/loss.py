@@ -40,17 +40,17 @@ class Counter:
         return self.period // self.step * self.samples
 
     def lost(self, counts: NDArray[np.integer]) -> NDArray[np.integer]:
-        """The samples missing before each count but the first."""
+        """The samples missing before each count but the first. A repeated count gives -1."""
         packets = np.diff(counts) % self.period // self.step
         missing = packets - 1
-        if self.samples == 1:  # a Daisy that loses half a sample repeats one count and skips the next
-            missing[1:] -= packets[:-1] == 0
-        return np.maximum(missing, 0) * self.samples
+        if self.samples > 1:
+            return np.maximum(missing, 0) * self.samples
+        # A Daisy that loses half a sample repeats one count and skips the next.
+        missing[1:] -= (packets[:-1] == 0) & (missing[1:] > 0)
+        return missing
 
 
-def settle(
-    seconds: float, claimed: int, counter: Counter | None, sfreq: float, slack_s: float = _SNAP_S
-) -> int:
+def settle(seconds: float, claimed: int, counter: Counter | None, sfreq: float, slack_s: float = _SNAP_S) -> int:
     """The samples lost in a step of the clock: the counter's exact figure, if one is near enough."""
     by_clock = min(seconds, 100 * MAX_DURATION_S) * sfreq
     if counter:
@@ -77,11 +77,7 @@ def is_even(stamps: Stamps, pace: float) -> bool:
 def nominal_rate(pace: float, stamps: Stamps) -> float:
     """The standard rate that a measured pace stands for. An even clock is taken nearly at its word."""
     nearest = min(_STANDARD_RATES, key=lambda rate: abs(rate - pace))
-    return (
-        float(nearest)
-        if abs(nearest / pace - 1) < (0.01 if is_even(stamps, pace) else 0.03)
-        else round(pace, 3)
-    )
+    return float(nearest) if abs(nearest / pace - 1) < (0.01 if is_even(stamps, pace) else 0.03) else round(pace, 3)
 
 
 def _lag(stamps: Stamps, sfreq: float, claims: NDArray[np.integer]) -> Stamps:
@@ -115,9 +111,11 @@ def find_gaps(
     else:
         return no_gaps()
     found: dict[int, int] = {}
-    if stamps is not None and len(stamps) > 2:
-        doubted = {int(i): int(lost[i]) for i in np.flatnonzero(lost > CLOCK_STEP_S * sfreq)}
-        lost[list(doubted)] = 0
+    has_clock = stamps is not None and len(stamps) > 2
+    doubtful = np.flatnonzero((lost < 0) | (lost > CLOCK_STEP_S * sfreq) & has_clock)
+    doubted = dict(zip(doubtful.tolist(), lost[doubtful].tolist(), strict=True))
+    lost[doubtful] = 0
+    if stamps is not None and has_clock:
         found = _clock_gaps(_lag(stamps, sfreq, lost), sfreq, doubted, counter, smear)
     for index in np.flatnonzero(lost).tolist():
         found[index] = found.get(index, 0) + int(lost[index])
@@ -127,14 +125,14 @@ def find_gaps(
 def _clock_gaps(
     lag: Stamps, sfreq: float, doubted: dict[int, int], counter: Counter | None, smear: int
 ) -> dict[int, int]:
-    """Steps in the floor of the lag. ``doubted`` has the counter's larger claims, for the clock to confirm."""
+    """Steps in the floor of the lag. ``doubted`` has the counter's large claims and its repeats."""
     second = min(len(lag), max(2, round(sfreq)))
     jitter = float(np.median(np.ptp(lag[: len(lag) // second * second].reshape(-1, second), axis=1)))
     threshold = COUNTED_STEP_S if counter else max(0.6 / sfreq, min(3 * jitter, CLOCK_STEP_S))
     slack = float(np.clip(2 * jitter, 3 / sfreq, _SNAP_S))
     rises = np.flatnonzero(np.diff(lag) > threshold / smear) + 1
     found, since = {}, 0
-    for index in sorted({*rises.tolist(), *doubted}):
+    for index in sorted({*rises.tolist(), *(index for index, claim in doubted.items() if claim > 0)}):
         if index <= since:
             continue
         start = min(index + smear - 1, len(lag) - 1)
@@ -143,14 +141,10 @@ def _clock_gaps(
         after = lag[start : start + 1 + int(ahead * sfreq)]
         step = float(after.min() - floor)
         unfinished_burst = jitter if len(after) < sfreq else 0.0
-        needed = CLOCK_STEP_S - _SNAP_S if index in doubted else threshold + unfinished_burst
+        needed = CLOCK_STEP_S - _SNAP_S if doubted.get(index, 0) > 0 else threshold + unfinished_burst
         # Some recorders overshoot after a stall. Coming back from that is no loss.
-        earlier = lag[
-            max(since, index - int(_SETTLED_S[0] * sfreq)) : max(0, index - int(_SETTLED_S[1] * sfreq))
-        ]
+        earlier = lag[max(since, index - int(_SETTLED_S[0] * sfreq)) : max(0, index - int(_SETTLED_S[1] * sfreq))]
         undershoot = max(0.0, float(earlier.min() - floor)) if len(earlier) > sfreq else 0.0
-        if step - undershoot > needed and (
-            count := settle(step, doubted.get(index, 0), counter, sfreq, slack)
-        ):
+        if step - undershoot > needed and (count := settle(step, doubted.get(index, 0), counter, sfreq, slack)):
             found[index], since = count, start
     return found

@@ -86,9 +86,7 @@ class Recording:
 
     def __post_init__(self) -> None:
         if not self.channels:
-            raise NeurobisimError(
-                f"{self.name}: has no EEG channel (found: {', '.join(self.ignored) or 'none'})."
-            )
+            raise NeurobisimError(f"{self.name}: has no EEG channel (found: {', '.join(self.ignored) or 'none'}).")
         if self.samples.ndim != 2 or self.samples.shape[1] != len(self.channels):
             raise NeurobisimError(f"{self.name}: samples must have one column for each channel.")
         check_size(self.name, len(self.samples), len(self.channels))
@@ -165,9 +163,7 @@ def check_rate(name: str, sfreq: float) -> None:
             f"It needs more than {MIN_SFREQ:g} Hz."
         )
     if sfreq > MAX_SFREQ:
-        raise NeurobisimError(
-            f"{name}: {sfreq:,.0f} Hz is past the limit of {MAX_SFREQ:,.0f} Hz. Give --sfreq."
-        )
+        raise NeurobisimError(f"{name}: {sfreq:,.0f} Hz is past the limit of {MAX_SFREQ:,.0f} Hz. Give --sfreq.")
 
 
 def check_size(name: str, n_samples: int, n_channels: int) -> None:

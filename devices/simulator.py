@@ -11,25 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..models.base import NeurobisimError
-from .recording import (
-    MAX_DURATION_S,
-    Marker,
-    Recording,
-    Samples,
-    check_rate,
-    check_size,
-    marker_name,
-    without_lost,
-)
+from .recording import MAX_DURATION_S, Marker, Recording, Samples, check_rate, check_size, marker_name, without_lost
 
 MONTAGE = ("Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2", "F7", "F8", "F3", "F4", "T7", "T8", "P3", "P4")
 _FRONT_TO_BACK = (0.0, 0.0, 0.5, 0.5, 0.8, 0.8, 1.0, 1.0, 0.2, 0.2, 0.25, 0.25, 0.5, 0.5, 0.75, 0.75)
-_LEVELS = {"low": 0.18, "-": 0.18, "neutral": 0.49, "0": 0.49, "high": 0.95, "+": 0.95}
+_LEVELS = {"low": 0.18, "-": 0.18, "neutral": 0.47, "0": 0.47, "high": 0.95, "+": 0.95}
 _PHASE = re.compile(r"(?:(?P<cue>[^=]+)=)?\s*(?P<level>[^:=]+):\s*(?P<seconds>\d+\.?\d*)")
 _BLOCK_S = 8
 _RHYTHM_UV2 = 150.0
 """Alpha and beta power together."""
-_BACKGROUND_UV2 = 12.0
+_BACKGROUND_UV2 = 4.0
 """Background power per hertz at 1 Hz. It falls as 1/f."""
 _BLINK_S, _BLINK_UV, _MAINS_UV = 0.3, 260.0, 150.0
 
@@ -111,14 +102,10 @@ class Simulator:
             ratio = ratios[np.minimum(np.searchsorted(edges, at, "right"), len(ratios)) - 1, None]
             alpha_uv2 = _RHYTHM_UV2 / (1 + ratio) - _BACKGROUND_UV2 * math.log(12.5 / 7.5)
             beta_uv2 = _RHYTHM_UV2 * ratio / (1 + ratio) - _BACKGROUND_UV2 * math.log(30.5 / 12.5)
-            signal = next(background) + np.sqrt(np.maximum(alpha_uv2, 0)) * (0.92 + 0.16 * depth) * next(
-                alpha
-            )
+            signal = next(background) + np.sqrt(np.maximum(alpha_uv2, 0)) * (0.92 + 0.16 * depth) * next(alpha)
             signal += np.sqrt(np.maximum(beta_uv2, 0)) * (1.04 - 0.08 * depth) * next(beta)
             if self.mains:
-                signal += (
-                    _MAINS_UV * (1 - depth / 2) * np.sin(2 * np.pi * self.mains * at / self.sfreq)[:, None]
-                )
+                signal += _MAINS_UV * (1 - depth / 2) * np.sin(2 * np.pi * self.mains * at / self.sfreq)[:, None]
             for span in self._events(eyes, self.blinks, size, _BLINK_S, _BLINK_S):
                 shape = np.hanning(span.stop - span.start)[:, None]
                 signal[span] += eyes.uniform(0.6, 1.4) * _BLINK_UV * np.exp(-5 * depth) * shape
@@ -133,9 +120,7 @@ class Simulator:
     ) -> list[slice]:
         lengths = rng.uniform(low_s, high_s, rng.poisson(per_minute * _BLOCK_S / 60)) * self.sfreq
         starts = rng.uniform(0, size - lengths)
-        return [
-            slice(int(start), int(start) + int(length)) for start, length in zip(starts, lengths, strict=True)
-        ]
+        return [slice(int(start), int(start) + int(length)) for start, length in zip(starts, lengths, strict=True)]
 
     def _background(self, rng: np.random.Generator, size: int) -> Iterator[Samples]:
         """Pink noise, partly common to all channels, cross-faded from block to block."""
@@ -150,9 +135,7 @@ class Simulator:
                 yield tail + block[:size]
             tail = block[size:]
 
-    def _rhythm(
-        self, rng: np.random.Generator, size: int, low_hz: float, high_hz: float
-    ) -> Iterator[Samples]:
+    def _rhythm(self, rng: np.random.Generator, size: int, low_hz: float, high_hz: float) -> Iterator[Samples]:
         """An oscillation of unit power per channel, whose frequency and amplitude wander."""
         knots, n = 2 * _BLOCK_S, self.n_channels
         place = np.arange(size) * knots / size
@@ -161,11 +144,9 @@ class Simulator:
         while True:
             course = np.concatenate([course[-1:], rng.random((knots, 2 * n))])
             drift = course[knot] * (1 - part) + course[knot + 1] * part
-            angle = phase + np.cumsum(low_hz + (high_hz - low_hz) * drift[:, :n], axis=0) * (
-                2 * np.pi / self.sfreq
-            )
+            angle = phase + np.cumsum(low_hz + (high_hz - low_hz) * drift[:, :n], axis=0) * (2 * np.pi / self.sfreq)
             phase = angle[-1] % (2 * np.pi)
-            yield math.sqrt(2) * (0.88 + 0.24 * drift[:, n:]) * np.sin(angle.astype(np.float32))
+            yield math.sqrt(2) * (0.94 + 0.12 * drift[:, n:]) * np.sin(angle.astype(np.float32))
 
     def recording(self) -> Recording:
         check_size("simulator", self.length, self.n_channels)

@@ -33,9 +33,7 @@ class LossTracker:
         self.position = 0
         """The place in time of the next sample to settle."""
 
-    def push(
-        self, stamps: Stamps, counts: NDArray[np.int64], restarted: bool = False
-    ) -> list[tuple[int, int]]:
+    def push(self, stamps: Stamps, counts: NDArray[np.int64], restarted: bool = False) -> list[tuple[int, int]]:
         """Take new samples, and return the gaps confirmed, as (index of the next sample, samples lost).
 
         ``restarted`` says that the link was reopened before them, so that their counter starts anew.
@@ -71,7 +69,7 @@ class LossTracker:
         return self._floors[0][1] if self._floors else np.inf
 
     def _believed(self) -> NDArray[np.int64]:
-        return np.where(self._claims <= self._trusted, self._claims, 0)
+        return np.where(self._claims <= self._trusted, np.maximum(self._claims, 0), 0)
 
     def _lag(self) -> Stamps:
         return self._stamps - (self.position + np.cumsum(self._believed() + 1)) / self._sfreq
@@ -88,14 +86,10 @@ class LossTracker:
         while self.held:
             lag = self._lag()
             floor = np.minimum.accumulate(np.minimum(lag, self._floor))
-            suspect = (lag - floor > COUNTED_STEP_S) | (
-                (self._claims > self._trusted) & np.isfinite(self._floor)
-            )
+            suspect = (lag - floor > COUNTED_STEP_S) | ((self._claims > self._trusted) & np.isfinite(self._floor))
             suspect[0] |= self._restarted
             if self._exact or not suspect[0]:
-                gaps += self._settle(
-                    self.held if self._exact or not suspect.any() else int(suspect.argmax()), 0
-                )
+                gaps += self._settle(self.held if self._exact or not suspect.any() else int(suspect.argmax()), 0)
                 continue
             best = np.minimum.accumulate(lag[min(self._smear, len(lag)) - 1 :])
             recovered = np.flatnonzero(best - self._floor <= COUNTED_STEP_S)
@@ -103,21 +97,15 @@ class LossTracker:
                 gaps += self._settle(min(self.held, int(recovered[0]) + self._smear), 0)
                 continue
             fell_at = self._stamps[-len(best) :][np.argmax(best <= best[-1] + _FALLING_S)]
-            if not (
-                final or self._stamps[-1] - fell_at >= _STEADY_S or self.held > _MAX_HOLD_S * self._sfreq
-            ):
+            if not (final or self._stamps[-1] - fell_at >= _STEADY_S or self.held > _MAX_HOLD_S * self._sfreq):
                 break
-            gaps += self._settle(
-                self.held - len(best) + 1 + int(np.argmax(best == best[-1])), self._verdict(lag)
-            )
+            gaps += self._settle(self.held - len(best) + 1 + int(np.argmax(best == best[-1])), self._verdict(lag))
         return gaps
 
     def _settle(self, count: int, lost_first: int) -> list[tuple[int, int]]:
         lost = self._believed()[:count]
         lost[0] += lost_first
-        lowest = float(
-            self._lag()[self._smear - 1 if lost_first and count >= self._smear else 0 : count].min()
-        )
+        lowest = float(self._lag()[self._smear - 1 if lost_first and count >= self._smear else 0 : count].min())
         lowest -= lost_first / self._sfreq
         gaps = [(self.settled + index, int(lost[index])) for index in np.flatnonzero(lost).tolist()]
         self.settled, self.position = self.settled + count, self.position + count + int(lost.sum())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import importlib
-import io
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -58,7 +57,7 @@ def existing_file(path: PathLike) -> Path:
 
 
 @contextmanager
-def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+def _open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     """Open a file for reading, looking through gzip or a zip archive of one file."""
     import gzip
     import zipfile
@@ -91,17 +90,27 @@ def _only_member(file: Path, members: list[Any]) -> Any:
         raise NeurobisimError(f"{file}: the zip holds {len(files)} files, not one. Unpack it and name one.")
     if files[0].flag_bits & 1:
         raise NeurobisimError(f"{file}: the zip is encrypted. Unpack it first.")
-    check_unpacked_size(file, files[0].file_size)
+    _check_unpacked_size(file, files[0].file_size, files[0].compress_size)
     return files[0]
 
 
-def check_unpacked_size(file: Path, size: int) -> None:
-    """Refuse an archive that unpacks to more than any recording does."""
-    limit = min(MAX_UNPACKED_BYTES, max(64 << 20, MAX_PACKING_RATIO * file.stat().st_size))
-    if size > limit:
+def _check_unpacked_size(file: Path, size: int, packed: int) -> None:
+    if size > min(MAX_UNPACKED_BYTES, max(64 << 20, MAX_PACKING_RATIO * packed)):
         raise NeurobisimError(
-            f"{file}: unpacks to more than the limit of {limit >> 20:,} MiB for its size. Unpack it yourself."
+            f"{file}: unpacks to more than the limits of {MAX_UNPACKED_BYTES >> 30} GiB and "
+            f"{MAX_PACKING_RATIO} times its packed size. Unpack it yourself."
         )
+
+
+def byte_blocks(path: PathLike, size: int = 4 << 20) -> Iterator[bytes]:
+    """A file's unpacked content. An archive that unpacks to more than any recording does is refused early."""
+    with _open_bytes(path) as stream:
+        total, packed = 0, getattr(stream, "fileobj", None)  # a zip states its size, and a gzip does not
+        while block := stream.read(size):
+            total += len(block)
+            if packed:
+                _check_unpacked_size(Path(path), total, packed.tell())
+            yield block
 
 
 def _wide_encoding(head: bytes) -> str | None:
@@ -120,43 +129,34 @@ def text_blocks(path: PathLike, size: int = 4 << 20, max_line: int = MAX_LINE_BY
 
     UTF-16 and UTF-32 become UTF-8. Other bytes pass unchanged, for `decode` to read where they matter.
     """
-    file = Path(path)
-    with open_bytes(file) as stream:
-        block = stream.read(size)
-        encoding = _wide_encoding(block)
-        decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
-        block = block.removeprefix(codecs.BOM_UTF8)
-        total, rest, first, mac_lines = 0, b"", True, False
-        while block:
-            total += len(block)
-            if not isinstance(stream, io.BufferedReader):
-                check_unpacked_size(file, total)
-            if decoder:
-                block = decoder.decode(block).encode()
-            if first:
-                _refuse_binary(file, block[:4096])
-                first, mac_lines = False, b"\n" not in block[: 1 << 16].rstrip() and b"\r" in block
-            if mac_lines:
-                block = block.replace(b"\r", b"\n")
-            if block.endswith((b"\0", b"\x1a")):  # SD cards pad with NUL; DOS ends text with Ctrl-Z
-                block = block.rstrip(b"\0\x1a")
-            end = block.rfind(b"\n") + 1
-            if end:
-                yield b"".join((rest, memoryview(block)[:end]))
-                rest = block[end:]
-            else:
-                rest += block
-            if len(rest) > max_line:
-                raise NeurobisimError(f"{file}: has a line over the limit of {max_line >> 20} MiB.")
-            block = stream.read(size)
-        if rest:
-            yield rest
+    decoder, rest, mac_lines = None, b"", False
+    for number, block in enumerate(byte_blocks(path, size)):
+        if number == 0 and (encoding := _wide_encoding(block)):
+            decoder = codecs.getincrementaldecoder(encoding)("replace")
+        if decoder:
+            block = decoder.decode(block).encode()
+        if number == 0:
+            block = block.removeprefix(codecs.BOM_UTF8)
+            _refuse_binary(Path(path), block[:4096])
+            mac_lines = b"\n" not in block[: 1 << 16].rstrip() and b"\r" in block
+        if mac_lines:
+            block = block.replace(b"\r", b"\n")
+        if block.endswith((b"\0", b"\x1a")):  # SD cards pad with NUL; DOS ends text with Ctrl-Z
+            block = block.rstrip(b"\0\x1a")
+        end = block.rfind(b"\n") + 1
+        if end:
+            yield b"".join((rest, memoryview(block)[:end]))
+        rest = block[end:] if end else rest + block
+        if len(rest) > max_line:
+            raise NeurobisimError(f"{path}: has a line over the limit of {max_line >> 20} MiB.")
+    if rest:
+        yield rest
 
 
 def _refuse_binary(file: Path, head: bytes) -> None:
     body = head.rstrip(b"\0\x1a")
     controls = len(body) - len(body.translate(None, bytes([*range(9), *range(14, 32)])))
-    if not body or controls > len(body) // 50:
+    if (head and not body) or controls > len(body) // 50:
         raise NeurobisimError(f"{file}: is binary data in no known format. See docs/formats.md for the list.")
 
 

@@ -57,9 +57,7 @@ class Budget:
                 errors[index] = error
 
         self.check()
-        threads = [
-            threading.Thread(target=work, args=(i,), name="budget", daemon=True) for i in range(len(calls))
-        ]
+        threads = [threading.Thread(target=work, args=(i,), name="budget", daemon=True) for i in range(len(calls))]
         for thread in threads:
             thread.start()
         try:

@@ -24,13 +24,7 @@ class Header:
 
     @classmethod
     def of(cls, source: Any, name: str) -> Header:
-        return cls(
-            name,
-            source.channels,
-            source.named,
-            getattr(source, "sfreq", None),
-            getattr(source, "stored", None),
-        )
+        return cls(name, source.channels, source.named, getattr(source, "sfreq", None), getattr(source, "stored", None))
 
     @property
     def keys(self) -> frozenset[str]:
@@ -46,15 +40,11 @@ def common_settings(
 ) -> tuple[Settings, list[str]]:
     """What was asked for, over what the saved sessions agree on, over the defaults. Also notes of what was done."""
     notes, values = [], {}
-    stored = (
-        [] if options.preset else [Settings.of(h.stored.get("settings", {})) for h in sessions if h.stored]
-    )
+    stored = [] if options.preset else [Settings.of(h.stored.get("settings", {})) for h in sessions if h.stored]
     for name in (name for name in ENCODING_NAMES if stored and name not in options.settings):
         kinds = {getattr(settings, name) for settings in stored}
         if len(kinds) > 1:
-            notes.append(
-                f"The sessions were stored with different {flag(name)}; the default is used for all."
-            )
+            notes.append(f"The sessions were stored with different {flag(name)}; the default is used for all.")
         elif (value := kinds.pop()) != getattr(Settings, name):
             values[name] = value
             if len(stored) < len(sessions):
@@ -72,9 +62,7 @@ def common_settings(
 
 
 def matched_by_position(headers: Sequence[Header]) -> bool:
-    return len({len(header.channels) for header in headers}) == 1 and not all(
-        header.named for header in headers
-    )
+    return len({len(header.channels) for header in headers}) == 1 and not all(header.named for header in headers)
 
 
 def _common_channels(headers: Sequence[Header]) -> tuple[tuple[str, ...] | None, list[str]]:
@@ -85,15 +73,9 @@ def _common_channels(headers: Sequence[Header]) -> tuple[tuple[str, ...] | None,
         return ALL_CHANNELS, ["Not every input names its electrodes, so channels are matched by position."]
     shared = frozenset.intersection(*kinds)
     if not shared:
-        listing = "; ".join(
-            f"{h.name} has {', '.join(h.channels[:8])}" for h in {h.keys: h for h in headers}.values()
-        )
-        raise NeurobisimError(
-            f"the inputs share no channel ({listing}). Pass --channels all to use each one's own."
-        )
-    channels = tuple(
-        sorted((name for name in headers[0].channels if channel_key(name) in shared), key=channel_key)
-    )
+        listing = "; ".join(f"{h.name} has {', '.join(h.channels[:8])}" for h in {h.keys: h for h in headers}.values())
+        raise NeurobisimError(f"the inputs share no channel ({listing}). Pass --channels all to use each one's own.")
+    channels = tuple(sorted((name for name in headers[0].channels if channel_key(name) in shared), key=channel_key))
     assumed = "" if all(header.named for header in headers) else " Some of those names are only assumed."
     return channels, [f"The channels differ; those in common are used: {', '.join(channels)}.{assumed}"]
 

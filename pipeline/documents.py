@@ -13,9 +13,7 @@ def read_document(path: PathLike, kind: str, newest: int, limit: int = 2 << 30) 
     try:
         document = json.loads(read_text(path, limit))
     except (ValueError, RecursionError) as error:
-        raise NeurobisimError(
-            f"{path}: is not a {what} file: its JSON is cut or damaged ({error})."
-        ) from error
+        raise NeurobisimError(f"{path}: is not a {what} file: its JSON is cut or damaged ({error}).") from error
     if not isinstance(document, dict) or document.get("format") != kind:
         raise NeurobisimError(f"{path}: is not a neurobisim {what} file. Check the order of the arguments.")
     if document.get("version") not in range(1, newest + 1):

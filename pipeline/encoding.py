@@ -98,21 +98,15 @@ class Encoding:
             return []
         level = int(np.bincount(valued + 1).argmax()) - 1
         share = float(np.mean(valued == level))
-        if (
-            share <= _SATURATED or "shift" in self.recipe.settings.metric
-        ):  # under `shift`, one state is the normal case
+        if share <= _SATURATED or "shift" in self.recipe.settings.metric:  # under `shift`, one state is the normal case
             return []
         remedy = "" if self.recipe.calibration else " --baseline centres the scale on the person."
-        return [
-            f"{self.name} is {WORDS[level]} in {share:.0%} of its windows: the scale is saturated.{remedy}"
-        ]
+        return [f"{self.name} is {WORDS[level]} in {share:.0%} of its windows: the scale is saturated.{remedy}"]
 
     def save(self, path: PathLike) -> None:
         """Write a `.trits` file, with the settings in a comment."""
         changed = {k: v for k, v in self.recipe.settings.to_json().items() if v != Settings().to_json()[k]}
-        write_trits(
-            path, self.cells, f"one cell per {self.step_s:g} s; settings other than the defaults: {changed}"
-        )
+        write_trits(path, self.cells, f"one cell per {self.step_s:g} s; settings other than the defaults: {changed}")
 
     def to_json(self) -> dict[str, Any]:
         def listed(column: Floats) -> list[float | None]:
@@ -141,9 +135,7 @@ class Encoding:
 def encode(found: Input, recipe: Recipe, budget: Budget) -> Encoding:
     content, settings = found.content, recipe.settings
     if isinstance(content, LTS):
-        raise NeurobisimError(
-            f"{found.name}: is a transition system, which has no cells. Give a recording or .trits."
-        )
+        raise NeurobisimError(f"{found.name}: is a transition system, which has no cells. Give a recording or .trits.")
     if not isinstance(content, Recording):
         start, end = recipe.crop or (0.0, None)
         part = slice(round(start / settings.step_s), None if end is None else round(end / settings.step_s))
@@ -168,10 +160,7 @@ def _measure(recording: Recording, name: str, recipe: Recipe, budget: Budget) ->
     columns = columns_of(Header.of(recording, name), settings, calibration.channels if calibration else None)
     if calibration and (cause := calibration.mismatch(settings, len(columns))):
         raise NeurobisimError(f"{name}: the calibration {cause}.")
-    cutter, scorer = (
-        WindowCutter(settings, recording.sfreq, recording.rails, columns),
-        Scorer(settings, calibration),
-    )
+    cutter, scorer = (WindowCutter(settings, recording.sfreq, recording.rails, columns), Scorer(settings, calibration))
     focus, faults = [np.zeros((0, len(settings.metric)))], [np.zeros((0, len(columns)), np.uint8)]
     freqs, power = np.zeros(0), np.zeros(1)
     first, stop = positions(recording, recipe.crop)
@@ -182,9 +171,5 @@ def _measure(recording: Recording, name: str, recipe: Recipe, budget: Budget) ->
         faults.append(spectra.faults)
         freqs, power = spectra.freqs, power + 2 * (np.abs(spectra.values) ** 2).sum(axis=(0, 1))
     table, channels = np.concatenate(faults), tuple(recording.channels[column] for column in columns)
-    power = power[: len(freqs)] / max(1, np.count_nonzero(table == Fault.NONE))
-    return (
-        np.concatenate(focus),
-        cutter.hop / recording.sfreq,
-        Signal(channels, recording.sfreq, table, freqs, power),
-    )
+    power = power[: len(freqs)] / max(1, int(np.count_nonzero(table == Fault.NONE)))
+    return (np.concatenate(focus), cutter.hop / recording.sfreq, Signal(channels, recording.sfreq, table, freqs, power))

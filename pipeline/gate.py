@@ -78,9 +78,7 @@ class _Repository:
                 raise NeurobisimError(
                     f"{rev!r} is no revision of this repository. Fetch it, or check --rev."
                 ) from error
-            self.tree = (
-                _git("hash-object", "-t", "tree", "--stdin").decode().strip()
-            )  # before the first commit
+            self.tree = _git("hash-object", "-t", "tree", "--stdin").decode().strip()  # before the first commit
         self.before = set(_listing(_git("ls-tree", "-r", "-z", "--name-only", self.tree, folder=self.root)))
         self.tracked = set(_listing(_git("ls-files", "-z", folder=self.root)))
 
@@ -88,9 +86,7 @@ class _Repository:
         """Each path that may differ, and its earlier path."""
         index = ["--cached"] if self.staged else []
         fields = iter(
-            _listing(
-                _git("diff-index", "-z", "--name-status", "-M", *index, self.tree, "--", folder=self.root)
-            )
+            _listing(_git("diff-index", "-z", "--name-status", "-M", *index, self.tree, "--", folder=self.root))
         )
         changes = {}
         for status in fields:
@@ -98,10 +94,7 @@ class _Repository:
             changes[next(fields) if status[0] == "R" else old] = old
         for new in list(changes):  # a change to a recording's second file is a change to the recording
             for head, parts in _PARTS.items():
-                if (
-                    _suffix(new) in parts
-                    and (owner := str(PurePosixPath(new).with_suffix(head))) in self.tracked
-                ):
+                if _suffix(new) in parts and (owner := str(PurePosixPath(new).with_suffix(head))) in self.tracked:
                     changes.setdefault(owner, owner)
         return changes
 
@@ -110,44 +103,28 @@ class _Repository:
 
     def extract(self, name: str, earlier: bool, folder: Path) -> list[Path]:
         """The file and its other parts, from the revision, the index or the work tree."""
-        names = [
-            name,
-            *(str(PurePosixPath(name).with_suffix(part)) for part in _PARTS.get(_suffix(name), ())),
-        ]
+        names = [name, *(str(PurePosixPath(name).with_suffix(part)) for part in _PARTS.get(_suffix(name), ()))]
         names = [name for name in names if name in (self.before if earlier else self.tracked)]
         if not (earlier or self.staged):
             return [self.root / name for name in names]
         folder.mkdir()
         for part in names:
             with (folder / PurePosixPath(part).name).open("wb") as stream:
-                _git(
-                    "cat-file",
-                    "--filters",
-                    f"{self.tree if earlier else ':0'}:{part}",
-                    folder=self.root,
-                    into=stream,
-                )
+                _git("cat-file", "--filters", f"{self.tree if earlier else ':0'}:{part}", folder=self.root, into=stream)
         return [folder / PurePosixPath(part).name for part in names]
 
 
-def check(
-    paths: Iterable[PathLike] = (), *, rev: str = "HEAD", staged: bool = False, **options: Any
-) -> list[Checked]:
+def check(paths: Iterable[PathLike] = (), *, rev: str = "HEAD", staged: bool = False, **options: Any) -> list[Checked]:
     """Compare the tracked files that differ from ``rev``, as they are in the work tree or ``staged``.
 
     ``paths`` narrows that to some files or folders. The other options are those of `compare`.
     """
     chosen = Options("check", options, [name for name in COMPARING if name not in ("witness", "report")])
     repository = _Repository(rev, staged)
-    scopes = [
-        Path(os.path.relpath(Path(path).parent.resolve() / Path(path).name, repository.root))
-        for path in paths
-    ]
+    scopes = [Path(os.path.relpath(Path(path).parent.resolve() / Path(path).name, repository.root)) for path in paths]
     for scope in scopes:
         if not any(Path(name).is_relative_to(scope) for name in repository.tracked | repository.before):
-            raise NeurobisimError(
-                f"{scope}: git tracks no such file or folder. Check the path, or `git add` it."
-            )
+            raise NeurobisimError(f"{scope}: git tracks no such file or folder. Check the path, or `git add` it.")
     checked = []
     for new, old in sorted(repository.changes().items()):
         named = Path(new) in scopes
@@ -164,10 +141,7 @@ def _check_one(
         status = "deleted" if old in repository.before else "new"
         return Checked(new, status, "There is nothing to compare it with.") if is_certain else None
     with tempfile.TemporaryDirectory() as scratch:
-        sides = [
-            repository.extract(old, True, Path(scratch, "a")),
-            repository.extract(new, False, Path(scratch, "b")),
-        ]
+        sides = [repository.extract(old, True, Path(scratch, "a")), repository.extract(new, False, Path(scratch, "b"))]
         if len(sides[0]) == len(sides[1]) and all(
             b.exists() and filecmp.cmp(a, b, False) for a, b in zip(*sides, strict=True)
         ):
@@ -186,16 +160,10 @@ def _check_one(
             return Checked(new, "unknown", str(reason))
         except NeurobisimError as error:
             return Checked(new, "error", str(error)) if inputs or is_certain else None
-    return Checked(
-        new, {True: "same", False: "changed", None: "unknown"}[result.holds], result.reason, result
-    )
+    return Checked(new, {True: "same", False: "changed", None: "unknown"}[result.holds], result.reason, result)
 
 
 def _is_plain_table(found: Input) -> bool:
     """Any table of numbers with a time column reads as a recording. Electrodes for names make it one."""
     content = found.content
-    return (
-        isinstance(content, Recording)
-        and content.format == "table"
-        and not any(map(is_electrode, content.channels))
-    )
+    return isinstance(content, Recording) and content.format == "table" and not any(map(is_electrode, content.channels))

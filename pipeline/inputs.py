@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..devices.readers import ReadOptions, read_recording
+from ..devices.readers import LAB_SUFFIXES, ReadOptions, read_recording
 from ..devices.recording import Recording
 from ..models.aut import read_aut
 from ..models.base import NeurobisimError, decode, text_blocks
@@ -25,6 +25,7 @@ from ..models.lts import LTS
 
 _TRITS_TEXT = re.compile(r"[-0+.!\s]+")
 _WORTH_OVERLAP_BYTES = 8 << 20
+_QUICK_SWITCH_S = 2e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +51,11 @@ def kind_of(path: Path) -> str:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".aut", ".trits"):
         return suffix[1:]
-    text = first_text(path)
+    text = "" if suffix in LAB_SUFFIXES else first_text(path)
     if re.match(r"\s*des\s*\(", text):
         return "aut"
     body = re.sub(r"#[^\n]*", "", text)
-    return (
-        "trits"
-        if _TRITS_TEXT.fullmatch(body) and body.strip() and not re.search(r"^0\.0+\s", body)
-        else "recording"
-    )
+    return "trits" if _TRITS_TEXT.fullmatch(body) and body.strip() and not re.search(r"^0\.0+\s", body) else "recording"
 
 
 def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "input") -> Input:
@@ -103,16 +100,17 @@ def _read_while_importing(path: Path, reading: ReadOptions) -> Recording:
     if not first_text(path):
         return read_recording(path, reading)
     importer = threading.Thread(target=import_module, args=("scipy.signal",))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_QUICK_SWITCH_S)  # or each return from Polars waits 5 ms for the importer
     importer.start()
     try:
         return read_recording(path, reading)
     finally:
+        sys.setswitchinterval(interval)
         importer.join()
 
 
-def load_all(
-    values: Sequence[Any], names: Sequence[str], reading: ReadOptions, budget: Budget
-) -> list[Input]:
+def load_all(values: Sequence[Any], names: Sequence[str], reading: ReadOptions, budget: Budget) -> list[Input]:
     """`.aut` files are read side by side. Under a time limit, any slow read is given up."""
     loads = [partial(load, value, reading, budget, name) for value, name in zip(values, names, strict=True)]
     if all(is_path(value) and kind_of(Path(value)) == "aut" for value in values):

@@ -32,9 +32,7 @@ def inspect(source: Any, **options: Any) -> dict[str, Any]:
     if isinstance(content, LTS):
         sizes = {"states": content.n_states, "transitions": content.n_transitions}
         return facts | {"format": "aut", **sizes, "initial": content.initial, "labels": list(content.labels)}
-    settings = Settings.of(
-        {k: v for k, v in chosen.settings.items() if k in ("window", "hop", "max_ptp", "channels")}
-    )
+    settings = Settings.of({k: v for k, v in chosen.settings.items() if k in ("window", "hop", "max_ptp", "channels")})
     session = encode(found, Recipe(settings), budget)
     facts |= {"format": "trits", "windows": len(session.cells), "usable": usable_share(session.cells)}
     if not isinstance(content, Recording):

@@ -114,9 +114,7 @@ def _response(pair: Pair, step: int) -> Parting:
         for answer in kept[side] - kept[1 - side]
     )
     others = sorted(_word(answer[2]) for answer in kept[1 - side] if answer[:2] == (before, cue))
-    instead = (
-        f"answers it only with {' or '.join(others)}" if others else "has no answer to it from that level"
-    )
+    instead = f"answers it only with {' or '.join(others)}" if others else "has no answer to it from that level"
     return Parting(
         f"At {clock(time)} {_NAMES[side]} was {_word(before)} and answered the cue {cue!r} by being {_word(after)}; "
         f"{_NAMES[1 - side]} {instead}.",

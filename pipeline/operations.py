@@ -111,11 +111,7 @@ def calibrate(source: Any, **options: Any) -> Calibration:
     """Summarise a resting recording, or its ``crop``, for every metric. `Calibration.save` keeps it."""
     chosen = Options("calibrate", options, ENCODING)
     recording, crop = _recording(load(source, chosen.reading, Budget())), chosen.get("crop")
-    span = (
-        resolve_span(crop, cues_of(recording), recording.duration, recording.name)
-        if crop
-        else rest_of(recording)
-    )
+    span = resolve_span(crop, cues_of(recording), recording.duration, recording.name) if crop else rest_of(recording)
     return learn(recording, span, Settings.of(chosen.settings), METRICS)
 
 
@@ -140,9 +136,7 @@ def export(
     if subject is None:
         if suffix not in (*WRITERS, *_CELL_SUFFIXES):
             formats = ", ".join((*WRITERS, *_CELL_SUFFIXES))
-            raise NeurobisimError(
-                f"{output}: name a file ending in {formats}; or give --subject for a BIDS folder."
-            )
+            raise NeurobisimError(f"{output}: name a file ending in {formats}; or give --subject for a BIDS folder.")
         protect_inputs([output], [source])
         refuse_existing(output, overwrite)
     if subject is None and suffix in _CELL_SUFFIXES:

@@ -34,10 +34,7 @@ class Recipe:
 
     def to_json(self) -> dict[str, Any]:
         """What belongs to this input alone."""
-        return {
-            "crop": self.crop and list(self.crop),
-            "calibration": self.calibration and self.calibration.to_json(),
-        }
+        return {"crop": self.crop and list(self.crop), "calibration": self.calibration and self.calibration.to_json()}
 
 
 def cues_of(recording: Recording) -> list[tuple[float, str]]:
@@ -85,9 +82,7 @@ def rest_of(recording: Recording) -> Span | None:
     return resolve_span(span, [], recording.duration, recording.name) if span else None
 
 
-def calibration_for(
-    header: Header, recording: Recording | None, baseline: Baseline, settings: Settings
-) -> Calibration:
+def calibration_for(header: Header, recording: Recording | None, baseline: Baseline, settings: Settings) -> Calibration:
     if isinstance(baseline, Recording):
         return learn(baseline, rest_of(baseline), settings, settings.metric)
     if isinstance(baseline, Calibration):
@@ -158,13 +153,9 @@ def agree(sessions: Sequence[Header], baselines: Sequence[Header | bool], option
     if not all(covered) and not needs_baseline(settings):
         bare = sessions[covered.index(False)].name
         if any(baselines):
-            raise NeurobisimError(
-                f"{bare}: has no baseline, but another input has. Give each a baseline, or none."
-            )
+            raise NeurobisimError(f"{bare}: has no baseline, but another input has. Give each a baseline, or none.")
         if any(covered):
-            notes.append(
-                f"{bare} has no baseline, so stored baselines are not used: all are read whole, uncalibrated."
-            )
+            notes.append(f"{bare} has no baseline, so stored baselines are not used: all are read whole, uncalibrated.")
         return Agreement(settings, False, notes)
     return Agreement(settings, True, notes)
 
@@ -181,9 +172,7 @@ def is_eeg(found: Input) -> bool:
 
 def plan(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple[list[Recipe], list[str]]:
     """A recipe for each of one or two inputs, and notes of what was done to make them comparable."""
-    given = [
-        options.for_side("baseline", side) if is_eeg(found) else None for side, found in enumerate(inputs)
-    ]
+    given = [options.for_side("baseline", side) if is_eeg(found) else None for side, found in enumerate(inputs)]
     opened = {id(value): value for value in given}
     opened = {key: open_baseline(value, options, budget) for key, value in opened.items()}
     baselines = [opened[id(value)] for value in given]
@@ -193,8 +182,6 @@ def plan(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple[lis
     if not eeg and options.get("baseline") is not None:
         agreement = replace(agreement, notes=["No input is EEG, so the baseline is not used."])
     return [
-        recipe_for(
-            found, agreement.settings, baselines[side], options.for_side("crop", side), agreement.use_stored
-        )
+        recipe_for(found, agreement.settings, baselines[side], options.for_side("crop", side), agreement.use_stored)
         for side, found in enumerate(inputs)
     ], agreement.notes

@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 EXIT_CODES = {True: 0, False: 1, None: 3}
 
 
-def judge(
-    sides: list[Side], relation: str, options: Options, budget: Budget, model: str | None = None
-) -> Decision:
+def judge(sides: list[Side], relation: str, options: Options, budget: Budget, model: str | None = None) -> Decision:
     try:
         left, right = (side.lts(model) for side in sides)
     except Undecided as reason:
@@ -80,11 +78,7 @@ class Result:
         """Both sessions, if their systems are just what the model made of them."""
         plain = not any(side.hide or side.rename or side.colours is not None for side in self._sides)
         is_equivalence = not self.relation.startswith("refines")
-        return (
-            (self.sessions[0], self.sessions[1])
-            if len(self.sessions) == 2 and plain and is_equivalence
-            else None
-        )
+        return (self.sessions[0], self.sessions[1]) if len(self.sessions) == 2 and plain and is_equivalence else None
 
     @cached_property
     def _parting(self) -> Parting | None:
@@ -138,10 +132,7 @@ class Result:
             for side, session, place in zip(("left", "right"), self.sessions, places, strict=False):
                 if place is not None:
                     window = int(place[step["index"]]) if step["index"] < len(place) else len(session.cells)
-                    step[f"{side}_seconds"], step[f"{side}_focus"] = (
-                        window * session.step_s,
-                        session.focus_at(window),
-                    )
+                    step[f"{side}_seconds"], step[f"{side}_focus"] = (window * session.step_s, session.focus_at(window))
                     step["seconds"] = min(step.get("seconds", float("inf")), window * session.step_s)
         return steps
 
@@ -175,9 +166,7 @@ class Result:
         try:
             for side in self._sides:
                 start, end = side.recipe.crop or (0.0, None)
-                shifted.append(
-                    Side.make(side.input, replace(side.recipe, crop=(start + half, end)), self._budget)
-                )
+                shifted.append(Side.make(side.input, replace(side.recipe, crop=(start + half, end)), self._budget))
         except Undecided:
             return "unknown"
         return judge(shifted, self.relation, self._options, self._budget).verdict

@@ -79,13 +79,7 @@ class Settings:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Settings:
         """Check and normalise values from a command line, a TOML file, JSON or a caller."""
-        return cls(
-            **{
-                name: _checked(one_of("setting", name, NAMES), v)
-                for name, v in values.items()
-                if v is not None
-            }
-        )
+        return cls(**{name: _checked(one_of("setting", name, NAMES), v) for name, v in values.items() if v is not None})
 
     @property
     def hop_s(self) -> float:
@@ -100,9 +94,7 @@ class Settings:
         return self.hop_s * self.windows_in(self.block)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()
-        }
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
 
 
 NAMES = tuple(field.name for field in fields(Settings))
@@ -134,7 +126,5 @@ def _band(value: Any) -> tuple[float, float]:
     except (TypeError, ValueError):
         low = high = math.nan
     if not 0 < low < high <= 100:
-        raise NeurobisimError(
-            f"--band must be LOW-HIGH in hertz, above 0 and up to 100, such as 4-30; not {value!r}."
-        )
+        raise NeurobisimError(f"--band must be LOW-HIGH in hertz, above 0 and up to 100, such as 4-30; not {value!r}.")
     return low, high

@@ -28,9 +28,7 @@ class Side:
 
     @classmethod
     def make(cls, found: Input, recipe: Recipe, budget: Budget, **labels: Any) -> Side:
-        return cls(
-            found, recipe, None if isinstance(found.content, LTS) else encode(found, recipe, budget), **labels
-        )
+        return cls(found, recipe, None if isinstance(found.content, LTS) else encode(found, recipe, budget), **labels)
 
     def lts(self, model: str | None = None) -> LTS:
         content = self.input.content
@@ -54,7 +52,5 @@ def open_sides(
     for index, (found, recipe) in enumerate(zip(inputs, recipes, strict=True)):
         given = options.for_side("colours", index)
         colours = None if given is None else colours_of(given)
-        sides.append(
-            Side.make(found, recipe, budget, colours=colours, rename=options.rename, hide=options.hide)
-        )
+        sides.append(Side.make(found, recipe, budget, colours=colours, rename=options.rename, hide=options.hide))
     return sides, notes

@@ -40,9 +40,7 @@ def resolve_span(value: Any, cues: Sequence[tuple[float, str]], duration: float,
             return float(text) if text else None
         if (time := time_of(text.removeprefix("@"), after)) is None:
             known = ", ".join(list(dict.fromkeys(name for _, name in cues))[:12]) or "none"
-            raise NeurobisimError(
-                f"{source}: has no marker {text.removeprefix('@')!r} there. Its markers: {known}."
-            )
+            raise NeurobisimError(f"{source}: has no marker {text.removeprefix('@')!r} there. Its markers: {known}.")
         return time
 
     name = str(value).strip().removeprefix("@")

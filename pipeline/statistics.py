@@ -31,9 +31,7 @@ def describe(session: Encoding) -> dict[str, Any]:
         "cells": len(cells),
         "seconds": len(cells) * step_s,
         "usable": usable_share(cells),
-        "seconds_at": dict(
-            zip(SYMBOLS, (np.bincount(cells + 1, minlength=5) * step_s).tolist(), strict=True)
-        ),
+        "seconds_at": dict(zip(SYMBOLS, (np.bincount(cells + 1, minlength=5) * step_s).tolist(), strict=True)),
         "dwell": dwell,
         "transitions": {
             source + target: {"seen": int(seen[i, j]), "by_chance": round(float(expected[i, j]), 2)}

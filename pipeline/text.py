@@ -52,8 +52,7 @@ def paired_strips(result: Result, paint: Paint = str) -> list[str]:
         more = len(session.cells) - first - STRIP_WIDTH
         strip = paint(session.trits[first : first + STRIP_WIDTH])
         lines.append(
-            f"  {name} {clock(first * session.step_s):>8}  {strip}"
-            + (f"  ({more:,} more)" if more > 0 else "")
+            f"  {name} {clock(first * session.step_s):>8}  {strip}" + (f"  ({more:,} more)" if more > 0 else "")
         )
         if mark is not None and (name == "B" or marks[1] != mark):
             lines.append(" " * (14 + mark - first) + "^")
@@ -79,9 +78,7 @@ def proof_lines(result: Result) -> list[str]:
     left, right = ("impl", "spec") if result.relation.startswith("refines") else ("A", "B")
     lines = []
     if result.formula:
-        lines.append(
-            f"  true of {left}, false of {right} (depth {result.formula.depth:,}): {_brief(result.formula)}"
-        )
+        lines.append(f"  true of {left}, false of {right} (depth {result.formula.depth:,}): {_brief(result.formula)}")
     if "window" not in (result.divergence or {}):
         for step in result.steps[-_SHOWN_STEPS:]:
             lines.append(
@@ -101,11 +98,7 @@ def beside_lines(result: Result) -> list[str]:
         return []
     lines = ["By model:"]
     for model, verdict in result.models.items():
-        why = (
-            " (no markers)"
-            if model == "response" and not all(session.cues for session in result.sessions)
-            else ""
-        )
+        why = " (no markers)" if model == "response" and not all(session.cues for session in result.sessions) else ""
         lines.append(f"  {model:<9} {verdict + why:<21} {QUESTIONS.get(model, '')}")
     lines += ["", "Beside the verdict (these do not decide it):"]
     for name, figures in zip("AB", result.statistics, strict=True):
@@ -116,19 +109,10 @@ def beside_lines(result: Result) -> list[str]:
             for level in "+0-"
         )
         lines.append(f"  {name} {figures['usable']:.0%} usable; {levels}")
-        lines.append(
-            f"    {switches['seen']:,} switches of level, where chance gives {switches['by_chance']:,.0f}"
-        )
+        lines.append(f"    {switches['seen']:,} switches of level, where chance gives {switches['by_chance']:,.0f}")
     if shifted := result.shifted_verdict:
         outcome = "survives" if shifted == result.verdict else f"becomes {shifted} on"
         lines.append(f"  The verdict {outcome} shifting the windows by half a window.")
-    if (
-        result.holds is False
-        and result.settings["model"] == "sequence"
-        and all(s.signal for s in result.sessions)
-    ):
-        lines += [
-            "",
-            "`sequence` suits replays. To compare two real sittings, use --preset state --baseline REST.",
-        ]
+    if result.holds is False and result.settings["model"] == "sequence" and all(s.signal for s in result.sessions):
+        lines += ["", "`sequence` suits replays. To compare two real sittings, use --preset state --baseline REST."]
     return lines

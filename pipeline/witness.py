@@ -48,9 +48,7 @@ def _canonical(document: dict[str, Any]) -> str:
 
 def checksum(document: dict[str, Any]) -> str:
     """Covers the words around the proof too. It shows an edit, and is no signature."""
-    return hashlib.sha256(
-        _canonical({k: v for k, v in document.items() if k != "checksum"}).encode()
-    ).hexdigest()
+    return hashlib.sha256(_canonical({k: v for k, v in document.items() if k != "checksum"}).encode()).hexdigest()
 
 
 def _fingerprint(side: Side, lts: LTS) -> str:
@@ -103,12 +101,7 @@ def verify(witness: PathLike, a: Any, b: Any, *, timeout: float | None = None) -
             raise Rejected("it was made for other inputs or other settings")
         progress("Checking the evidence")
         check_evidence(
-            systems[0],
-            systems[1],
-            relation,
-            verdict == verdict_words(relation)[0],
-            document.get("evidence"),
-            budget,
+            systems[0], systems[1], relation, verdict == verdict_words(relation)[0], document.get("evidence"), budget
         )
         if document.get("checksum") != checksum(document):
             raise Rejected("it was edited after it was written")
@@ -117,11 +110,7 @@ def verify(witness: PathLike, a: Any, b: Any, *, timeout: float | None = None) -
     except Undecided as reason:
         return Verification(None, str(reason))
     first, second = (found.name for found in inputs)
-    roles = (
-        f"implementation {first} and spec {second}"
-        if relation.startswith("refines")
-        else f"{first} and {second}"
-    )
+    roles = f"implementation {first} and spec {second}" if relation.startswith("refines") else f"{first} and {second}"
     return Verification(True, f"The witness proves {verdict} ({relation}) for {roles}.", verdict)
 
 
@@ -136,9 +125,7 @@ def _recorded(document: dict[str, Any]) -> tuple[ReadOptions, list[Recipe], list
             crop = side["crop"] and (float(side["crop"][0]), side["crop"][1] and float(side["crop"][1]))
             if crop and not all(0 <= (time or 0) < 1e12 for time in crop):
                 raise ValueError("crop")
-            calibration = side["calibration"] and Calibration.from_json(
-                side["calibration"], "its calibration"
-            )
+            calibration = side["calibration"] and Calibration.from_json(side["calibration"], "its calibration")
             recipes.append(Recipe(settings, crop, calibration))
             colours = None if side["colours"] is None else from_text(side["colours"])
             labels.append({"colours": colours, "rename": options.rename, "hide": options.hide})
@@ -148,11 +135,7 @@ def _recorded(document: dict[str, Any]) -> tuple[ReadOptions, list[Recipe], list
 
 
 def _matching(
-    inputs: list[Input],
-    document: dict[str, Any],
-    recipes: list[Recipe],
-    labels: list[dict[str, Any]],
-    budget: Budget,
+    inputs: list[Input], document: dict[str, Any], recipes: list[Recipe], labels: list[dict[str, Any]], budget: Budget
 ) -> list[LTS] | None:
     """The systems, if these inputs in this order give the recorded ones."""
     systems = []

@@ -1,4 +1,4 @@
-"""One signal as each program would save it. ``x`` is microvolts, a row per sample; ``at`` is each row's place in time."""
+"""One signal as each program would save it. ``x`` is microvolts, a row per sample; ``at`` is their places in time."""
 
 import struct
 from datetime import UTC, datetime
@@ -35,14 +35,24 @@ def lines(head, rows, joint=","):
 
 def gui_2016(x, sfreq=250, at=None):
     head = ["%OpenBCI Raw EEG Data", "%", f"%Sample Rate = {sfreq:.1f} Hz", "%First Column = SampleIndex"]
-    return lines(head, ([i % 256, *cells(row), "0.00", "0.00", "0.00"] for i, row in zip(places(x, at), x, strict=True)), ", ")
+    return lines(
+        head, ([i % 256, *cells(row), "0.00", "0.00", "0.00"] for i, row in zip(places(x, at), x, strict=True)), ", "
+    )
 
 
 def gui_4(x, sfreq=250, at=None, period=256, clock_only=False):
     at = places(x, at)
     head = ["%OpenBCI Raw EEG Data", f"%Number of channels = {x.shape[1]}", f"%Sample Rate = {sfreq:.1f} Hz"]
     rows = (
-        [i % period, *cells(row), "0.040", "0.420", "0.238", when(t, "%H:%M:%S.%f"), *[int(t * 1000)] * (not clock_only)]
+        [
+            i % period,
+            *cells(row),
+            "0.040",
+            "0.420",
+            "0.238",
+            when(t, "%H:%M:%S.%f"),
+            *[int(t * 1000)] * (not clock_only),
+        ]
         for i, row, t in zip(at, x, bursts(at, sfreq), strict=True)
     )
     return lines(head, rows, ", ")
@@ -50,8 +60,20 @@ def gui_4(x, sfreq=250, at=None, period=256, clock_only=False):
 
 def gui_6(x, sfreq=250, at=None, counts=None, markers=None):
     at, n = places(x, at), x.shape[1]
-    names = ["Sample Index", *(f"EXG Channel {i}" for i in range(n)), "Accel Channel 0", "Other", "Timestamp", "Marker Channel"]
-    head = ["%OpenBCI Raw EXG Data", f"%Number of channels = {n}", f"%Sample Rate = {sfreq} Hz", "%Board = OpenBCI_GUI$Board"]
+    names = [
+        "Sample Index",
+        *(f"EXG Channel {i}" for i in range(n)),
+        "Accel Channel 0",
+        "Other",
+        "Timestamp",
+        "Marker Channel",
+    ]
+    head = [
+        "%OpenBCI Raw EXG Data",
+        f"%Number of channels = {n}",
+        f"%Sample Rate = {sfreq} Hz",
+        "%Board = OpenBCI_GUI$Board",
+    ]
     rows = (
         [f"{count}.0", *cells(row), "0.5", "192.0", f"{t / 1e9:.13f}E9", f"{(markers or {}).get(i, 0)}.0", when(t)]
         for i, count, row, t in zip(at, at % 256 if counts is None else counts, x, bursts(at, sfreq), strict=True)
@@ -69,7 +91,10 @@ def sd_card(x, sfreq=250, at=None):
 
 
 def sd_converted(x, sfreq=250, at=None):
-    return lines(["%OBCI Data Log - 2024-01-01_10-00-00"], ([f"{i % 256}.0", *cells(row)] for i, row in zip(places(x, at), x, strict=True)))
+    return lines(
+        ["%OBCI Data Log - 2024-01-01_10-00-00"],
+        ([f"{i % 256}.0", *cells(row)] for i, row in zip(places(x, at), x, strict=True)),
+    )
 
 
 def brainflow(x, sfreq=250, at=None, width=24, counts=None, stamps=None, joint="\t"):
@@ -83,13 +108,19 @@ def brainflow(x, sfreq=250, at=None, width=24, counts=None, stamps=None, joint="
 
 
 def muse_lsl(x, sfreq=256, at=None, markers=None, start=EPOCH):
-    rows = ([f"{start + i / sfreq:.3f}", *cells(row), "812.500", (markers or {}).get(i, 0)] for i, row in zip(places(x, at), x, strict=True))
+    rows = (
+        [f"{start + i / sfreq:.3f}", *cells(row), "812.500", (markers or {}).get(i, 0)]
+        for i, row in zip(places(x, at), x, strict=True)
+    )
     return lines([",".join(["timestamps", *MUSE, "Right AUX", "Marker0"])], rows)
 
 
 def bluemuse(x, sfreq=256, at=None):
     at = places(x, at)
-    rows = ([int(t * 1000), f"{EPOCH + i / sfreq:.6f}", *cells(row), "5.0"] for i, row, t in zip(at, x, bursts(at, sfreq, 36), strict=True))
+    rows = (
+        [int(t * 1000), f"{EPOCH + i / sfreq:.6f}", *cells(row), "5.0"]
+        for i, row, t in zip(at, x, bursts(at, sfreq, 36), strict=True)
+    )
     return lines([",".join(["unix_ms", "lsl_unix_ts", *MUSE, "Right AUX"])], rows)
 
 
@@ -119,12 +150,17 @@ def xdf(*streams):
         channels = "".join(f"<channel><label>{label}</label><unit>microvolts</unit></channel>" for label in labels)
         info = (
             f"<info><name>{name}</name><type>{kind}</type><channel_count>{len(labels)}</channel_count>"
-            f"<nominal_srate>{rate}</nominal_srate><channel_format>{'string' if is_text else 'float32'}</channel_format>"
+            f"<nominal_srate>{rate}</nominal_srate>"
+            f"<channel_format>{'string' if is_text else 'float32'}</channel_format>"
             f"<desc><channels>{channels}</channels></desc></info>"
         )
-        values = [bytes([1, len(row[0])]) + row[0].encode() if is_text else np.asarray(row, "<f4").tobytes() for row in rows]
+        values = [
+            bytes([1, len(row[0])]) + row[0].encode() if is_text else np.asarray(row, "<f4").tobytes() for row in rows
+        ]
         body = b"".join(struct.pack("<Bd", 8, stamp) + value for stamp, value in zip(stamps, values, strict=True))
-        out += chunk(2, struct.pack("<I", number) + info.encode()) + chunk(3, struct.pack("<IBI", number, 4, len(rows)) + body)
+        out += chunk(2, struct.pack("<I", number) + info.encode()) + chunk(
+            3, struct.pack("<IBI", number, 4, len(rows)) + body
+        )
     return out
 
 

@@ -10,9 +10,7 @@ from neurobisim.models import LTS
 def random_lts(rng, states=6, labels=("a", "b", "tau"), density=1.6, coloured=False):
     n = int(rng.integers(1, states + 1))
     m = int(rng.integers(0, int(density * n) + 2))
-    lts = LTS.from_arrays(
-        rng.integers(0, n, m), rng.integers(0, len(labels), m), rng.integers(0, n, m), labels, n
-    )
+    lts = LTS.from_arrays(rng.integers(0, n, m), rng.integers(0, len(labels), m), rng.integers(0, n, m), labels, n)
     return lts.coloured(rng.integers(0, 2, n)) if coloured else lts
 
 

@@ -42,7 +42,11 @@ def test_the_mathematics_knows_no_eeg_and_the_leaf_is_a_leaf():
 
 def test_every_package_is_in_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = [file.parent.relative_to(ROOT) for top in ("data", "devices", "models", "pipeline") for file in (ROOT / top).rglob("__init__.py")]
+    found = [
+        file.parent.relative_to(ROOT)
+        for top in ("data", "devices", "models", "pipeline")
+        for file in (ROOT / top).rglob("__init__.py")
+    ]
     assert sorted(listed) == sorted(".".join(["neurobisim", *folder.parts]) for folder in found)
 
 

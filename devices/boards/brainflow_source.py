@@ -24,11 +24,7 @@ def serial_ports() -> list[dict[str, Any]]:
     from serial.tools.list_ports import comports
 
     return [
-        {
-            "port": port.device,
-            "description": port.description,
-            "openbci_dongle": (port.vid, port.pid) == _FTDI_DONGLE,
-        }
+        {"port": port.device, "description": port.description, "openbci_dongle": (port.vid, port.pid) == _FTDI_DONGLE}
         for port in sorted(comports())
     ]
 
@@ -50,18 +46,12 @@ class BrainFlowSource:
 
     def __init__(self, board: Board, **parameters: Any) -> None:
         parameters = {name: value for name, value in parameters.items() if value}
-        if (
-            board.name.startswith("cyton")
-            and board.needs == "serial_port"
-            and "serial_port" not in parameters
-        ):
+        if board.name.startswith("cyton") and board.needs == "serial_port" and "serial_port" not in parameters:
             dongles = [port["port"] for port in serial_ports() if port["openbci_dongle"]]
             parameters |= {"serial_port": dongles[0]} if len(dongles) == 1 else {}
         if board.needs and board.needs not in parameters:
             option = "--" + board.needs.replace("_", "-")
-            raise NeurobisimError(
-                f"{board.name} needs {option}. {board.advice} `neurobisim devices` lists ports."
-            )
+            raise NeurobisimError(f"{board.name} needs {option}. {board.advice} `neurobisim devices` lists ports.")
         if board.needs == "ip_address":
             parameters.setdefault("ip_port", _WIFI_LOCAL_PORT)
         self._set_up(board, board_id(board), parameters)
@@ -158,9 +148,7 @@ class PlaybackSource(BrainFlowSource):
 
         table = Table.sniff(file)
         if table.header or table.preamble or table.delimiter not in "\t,":
-            raise NeurobisimError(
-                f"{file}: the playback board needs a plain BrainFlow file. Use --board replay."
-            )
+            raise NeurobisimError(f"{file}: the playback board needs a plain BrainFlow file. Use --board replay.")
         master = master or infer_board(table, "--master-board")[0]
         if table.width != (rows := layout_of(master).rows):
             raise NeurobisimError(

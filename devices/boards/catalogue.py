@@ -52,9 +52,7 @@ class Board:
 
 BOARDS = (
     Board("cyton", "CYTON", "serial_port", _DONGLE, BYTE_COUNTER, CYTON_RAILS, 1, (24, 250, 8)),
-    Board(
-        "cyton-daisy", "CYTON_DAISY", "serial_port", _DONGLE, Counter(256, 2), CYTON_RAILS, 1, (32, 125, 16)
-    ),
+    Board("cyton-daisy", "CYTON_DAISY", "serial_port", _DONGLE, Counter(256, 2), CYTON_RAILS, 1, (32, 125, 16)),
     Board("ganglion", "GANGLION_NATIVE", "", _BLUETOOTH, GANGLION_COUNTER, GANGLION_RAILS, 1, (15, 200, 4)),
     Board("ganglion-dongle", "GANGLION", "serial_port", _BLUETOOTH, GANGLION_COUNTER, GANGLION_RAILS),
     Board("cyton-wifi", "CYTON_WIFI", "ip_address", _WIFI, BYTE_COUNTER, CYTON_RAILS, 1, (24, 1000, 8)),
@@ -138,9 +136,7 @@ def find_board(name: str | int) -> Board:
         matches = matches or [b for b in (*BOARDS, *other_boards()) if _plain(b.brainflow_name) == wanted]
     if not matches:
         names = ", ".join(board.name for board in BOARDS)
-        raise NeurobisimError(
-            f"unknown EEG board {text!r}. Choose from {names}, or see `neurobisim devices`."
-        )
+        raise NeurobisimError(f"unknown EEG board {text!r}. Choose from {names}, or see `neurobisim devices`.")
     return matches[0]
 
 
@@ -166,6 +162,4 @@ def layout_of(board: Board) -> Layout:
 
 def has_fixed_electrodes(board: Board, layout: Layout) -> bool:
     """OpenBCI's electrodes go wherever the wearer puts them, so their names are only a default."""
-    return not board.name.startswith(("cyton", "ganglion")) and layout.channels != numbered_names(
-        len(layout.eeg)
-    )
+    return not board.name.startswith(("cyton", "ganglion")) and layout.channels != numbered_names(len(layout.eeg))

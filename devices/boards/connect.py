@@ -42,9 +42,7 @@ class Connection:
         """The source, not yet open."""
         name = str(self.board).lower() or ("replay" if self.file else "")
         if not name:
-            raise NeurobisimError(
-                "give --board NAME. `neurobisim devices` lists them; `simulator` needs no hardware."
-            )
+            raise NeurobisimError("give --board NAME. `neurobisim devices` lists them; `simulator` needs no hardware.")
         if name == "simulator":
             return ReplaySource(Simulator(self.course, self.seed), self.speed)
         if name == "replay" or name in _PLAYBACK_NAMES:
@@ -55,15 +53,11 @@ class Connection:
                     read_recording(self.file, replace(reading, board=self.master_board or None)), self.speed
                 )
         if self.speed != 1:
-            raise NeurobisimError(
-                f"{name} runs in real time. --speed is for the boards simulator and replay."
-            )
+            raise NeurobisimError(f"{name} runs in real time. --speed is for the boards simulator and replay.")
         if self.file and name in _PLAYBACK_NAMES:
             return PlaybackSource(self.file, find_board(self.master_board) if self.master_board else None)
         options = ("serial_port", "mac_address", "serial_number", "ip_address", "ip_port")
-        return BrainFlowSource(
-            find_board(self.board), **{option: getattr(self, option) for option in options}
-        )
+        return BrainFlowSource(find_board(self.board), **{option: getattr(self, option) for option in options})
 
 
 def list_devices() -> dict[str, Any]:

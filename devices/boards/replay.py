@@ -55,11 +55,7 @@ class ReplaySource:
             count = min(count, due - self._position)
         present = np.flatnonzero(~self._lost[:count])
         samples, positions = self._rows[present], self._position + present
-        self._rows, self._lost, self._position = (
-            self._rows[count:],
-            self._lost[count:],
-            self._position + count,
-        )
+        self._rows, self._lost, self._position = (self._rows[count:], self._lost[count:], self._position + count)
         return Chunk(samples, self._epoch + positions / self.info.sfreq, positions) if len(present) else None
 
     def reconnect(self) -> None:

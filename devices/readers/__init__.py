@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from types import ModuleType
 
-from ...models.base import NeurobisimError, PathLike, existing_file, open_bytes
+from ...models.base import NeurobisimError, PathLike, byte_blocks
 from ..recording import Recording
 from .options import ReadOptions
 
@@ -21,20 +21,7 @@ BINARY_FORMATS = (
 TEXT_FORMATS = ("sd_card", "openbci", "muse", "brainflow_file", "scores", "named_table")
 """Modules with ``matches(table)`` and ``read(table, options)``, tried in order."""
 
-LAB_SUFFIXES = (
-    ".edf",
-    ".bdf",
-    ".gdf",
-    ".fif",
-    ".vhdr",
-    ".vmrk",
-    ".eeg",
-    ".set",
-    ".cnt",
-    ".cdt",
-    ".mff",
-    ".nxe",
-)
+LAB_SUFFIXES = (".edf", ".bdf", ".gdf", ".fif", ".vhdr", ".vmrk", ".eeg", ".set", ".cnt", ".cdt", ".mff", ".nxe")
 
 
 def read_recording(path: PathLike, options: ReadOptions | None = None) -> Recording:
@@ -50,10 +37,7 @@ def _dispatch(file: Path, options: ReadOptions) -> Recording:
     def module(name: str) -> ModuleType:
         return importlib.import_module(name, __name__)
 
-    head = b""
-    if not (file.is_dir() and file.suffix == ".mff"):
-        with open_bytes(existing_file(file)) as stream:
-            head = stream.read(512)
+    head = b"" if file.is_dir() and file.suffix == ".mff" else next(byte_blocks(file, 512), b"")
     for pattern, name in BINARY_FORMATS:
         if re.match(pattern, head):
             return module(name).read(file, options)

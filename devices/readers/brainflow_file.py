@@ -43,9 +43,7 @@ def infer_board(table: Table, option: str = "--board") -> tuple[Board, str]:
             f"For a BrainFlow file give {option}; for another table add a row of column names."
         )
     basis = f"{table.width} columns" + (f" at {pace:.0f} rows a second" if pace else "")
-    return boards[
-        0
-    ], f"The file names no board; {boards[0].name} is assumed from {basis} ({option} overrides)."
+    return boards[0], f"The file names no board; {boards[0].name} is assumed from {basis} ({option} overrides)."
 
 
 def read(table: Table, options: ReadOptions) -> Recording:

@@ -18,8 +18,9 @@ from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
 from .table import Table, split_line
 
-_BLOCK_BYTES = 16 << 20
+_BLOCK_BYTES = 8 << 20
 _DAY_S = 86_400
+_NO_MARKER = ("", "0", "-0", "nan", "na", "null", "none")
 _progress = logging.getLogger("neurobisim.progress").info
 
 
@@ -43,7 +44,7 @@ class Columns:
 
 
 def _blocks(table: Table, notes: list[str]) -> Iterator[bytes]:
-    """The data lines, with a delimiter of one byte and without a last line that was cut."""
+    """The data lines, without a last line that was cut."""
     skip, held = table.skip, b""
     for block in text_blocks(table.path, _BLOCK_BYTES):
         if skip:
@@ -53,37 +54,34 @@ def _blocks(table: Table, notes: list[str]) -> Iterator[bytes]:
             yield held
             held = b""
         held += block
-    body, _, last = held.rstrip().rpartition(b"\n")
-    widths = Counter(map(len, table.rows))
-    narrowest = min(
-        width
-        for width, count in widths.items()
-        if count * 5 >= max(widths.values()) and (count > 1 or len(widths) == 1 or width == max(widths))
-    )
-    cells = split_line(decode(last), table.delimiter)
-    unfinished = not held.endswith(b"\n") and not cells[-1] and all(row[-1] for row in table.rows[:-1])
-    if table.delimiter != "\t" or not held.rstrip(b"\r\n").endswith(b"\t"):
-        if (len(cells) < narrowest or unfinished or last.count(b'"') % 2) and re.match(
-            rb"\W*\w+\W", last + b" "
-        ):
-            if len(cells) > 1:
-                notes.append("The last line is cut short and was left out.")
-            held = body
-    if held.strip():
+    text = held.rstrip(b"\r\n ")
+    start = text.rfind(b"\n") + 1
+    after_remark = text.startswith(b"%", text.rfind(b"\n", 0, max(0, start - 1)) + 1)
+    if not after_remark and _is_cut(table, decode(text[start:]), held.endswith(b"\n")):
+        notes.append("The last line is cut short and was left out.")
+        held = text[:start]
+    if held and not held.isspace():
         yield held
 
 
-def frames(
-    table: Table, numbers: Sequence[int], texts: Sequence[int], notes: list[str]
-) -> Iterator[pl.DataFrame]:
+def _is_cut(table: Table, line: str, has_end: bool) -> bool:
+    """Whether the last line has fewer cells than rows commonly have, or stops within one."""
+    if not re.match(r"\W*\w", line):
+        return False
+    widths = Counter(map(len, table.rows[:-1] or table.rows))
+    fewest = min(width for width, count in widths.items() if 5 * count >= max(widths.values()))
+    cells = split_line(line, table.delimiter)
+    lacks_last = not has_end and not cells[-1] and all(row[-1] for row in table.rows[:-1])
+    return len(cells) < fewest or lacks_last or line.count('"') % 2 == 1
+
+
+def frames(table: Table, numbers: Sequence[int], texts: Sequence[int], notes: list[str]) -> Iterator[pl.DataFrame]:
     """Blocks of rows, with columns named by their index. A cell that is no number is null."""
     wanted = sorted({*numbers, *texts})
     delimiter = {", ": ";", " ": ";"}.get(table.delimiter, table.delimiter)
 
     def parse(block: bytes, as_numbers: bool, quote: str | None) -> pl.DataFrame:
-        schema = {
-            str(i): pl.Float64 if as_numbers and i in numbers else pl.String for i in range(wanted[-1] + 1)
-        }
+        schema = {str(i): pl.Float64 if as_numbers and i in numbers else pl.String for i in range(wanted[-1] + 1)}
         return (
             pl.scan_csv(
                 block,
@@ -131,32 +129,23 @@ def _clock_seconds(column: pl.Series) -> pl.Series:
     """Seconds from a time of day, plus the days of a year-first date before it."""
     parts = column.str.extract_groups(r"(?:(\d{1,2}):)?(\d\d):(\d\d(?:[.,]\d+)?)").struct.unnest()
     hours, minutes, seconds = (part.str.replace(",", ".").cast(pl.Float64, strict=False) for part in parts)
-    date = (
-        column.str.strip_chars()
-        .str.slice(0, 10)
-        .str.replace_all("/", "-")
-        .str.to_date("%Y-%m-%d", strict=False)
-    )
+    date = column.str.strip_chars().str.slice(0, 10).str.replace_all("/", "-").str.to_date("%Y-%m-%d", strict=False)
     days = date.cast(pl.Float64).fill_null(strategy="forward").fill_null(strategy="backward").fill_null(0)
     return days * _DAY_S + hours.fill_null(0) * 3600 + minutes * 60 + seconds
 
 
-def _events(frame: pl.DataFrame, column: str, index: NDArray[Any]) -> list[tuple[int, str]]:
-    """Markers of one column. A value that is held over many rows marks only the first."""
-    values = frame[column]
-    if values.dtype == pl.String:
-        values = (
-            values.str.strip_chars(' \r"')
-            .str.replace(r"^'([-=+@])", "$1")
-            .str.replace(r"^(-?\d+)[.,]0*$", "$1")
-        )
-        present = ~values.str.to_lowercase().is_in(["", "0", "-0", "nan", "na", "null", "none"])
-    else:
-        present = (values != 0) & values.is_not_nan()
-    rows = present.fill_null(False).arg_true().to_numpy()
-    return [
-        (int(index[row]), marker_name(value)) for row, value in zip(rows, values.gather(rows), strict=True)
-    ]
+def _events(values: pl.Series, is_sample: pl.Series, before: int) -> list[tuple[int, str]]:
+    """The markers of one column, each with the index of its sample or of the next one."""
+    names = {}
+    for text in values.unique().drop_nulls():
+        name = re.sub(r"^'(?=[-=+@])|(?<=\d)[.,]0*$", "", text.strip(' \r"'))
+        if name.lower() not in _NO_MARKER:
+            names[text] = marker_name(name)
+    if not names:
+        return []
+    rows = values.is_in(list(names)).fill_null(False)
+    indexes = (is_sample.cum_sum() - is_sample).filter(rows)
+    return [(before + index, names[text]) for index, text in zip(indexes, values.filter(rows), strict=True)]
 
 
 def read_columns(
@@ -185,24 +174,17 @@ def read_columns(
         is_sample = frame.select(pl.any_horizontal(pl.col(map(str, evidence)).is_not_null())).to_series()
         if keys and len(keys) == sum(frame[str(key)][-1] is None for key in keys) and frame.height:
             is_sample[frame.height - 1] = False  # a row of totals
-        if markers:
-            mask = is_sample.to_numpy()
-            index = total + np.cumsum(mask) - mask
-            for column, found in zip(markers, events, strict=True):
-                found += _events(frame, str(column), index)
+        for column, found in zip(markers, events, strict=True):
+            found += _events(frame[str(column)].cast(pl.String), is_sample, total)
         frame = frame if is_sample.all() else frame.filter(is_sample)
-        signal = frame.select(
-            pl.col(map(str, signals)).cast(pl.Float32 if dtype == np.float32 else pl.Float64)
-        )
+        signal = frame.select(pl.col(map(str, signals)).cast(pl.Float32 if dtype == np.float32 else pl.Float64))
         blanks += sum(signal.null_count().row(0))
-        values += signal.to_numpy(order="c").tobytes()
+        values += signal.to_numpy(order="c").ravel().data
         if stamp is not None:
-            times += frame[str(stamp)].to_numpy().tobytes()
+            times += frame[str(stamp)].to_numpy().data
         if count is not None:
-            counted = (
-                frame[str(count)].cast(pl.Int32, strict=False).fill_null(strategy="forward").fill_null(0)
-            )
-            counts += counted.to_numpy().tobytes()
+            counted = frame[str(count)].cast(pl.Int32, strict=False).fill_null(strategy="forward").fill_null(0)
+            counts += counted.to_numpy().data
         total += frame.height
         check_size(str(table.path), total, len(signals))
         _progress("Reading %s: %s rows", table.path.name, f"{total:,}")
@@ -211,9 +193,7 @@ def read_columns(
     stamps = np.frombuffer(times) if stamp is not None else None
     if stamps is not None:
         stamps[~(np.abs(stamps) < 1e20)] = np.nan
-        for midnight in (
-            np.flatnonzero(np.abs(np.diff(stamps) + 0.75 * _DAY_S) < 0.25 * _DAY_S) if clock else ()
-        ):
+        for midnight in np.flatnonzero(np.abs(np.diff(stamps) + 0.75 * _DAY_S) < 0.25 * _DAY_S) if clock else ():
             stamps[midnight + 1 :] += _DAY_S
     onsets = [
         event

@@ -35,18 +35,14 @@ class EdfHeader:
                 if not sizes or min(sizes) < 0 or not sum(sizes) or len(signals) < 256 * count:
                     raise ValueError("no signals")
             except ValueError as error:
-                raise NeurobisimError(
-                    f"{file}: its header is truncated or damaged. Copy it again."
-                ) from error
+                raise NeurobisimError(f"{file}: its header is truncated or damaged. Copy it again.") from error
         labels = [signals[16 * i : 16 * i + 16].strip() for i in range(count)]
         return cls(file, 256 * (count + 1), records, record_s, sizes, labels, fixed[195:197] == b"+D")
 
     def check_length(self, allow_truncated: bool) -> list[str]:
         held = (self.file.stat().st_size - self.size) / sum(self.signal_bytes)
         if held < 1:
-            raise NeurobisimError(
-                f"{self.file}: is truncated: it has a header but no whole record of samples."
-            )
+            raise NeurobisimError(f"{self.file}: is truncated: it has a header but no whole record of samples.")
         if held >= self.records:
             return []
         cause = f"the header says {self.records:,} records but the file holds {held:,.2f}"

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ...models.base import NeurobisimError, check_unpacked_size, open_bytes
+from ...models.base import NeurobisimError, byte_blocks
 from ..channels import distinct_names, is_numbered, is_other_signal
 from ..recording import Marker, Recording, check_rate, check_size, marker_name, no_gaps, without_lost
 from .edf_header import EdfHeader
@@ -34,23 +34,19 @@ def _as_mne_expects(file: Path) -> Iterator[Path]:
     if file.is_dir():
         yield file
         return
-    with open_bytes(file) as stream:
-        head = stream.read(8)
-        suffix = next((suffix for magic, suffix in _BY_CONTENT.items() if head.startswith(magic)), None)
-        if suffix in (None, file.suffix):
-            yield file
-            return
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, f"copy_raw{suffix}")
-            with copy.open("wb") as out:
-                while head:
-                    out.write(head)
-                    check_unpacked_size(file, out.tell())
-                    head = stream.read(4 << 20)
-            try:
-                yield copy
-            except NeurobisimError as error:
-                raise NeurobisimError(str(error).replace(str(copy), str(file))) from error
+    head = next(byte_blocks(file, 8), b"")
+    suffix = next((suffix for magic, suffix in _BY_CONTENT.items() if head.startswith(magic)), None)
+    if suffix in (None, file.suffix):
+        yield file
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, f"copy_raw{suffix}")
+        with copy.open("wb") as out:
+            out.writelines(byte_blocks(file))
+        try:
+            yield copy
+        except NeurobisimError as error:
+            raise NeurobisimError(str(error).replace(str(copy), str(file))) from error
 
 
 def _open_raw(path: Path) -> Any:
@@ -74,40 +70,30 @@ def read(file: Path, options: ReadOptions) -> Recording:
         notes = header.check_length(options.allow_truncated) if header else []
         try:
             with mne.utils.use_log_level("warning"), mne.utils.catch_logging():
-                recording = from_raw(_open_raw(path), options, str(file), _FORMATS.get(suffix, suffix[1:]))
+                raw = _open_raw(path)
+                if any("Invalid tag" in str(warning.message) for warning in caught):  # a FIF file that is cut
+                    if not options.allow_truncated:
+                        raise NeurobisimError(f"{file}: is truncated. Copy it again, or pass --allow-truncated.")
+                    notes.append("The file is truncated.")
+                    raw.crop(tmax=raw.times[-1] - raw.buffer_size_sec)
+                recording = from_raw(raw, options, str(file), _FORMATS.get(suffix, suffix[1:]))
         except (NeurobisimError, MemoryError):
             raise
         except Exception as error:  # MNE's readers raise many types on damaged files
-            cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160].replace(
-                str(path), str(file)
-            )
-            raise NeurobisimError(
-                f"{file}: is damaged, truncated or not a {suffix} file ({cause})."
-            ) from error
-        if any("Invalid tag" in str(warning.message) for warning in caught):
-            if not options.allow_truncated:
-                raise NeurobisimError(f"{file}: is truncated. Copy it again, or pass --allow-truncated.")
-            notes.append("The file is truncated.")
+            cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160]
+            raise NeurobisimError(f"{file}: is damaged, truncated or not a {suffix} file ({cause}).") from error
         gaps = header.gaps(recording.sfreq, recording.n_samples) if header else no_gaps()
     return replace(recording, gaps=gaps if len(gaps) else recording.gaps, notes=(*notes, *recording.notes))
 
 
-def from_raw(
-    raw: Any, options: ReadOptions | None = None, name: str = "Raw", format: str = "mne"
-) -> Recording:
+def from_raw(raw: Any, options: ReadOptions | None = None, name: str = "Raw", format: str = "mne") -> Recording:
     """The EEG channels that are not marked bad. Spans annotated BAD have no signal."""
     sfreq, bads = float(raw.info["sfreq"]), raw.info["bads"]
     kinds = raw.get_channel_types()
-    picks = [
-        i
-        for i, n in enumerate(raw.ch_names)
-        if kinds[i] == "eeg" and n not in bads and not is_other_signal(n)
-    ]
+    picks = [i for i, n in enumerate(raw.ch_names) if kinds[i] == "eeg" and n not in bads and not is_other_signal(n)]
     ignored = tuple(channel for index, channel in enumerate(raw.ch_names) if index not in picks)
     if not picks:
-        raise NeurobisimError(
-            f"{name}: has no EEG channel among {', '.join(ignored[:20])}. Set the channel types."
-        )
+        raise NeurobisimError(f"{name}: has no EEG channel among {', '.join(ignored[:20])}. Set the channel types.")
     check_rate(name, sfreq)
     check_size(name, raw.n_times, len(picks))
     samples = np.empty((raw.n_times, len(picks)), np.float32)

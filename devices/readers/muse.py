@@ -36,9 +36,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
     mind_monitor = _is_mind_monitor(table)
     signals = _electrodes(table, "raw ?" if mind_monitor else "")
     if len(signals) < len(ELECTRODES):
-        raise NeurobisimError(
-            f"{table.path}: lacks the four RAW columns, and band powers are no signal. {_REMEDY}"
-        )
+        raise NeurobisimError(f"{table.path}: lacks the four RAW columns, and band powers are no signal. {_REMEDY}")
     stamp = time_column(table)
     columns = read_columns(table, signals, stamp, markers=marker_columns(table), event_rows=mind_monitor)
     pace = to_seconds(columns, _RATE, stated_time_unit(table, stamp))
@@ -58,11 +56,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         columns,
         sfreq,
         channels=ELECTRODES,
-        format="mind-monitor"
-        if mind_monitor
-        else "bluemuse"
-        if table.find("unix.*") is not None
-        else "muse-lsl",
+        format="mind-monitor" if mind_monitor else "bluemuse" if table.find("unix.*") is not None else "muse-lsl",
         rails=_MIND_MONITOR_RAILS if mind_monitor else MUSE_RAILS,
         ignored=tuple(name for column, name in enumerate(table.header) if name and column not in signals),
     )

@@ -14,9 +14,7 @@ from .table import Table
 from .timing import TIME_NAME, assemble, marker_columns, stated_time_unit, time_column, to_seconds, unit_below
 
 _WITH_UNIT = re.compile(r"(.+?)\s*(?:[(\[]\s*(\w+)\s*[)\]]|[ _]([mun\u00b5\u03bc]?V))", re.IGNORECASE)
-_STATED_RATE = re.compile(
-    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|sfreq|\bfs)\W+(?:hz\W+)?(\d+(?:\.\d+)?)", re.IGNORECASE
-)
+_STATED_RATE = re.compile(r"(?:sampl\w*[ _]?(?:rate|freq\w*)|sfreq|\bfs)\W+(?:hz\W+)?(\d+(?:\.\d+)?)", re.IGNORECASE)
 _USUAL_RATE = 250.0
 
 
@@ -46,9 +44,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         and (table.is_numeric(column) or is_electrode(name))
     ]  # fmt: skip
     signals = [
-        c
-        for c in candidates
-        if is_electrode(described[c][0]) or is_numbered(described[c][0]) or described[c][1]
+        c for c in candidates if is_electrode(described[c][0]) or is_numbered(described[c][0]) or described[c][1]
     ]
     signals = signals or candidates
     if not signals:
@@ -62,9 +58,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         if not pace or columns.stamps is None or counts_rows:
             raise NeurobisimError(f"{table.path}: does not tell its sampling rate. Give --sfreq.")
         sfreq = nominal_rate(pace, columns.stamps)
-        columns.notes.append(
-            f"The file states no rate; {sfreq:g} Hz is taken from its times (--sfreq overrides)."
-        )
+        columns.notes.append(f"The file states no rate; {sfreq:g} Hz is taken from its times (--sfreq overrides).")
     columns.notes += to_microvolts(columns.samples, sfreq, [described[c][1] for c in signals], options)
     channels = distinct_names(described[column][0] for column in signals)
     ignored = tuple(name for column, name in enumerate(table.header) if name and column not in signals)

@@ -31,9 +31,7 @@ def matches(table: Table) -> bool:
         return table.find(_EXG) is not None and table.find("sample index") is not None
     counts = table.numbers(0)[:100]
     numbered = len(counts) > 2 and max(counts) < 256 and np.mean(np.diff(counts) == 1) > 0.9
-    return (
-        bool(numbered) and table.width in (9, 12, 17, 20) and not any(map(table.is_epoch, range(table.width)))
-    )
+    return bool(numbered) and table.width in (9, 12, 17, 20) and not any(map(table.is_epoch, range(table.width)))
 
 
 def _stated(table: Table, what: str) -> float | None:
@@ -44,33 +42,23 @@ def _stated(table: Table, what: str) -> float | None:
 def electrodes(count: int) -> tuple[tuple[str, ...], str]:
     """The GUI's default positions for a Cyton, and the note that says so."""
     if count in (8, 16):
-        return MONTAGE[
-            :count
-        ], "The file does not name its electrodes; OpenBCI's default positions are assumed."
+        return MONTAGE[:count], "The file does not name its electrodes; OpenBCI's default positions are assumed."
     return numbered_names(count), "The file does not name its electrodes; they are numbered."
 
 
 def read(table: Table, options: ReadOptions) -> Recording:
     table.require_rows()
-    times = [c for c in range(1, table.width) if table.is_epoch(c)] + list(
-        filter(table.is_clock, range(table.width))
-    )
+    times = [c for c in range(1, table.width) if table.is_epoch(c)] + list(filter(table.is_clock, range(table.width)))
     stamp = times[0] if times else None
     if stamp is not None and all(re.fullmatch(r"0([.,]0*)?|", cell) for cell in table.rows[0]):
         table = replace(table, skip=table.skip + 1)  # zeros that stand in for the column names
     index = table.find("sample index") or 0
     named = [column for column, name in enumerate(table.names) if re.fullmatch(_EXG, name)]
     width = min(times, default=table.width)
-    count = int(
-        _stated(table, "number of channels") or len(named) or (16 if width > 16 else 8 if width > 8 else 4)
-    )
-    signals = sorted(named, key=lambda column: int(table.names[column].split()[-1])) or list(
-        range(1, count + 1)
-    )
+    count = int(_stated(table, "number of channels") or len(named) or (16 if width > 16 else 8 if width > 8 else 4))
+    signals = sorted(named, key=lambda column: int(table.names[column].split()[-1])) or list(range(1, count + 1))
     if len(signals) != count or max(signals) >= table.width:
-        raise NeurobisimError(
-            f"{table.path}: should have {count} channels, but its rows have too few columns."
-        )
+        raise NeurobisimError(f"{table.path}: should have {count} channels, but its rows have too few columns.")
     marker = table.find("marker.*")
     if marker is None and stamp is not None and stamp + 2 < table.width and table.is_numeric(stamp + 1):
         marker = stamp + 1
@@ -92,9 +80,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         format="openbci-gui" if "openbci" in table.preamble.lower() or times else "openbci-sd-converted",
         rails=GANGLION_RAILS if count == 4 else CYTON_RAILS,
         named=False,
-        ignored=tuple(
-            dict.fromkeys(name for c, name in enumerate(table.header) if name and c not in signals)
-        ),
+        ignored=tuple(dict.fromkeys(name for c, name in enumerate(table.header) if name and c not in signals)),
     )
 
 
@@ -106,11 +92,7 @@ def _rate(table: Table, columns: Columns, count: int, options: ReadOptions) -> f
         return usual
     if rate := stated or options.sfreq:
         return rate
-    rate = (
-        min((*_RADIO_RATES.values(), 500.0, 1000.0, 1600.0), key=lambda r: abs(r - pace))
-        if pace
-        else _CARD_RATE
-    )
+    rate = min((*_RADIO_RATES.values(), 500.0, 1000.0, 1600.0), key=lambda r: abs(r - pace)) if pace else _CARD_RATE
     columns.notes.append(f"The file states no rate; {rate:g} Hz is assumed (--sfreq overrides).")
     return rate
 

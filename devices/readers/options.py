@@ -45,25 +45,19 @@ def typical_swing(samples: Samples, sfreq: float) -> float:
     return float(np.median(swings[swings > 0])) if np.any(swings > 0) else 0.0
 
 
-def to_microvolts(
-    samples: Samples, sfreq: float, stated: list[float | None], options: ReadOptions
-) -> list[str]:
+def to_microvolts(samples: Samples, sfreq: float, stated: list[float | None], options: ReadOptions) -> list[str]:
     """Scale in place, given each channel's stated microvolts per unit. Returns notes of what was assumed."""
     notes, unstated = [], [index for index, factor in enumerate(stated) if factor is None]
     unit = options.unit
     if unstated and unit is None:
         swing = typical_swing(samples if len(unstated) == len(stated) else samples[:, unstated], sfreq)
         unit = "V" if 0 < swing < 1e-3 else "mV" if 0 < swing < 0.2 else "uV"
-        notes.append(
-            f"The file states no unit; {unit} is assumed from the size of the signal (--unit overrides)."
-        )
+        notes.append(f"The file states no unit; {unit} is assumed from the size of the signal (--unit overrides).")
     factors = np.array([factor or microvolts_per(unit or "uV") for factor in stated], np.float64)
     with np.errstate(over="ignore"):
         if np.any(factors != 1):
             samples *= factors
         if not unstated and typical_swing(samples, sfreq) > _NOT_VOLTS_UV:
             samples *= 1e-6
-            notes.append(
-                "The values are a million times too large for EEG: microvolts stored as volts is assumed."
-            )
+            notes.append("The values are a million times too large for EEG: microvolts stored as volts is assumed.")
     return notes

@@ -22,9 +22,7 @@ def matches(table: Table) -> bool:
 def read(table: Table, options: ReadOptions) -> Recording:
     stamp = time_column(table)
     count = table.find(r"window|index|row|") if table.width > 1 else None
-    columns = read_columns(
-        table, [table.find(_NAME) or 0], stamp, count, marker_columns(table), dtype=np.float64
-    )
+    columns = read_columns(table, [table.find(_NAME) or 0], stamp, count, marker_columns(table), dtype=np.float64)
     unit = stated_time_unit(table, stamp)
     pace = to_seconds(columns, options.sfreq or 1.0, unit)
     sfreq = options.sfreq or (float(f"{pace:.2g}") if pace else 1.0)

@@ -12,16 +12,13 @@ from ...models.base import NeurobisimError, PathLike, decode, text_blocks
 from .options import microvolts_per
 
 _HEAD_BYTES = 1 << 18
-_HEAD_LINES = 400
+_HEAD_LINES = 200
+_SAMPLE_ROWS = 50
 _DELIMITERS = (";", "\t", "|", ", ", ",", " ")
 """In order of preference. Comma and space is what OpenBCI's GUI writes around decimal commas."""
-_NUMBER = re.compile(
-    r"[-+\u2212]?(\d[\d.,'\u00a0\u202f]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)|n/?a|null", re.I
-)
+_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,'\u00a0\u202f]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)|n/?a|null", re.I)
 _HEX = re.compile(r"[0-9a-f]{6}|\d[0-9a-f]{3}|f{2}[0-9a-f]{2}", re.I)
-CLOCK = re.compile(
-    r"([\w./,-]+[ T]){0,3}\d{1,2}:\d\d(:\d\d)?([.,]\d+)?( ?(Z|UTC|[AP]M|[-+]\d\d:?\d\d))?", re.I
-)
+CLOCK = re.compile(r"([\w./,-]+[ T]){0,3}\d{1,2}:\d\d(:\d\d)?([.,]\d+)?( ?(Z|UTC|[AP]M|[-+]\d\d:?\d\d))?", re.I)
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?[\d. ]*,\d+(e[-+]?\d+)?", re.I)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 _TIME_UNITS = ("s", "sec", "seconds", "ms", "us", "ns")
@@ -48,9 +45,7 @@ def _fit(lines: list[str], delimiter: str) -> float:
     if sum(len(row) > 1 for row in rows) * 2 <= len(rows):
         return 0.0
     cells = [cell for row in rows for cell in row]
-    return sum(len(cell) for cell in cells if _is_value(cell) and cell.count(",") < 2) / max(
-        1, sum(map(len, cells))
-    )
+    return sum(len(cell) for cell in cells if _is_value(cell) and cell.count(",") < 2) / max(1, sum(map(len, cells)))
 
 
 def _is_unit(cell: str) -> bool:
@@ -78,9 +73,7 @@ class Table:
             head += block
             if len(head) >= _HEAD_BYTES // 2:
                 break
-        lines = [
-            (number, line) for number, line in enumerate(decode(head).split("\n")) if line.strip(' \t\r,;"')
-        ]
+        lines = [(number, line) for number, line in enumerate(decode(head).split("\n")) if line.strip(' \t\r,;"')]
         lines = lines[:_HEAD_LINES]
         plain = [line for _, line in lines if line.lstrip('" ')[:1] not in "%#"]
         delimiter = cls._delimiter(plain)
@@ -99,9 +92,7 @@ class Table:
         header = cls._header(above, usual if body else 1)
         units = next((row for row in above[-1:] if row is not header and any(map(_is_unit, row))), [])
         preamble = "\n".join(line for number, line in lines if number < first and rows[number] is not header)
-        return cls(
-            Path(path), delimiter, cls._has_decimal_commas(path, body), preamble, header, units, body, first
-        )
+        return cls(Path(path), delimiter, cls._has_decimal_commas(path, body), preamble, header, units, body, first)
 
     @staticmethod
     def _delimiter(lines: list[str]) -> str:
@@ -114,9 +105,7 @@ class Table:
             re.search(r"\d,\d", line) and "." not in line.split(", ")[1] for line in tail if ", " in line
         ):
             return ","
-        one_name = not any(mark in lines[0] for mark in ",0123456789") and all(
-            line.count(",") <= 1 for line in lines
-        )
+        one_name = not any(mark in lines[0] for mark in ",0123456789") and all(line.count(",") <= 1 for line in lines)
         return ";" if best == "," and one_name else best
 
     @staticmethod
@@ -141,9 +130,7 @@ class Table:
         if commas and all(_THOUSANDS.fullmatch(cell) for cell in commas):
             if any("." in cell and _NUMBER.fullmatch(cell) for cell in cells):
                 return False
-            if any(
-                re.fullmatch(r"-?\d{1,3}", cell) and cell != "0" for row in rows[:100] for cell in row[1:]
-            ):
+            if any(re.fullmatch(r"-?\d{1,3}", cell) and cell != "0" for row in rows[:100] for cell in row[1:]):
                 raise NeurobisimError(
                     f"{path}: {commas[0]!r} may have a decimal comma or a thousands separator. "
                     "Save it without thousands separators."
@@ -171,7 +158,7 @@ class Table:
 
     def cells(self, column: int) -> list[str]:
         """One column of the first rows, without its empty cells."""
-        return [row[column] for row in self.rows if column < len(row) and row[column]]
+        return [row[column] for row in self.rows[:_SAMPLE_ROWS] if column < len(row) and row[column]]
 
     def numbers(self, column: int) -> list[float]:
         found = []
@@ -191,7 +178,7 @@ class Table:
 
     def is_epoch(self, column: int) -> bool:
         """Whether a column holds seconds, or finer units, since 1970."""
-        return sum(number > 1e9 for number in self.numbers(column)) * 2 > max(1, len(self.rows) - 1)
+        return sum(number > 1e9 for number in self.numbers(column)) * 2 > max(1, len(self.cells(column)) - 1)
 
     def require_rows(self) -> None:
         if not self.rows:

@@ -15,11 +15,12 @@ from .columns import Columns
 from .table import Table
 
 _SECONDS_PER_UNIT = (1.0, 1e-3, 1e-6, 1e-9, 86_400.0)
-TIME_NAME = r"(lsl |unix |local |sample |elapsed )*(time ?stamps?|times?|ts|t|seconds|secs?|ms|date ?time)( ?[(\[]\w+[)\]]| [a-z]{1,7})?"
-_TIME_UNITS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-_MARKER_NAME = (
-    r"(markers?|triggers?|events?|stim|stimulus|annotations?|sti 014|elements|labels?|cues?) ?(\d*|channel)"
+TIME_NAME = (
+    r"(lsl |unix |local |sample |elapsed )*(time ?stamps?|times?|ts|t|seconds|secs?|ms|date ?time)"
+    r"( ?[(\[]\w+[)\]]| [a-z]{1,7})?"
 )
+_TIME_UNITS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_MARKER_NAME = r"(markers?|triggers?|events?|stim|stimulus|annotations?|sti 014|elements|labels?|cues?) ?(\d*|channel)"
 
 
 def time_column(table: Table) -> int | None:
@@ -51,9 +52,7 @@ def to_seconds(columns: Columns, expected_rate: float, unit: float | None = None
     pace = None if columns.stamps is None else rows_per_second(columns.stamps)
     if pace is None or columns.stamps is None:
         return None
-    size = (
-        abs(float(np.nanmedian(columns.stamps[:1000]))) if np.isfinite(columns.stamps[:1000]).any() else 0.0
-    )
+    size = abs(float(np.nanmedian(columns.stamps[:1000]))) if np.isfinite(columns.stamps[:1000]).any() else 0.0
     since_1970 = [unit for unit in _SECONDS_PER_UNIT if 1e9 < size * unit < 3e9 and unit <= 1]
     unit = unit or min(since_1970 or _SECONDS_PER_UNIT, key=lambda u: abs(math.log(pace / u / expected_rate)))
     if unit != 1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import logging
 import warnings
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...models.base import NeurobisimError, check_unpacked_size, open_bytes
+from ...models.base import NeurobisimError, byte_blocks
 from ..channels import distinct_names, is_numbered, is_other_signal, numbered_names
 from ..loss import find_gaps
 from ..recording import Marker, Recording, check_rate, marker_name, positions_of
@@ -37,15 +38,10 @@ class _Complaints(logging.Handler):
 
 
 def _load(file: Path, options: ReadOptions) -> tuple[list[_Stream], list[str]]:
-    import io
-
     import pyxdf
 
     content = io.BytesIO()
-    with open_bytes(file) as stream:
-        while block := stream.read(4 << 20):
-            content.write(block)
-            check_unpacked_size(file, content.tell())
+    content.writelines(byte_blocks(file))
     content.seek(0)
     logger, complaints = logging.getLogger("pyxdf"), _Complaints()
     logger.addHandler(complaints)
@@ -54,9 +50,7 @@ def _load(file: Path, options: ReadOptions) -> tuple[list[_Stream], list[str]]:
             warnings.simplefilter("ignore")
             streams, _ = pyxdf.load_xdf(content, dejitter_timestamps=False)
     except Exception as error:  # pyxdf raises many types on damaged files
-        raise NeurobisimError(
-            f"{file}: is a damaged XDF file ({str(error)[:120]}). Copy it again."
-        ) from error
+        raise NeurobisimError(f"{file}: is a damaged XDF file ({str(error)[:120]}). Copy it again.") from error
     finally:
         logger.removeHandler(complaints)
     if complaints.count and not options.allow_truncated:
@@ -70,9 +64,7 @@ def _rate(stream: _Stream) -> float:
 
 def _choose(file: Path, streams: list[_Stream], wanted: str | None) -> tuple[_Stream, list[str]]:
     signals = [
-        s
-        for s in streams
-        if _rate(s) and _field(s["info"], "channel_format") != "string" and len(s["time_stamps"])
+        s for s in streams if _rate(s) and _field(s["info"], "channel_format") != "string" and len(s["time_stamps"])
     ]
     listing = ", ".join(f"{s['info']['stream_id']} ({_field(s['info'], 'name')})" for s in signals) or "none"
     if wanted is None:
@@ -80,46 +72,33 @@ def _choose(file: Path, streams: list[_Stream], wanted: str | None) -> tuple[_St
         chosen = chosen or [s for s in signals if not is_other_signal(_field(s["info"], "type"))]
     else:
         key = str(wanted).lower()
-        chosen = [
-            s for s in signals if key in (str(s["info"]["stream_id"]), _field(s["info"], "name").lower())
-        ]
+        chosen = [s for s in signals if key in (str(s["info"]["stream_id"]), _field(s["info"], "name").lower())]
     if not chosen:
         which = "EEG stream" if wanted is None else f"stream {wanted!r}"
         raise NeurobisimError(f"{file}: has no {which} with samples. Streams for --stream: {listing}.")
     first = _field(chosen[0]["info"], "name")
-    return chosen[0], [
-        f"Several streams fit; the first, {first}, is used. Streams for --stream: {listing}."
-    ] * (len(chosen) > 1)
+    return chosen[0], [f"Several streams fit; the first, {first}, is used. Streams for --stream: {listing}."] * (
+        len(chosen) > 1
+    )
 
 
 def read(file: Path, options: ReadOptions) -> Recording:
     streams, notes = _load(file, options)
     stream, more = _choose(file, streams, options.stream)
-    series, stamps, sfreq = (
-        stream["time_series"],
-        np.asarray(stream["time_stamps"], np.float64),
-        _rate(stream),
-    )
+    series, stamps, sfreq = (stream["time_series"], np.asarray(stream["time_stamps"], np.float64), _rate(stream))
     check_rate(str(file), sfreq)
     described = (_field(stream["info"], "desc", "channels") or {}).get("channel", [])
     if len(described) != series.shape[1]:
         described = [{}] * series.shape[1]
     names = [
-        _field(c, "label") or default
-        for c, default in zip(described, numbered_names(len(described)), strict=True)
+        _field(c, "label") or default for c, default in zip(described, numbered_names(len(described)), strict=True)
     ]
-    picks = [
-        i for i, name in enumerate(names) if not is_other_signal(f"{name} {_field(described[i], 'type')}")
-    ]
+    picks = [i for i, name in enumerate(names) if not is_other_signal(f"{name} {_field(described[i], 'type')}")]
     if not picks:
-        raise NeurobisimError(
-            f"{file}: has no EEG channel among {', '.join(names[:20])}. Choose another --stream."
-        )
+        raise NeurobisimError(f"{file}: has no EEG channel among {', '.join(names[:20])}. Choose another --stream.")
     with np.errstate(over="ignore", invalid="ignore"):
         samples = np.ascontiguousarray(series[:, picks], np.float32)
-    more += to_microvolts(
-        samples, sfreq, [microvolts_per(_field(described[i], "unit")) for i in picks], options
-    )
+    more += to_microvolts(samples, sfreq, [microvolts_per(_field(described[i], "unit")) for i in picks], options)
     gaps = find_gaps(sfreq, np.where(np.abs(stamps) < 1e20, stamps, np.nan))
     channels = distinct_names(names[index] for index in picks)
     return Recording(

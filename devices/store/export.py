@@ -39,9 +39,7 @@ def to_raw(recording: Recording) -> Any:
 
     rows, notes = _filled(recording)
     rows *= 1e-6
-    raw = mne.io.RawArray(
-        rows.T, mne.create_info(list(recording.channels), recording.sfreq, "eeg"), verbose="error"
-    )
+    raw = mne.io.RawArray(rows.T, mne.create_info(list(recording.channels), recording.sfreq, "eeg"), verbose="error")
     return raw.set_annotations(mne.Annotations(*zip(*notes, strict=True)), verbose="error") if notes else raw
 
 
@@ -69,9 +67,7 @@ def _write_edf(recording: Recording, path: Path) -> list[str]:
         if len(finite) < len(present):
             remarks.append(f"{name} holds NaN, which this format cannot. Export as .fif to keep it.")
         if not wide and (high - low) / 2**16 > _COARSE_STEP_UV:
-            remarks.append(
-                f"{name} has steps of {(high - low) / 2**16:.1f} uV in 16 bits. .bdf or .fif keep more."
-            )
+            remarks.append(f"{name} has steps of {(high - low) / 2**16:.1f} uV in 16 bits. .bdf or .fif keep more.")
         data = np.clip(np.nan_to_num(np.append(column, np.zeros(padding))), low, high)
         signal = edfio.BdfSignal if wide else edfio.EdfSignal
         label = name.encode("ascii", "replace").decode()[:16]
@@ -122,20 +118,13 @@ def write_recording(recording: Recording, path: PathLike) -> list[str]:
     if suffix not in WRITERS:
         raise NeurobisimError(f"{path}: cannot write signal as {suffix or 'that'}. Use {', '.join(WRITERS)}.")
     if recording.is_scores:
-        raise NeurobisimError(
-            f"{recording.name}: holds focus scores and no EEG. Export it as .trits or .aut."
-        )
+        raise NeurobisimError(f"{recording.name}: holds focus scores and no EEG. Export it as .trits or .aut.")
     with replacing(path) as scratch:
         return WRITERS[suffix](recording, scratch)
 
 
 def write_bids(
-    recording: Recording,
-    root: PathLike,
-    subject: str,
-    task: str,
-    session: str | None = None,
-    overwrite: bool = False,
+    recording: Recording, root: PathLike, subject: str, task: str, session: str | None = None, overwrite: bool = False
 ) -> Path:
     """Add a recording to a BIDS data set, as BrainVision files. Returns the header's path."""
     import mne_bids
@@ -148,12 +137,7 @@ def write_bids(
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             written = mne_bids.write_raw_bids(
-                to_raw(recording),
-                where,
-                format="BrainVision",
-                allow_preload=True,
-                overwrite=overwrite,
-                verbose="error",
+                to_raw(recording), where, format="BrainVision", allow_preload=True, overwrite=overwrite, verbose="error"
             )
     except FileExistsError as error:
         raise NeurobisimError(

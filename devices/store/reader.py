@@ -27,26 +27,14 @@ def read(file: Path, options: ReadOptions | None = None) -> Recording:
         with closing(sqlite3.connect(uri, uri=True, timeout=10, isolation_level=None)) as database:
             _check_kind(file, database)
             return _read(file, database)
-    except (
-        sqlite3.Error,
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        IndexError,
-        OverflowError,
-    ) as error:
+    except (sqlite3.Error, ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError) as error:
         raise NeurobisimError(f"{file}: is a damaged session file ({error}). Copy it again.") from error
 
 
 def _check_kind(file: Path, database: sqlite3.Connection) -> None:
-    kind, version = (
-        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
-    )
+    kind, version = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
     if kind == schema.APPLICATION_ID and version > schema.VERSION:
-        raise NeurobisimError(
-            f"{file}: has session format {version}, newer than this release. Upgrade neurobisim."
-        )
+        raise NeurobisimError(f"{file}: has session format {version}, newer than this release. Upgrade neurobisim.")
     tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
     if kind != schema.APPLICATION_ID or not tables >= schema.TABLES.keys():
         raise NeurobisimError(f"{file}: is an SQLite database, but not a neurobisim session.")
@@ -54,23 +42,17 @@ def _check_kind(file: Path, database: sqlite3.Connection) -> None:
 
 def _read(file: Path, database: sqlite3.Connection) -> Recording:
     database.execute("BEGIN")
-    meta: dict[str, Any] = {
-        key: json.loads(value) for key, value in database.execute("SELECT key, value FROM meta")
-    }
+    meta: dict[str, Any] = {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM meta")}
     gaps = dict(database.execute("SELECT sample, lost FROM gaps").fetchall())
     markers = database.execute("SELECT position, name FROM markers ORDER BY position, rowid").fetchall()
-    last = database.execute(
-        "SELECT first + length(stamps) / 8 FROM chunks ORDER BY first DESC LIMIT 1"
-    ).fetchone()
+    last = database.execute("SELECT first + length(stamps) / 8 FROM chunks ORDER BY first DESC LIMIT 1").fetchone()
     database.execute("COMMIT")
     total, width = last[0] if last else 0, len(meta["channels"])
     check_size(str(file), total, width)
     samples, done = np.empty((total, width), np.float32), 0
     while done < total:
         query = "SELECT first, samples FROM chunks WHERE first >= ? AND first < ? ORDER BY first LIMIT ?"
-        for first, blob in database.execute(query, (done, total, _CHUNKS_PER_QUERY)).fetchall() or [
-            (-1, b"")
-        ]:
+        for first, blob in database.execute(query, (done, total, _CHUNKS_PER_QUERY)).fetchall() or [(-1, b"")]:
             if first != done or not blob:
                 raise ValueError(f"samples are missing after sample {done}")
             rows = np.frombuffer(blob, schema.SAMPLE_TYPE).reshape(-1, width)
@@ -79,9 +61,7 @@ def _read(file: Path, database: sqlite3.Connection) -> Recording:
     software = ", ".join(f"{name} {meta['versions'].get(name)}" for name in ("neurobisim", "brainflow"))
     notes = []
     if not meta["closed"]:
-        notes.append(
-            "The session is still being written, or ended without closing; it is read up to its last commit."
-        )
+        notes.append("The session is still being written, or ended without closing; it is read up to its last commit.")
     if meta.get("suspected_gap"):
         gaps.update([meta["suspected_gap"]])
         notes.append("The last gap was not yet confirmed; its length is the estimate at the last commit.")

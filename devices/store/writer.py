@@ -55,24 +55,19 @@ def check_new_session(path: PathLike, overwrite: bool) -> None:
 class SessionWriter:
     """Rows are queued at once and committed together, so the file always holds a consistent past."""
 
-    def __init__(
-        self, path: PathLike, info: StreamInfo, meta: dict[str, Any], overwrite: bool = False
-    ) -> None:
+    def __init__(self, path: PathLike, info: StreamInfo, meta: dict[str, Any], overwrite: bool = False) -> None:
         self.path, self._sfreq = Path(path), info.sfreq
         self.lock = threading.RLock()
         """Held around rows that must be committed together."""
         self._chunks: list[Chunk] = []
-        self._rows: dict[str, list[tuple[Any, ...]]] = {
-            table: [] for table in ("gaps", "markers", "cells", "meta")
-        }
+        self._rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in ("gaps", "markers", "cells", "meta")}
         self._saved = self._backlog = 0
         self._error: Exception | None = None
         self._wake, self._closing = threading.Event(), False
         described = {key: getattr(info, key) for key in ("board", "sfreq", "channels", "rails", "named")}
         started = datetime.now(UTC).isoformat(timespec="seconds")
         self._create(
-            {**described, "started": started, "versions": library_versions(), "closed": False, **meta},
-            overwrite,
+            {**described, "started": started, "versions": library_versions(), "closed": False, **meta}, overwrite
         )
         self._thread = threading.Thread(target=self._run, name="session-writer", daemon=True)
         self._thread.start()
@@ -91,9 +86,7 @@ class SessionWriter:
                         "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()]
                     )
                 refuse_existing(self.path, overwrite)
-                Path(f"{self.path}-journal").unlink(
-                    missing_ok=True
-                )  # an older file's journal would spoil this one
+                Path(f"{self.path}-journal").unlink(missing_ok=True)  # an older file's journal would spoil this one
         except sqlite3.Error as error:
             raise NeurobisimError(
                 f"{self.path}: cannot be written ({error}). Check the folder and the disk."
@@ -151,21 +144,15 @@ class SessionWriter:
         try:
             with database:
                 if chunks:
-                    types = {
-                        "samples": schema.SAMPLE_TYPE,
-                        "stamps": schema.STAMP_TYPE,
-                        "counts": schema.COUNT_TYPE,
-                    }
+                    types = {"samples": schema.SAMPLE_TYPE, "stamps": schema.STAMP_TYPE, "counts": schema.COUNT_TYPE}
                     blobs = [
-                        np.concatenate([getattr(c, k) for c in chunks], dtype=t).tobytes()
-                        for k, t in types.items()
+                        np.concatenate([getattr(c, k) for c in chunks], dtype=t).tobytes() for k, t in types.items()
                     ]
                     database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?)", (self._saved, *blobs))
                 for table, queued in rows.items():
                     if queued:
                         database.executemany(
-                            f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(queued[0]))})",
-                            queued,
+                            f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(queued[0]))})", queued
                         )
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:

@@ -44,9 +44,7 @@ def check_evidence(
         inert_steps = relation in ("branching", "weak-trace", "refines-trace")
         require(is_stable(system, block, inert_steps), "two states of one block have different moves")
     if relation in ("strong", "branching", "weak"):
-        require(
-            block[system.roots[0]] == block[system.roots[1]], "the initial states are in different blocks"
-        )
+        require(block[system.roots[0]] == block[system.roots[1]], "the initial states are in different blocks")
     elif relation == "refines-simulation":
         require_simulation(system.collapsed(block), evidence, budget)
     else:

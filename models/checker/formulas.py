@@ -40,9 +40,7 @@ class Evaluator:
         arity = integers(raw.get("arity"), "arity", 0, size + 2)
         children = integers(raw.get("children"), "children", 0, size)
         arguments = integers(raw.get("argument"), "argument", -1, len(names) + 4).tolist()
-        require(
-            0 < size == len(arity) == len(arguments) and arity.sum() == len(children), "the formula is cut"
-        )
+        require(0 < size == len(arity) == len(arguments) and arity.sum() == len(children), "the formula is cut")
         require(np.all(children < np.repeat(np.arange(size), arity)), "a node does not follow its children")
         # A label that neither system has gets a number that no transition has.
         numbers = [system.alphabet.get(name, -2) for name in names]
@@ -74,9 +72,7 @@ class Evaluator:
             (node,) = below
         is_refusal = all(self._op[box] == "box" and not self._arity[box] for box in below)
         is_stable = any(self._argument[box] == self._system.hidden for box in below)
-        require(
-            not below or (is_refusal and is_stable), "a trace may end only in what a stable state refuses"
-        )
+        require(not below or (is_refusal and is_stable), "a trace may end only in what a stable state refuses")
 
     def holds(self, state: int) -> bool:
         """Evaluate with a stack of suspended questions in place of recursion."""

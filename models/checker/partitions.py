@@ -37,9 +37,7 @@ def require_weakly_stable(system: System, block: Ints, budget: Budget) -> None:
     if is_stable(system, block, inert_steps=True):
         return
     order = np.argsort(system.target, kind="stable")
-    backwards = System(
-        system.n, system.target[order], system.label[order], system.source[order], system.hidden
-    )
+    backwards = System(system.n, system.target[order], system.label[order], system.source[order], system.hidden)
     members: dict[int, list[int]] = {}
     for state, number in enumerate(block.tolist()):
         members.setdefault(number, []).append(state)

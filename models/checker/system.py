@@ -26,9 +26,7 @@ def require(condition: Any, complaint: str) -> None:
 
 def integers(values: Any, what: str, low: int, high: int) -> Ints:
     """A JSON list of integers from ``low`` to below ``high``."""
-    require(
-        isinstance(values, list) and set(map(type, values)) <= {int}, f"{what} must be a list of integers"
-    )
+    require(isinstance(values, list) and set(map(type, values)) <= {int}, f"{what} must be a list of integers")
     require(not values or low <= min(values) <= max(values) < high, f"{what} has a number out of range")
     return np.array(values, np.int64)
 

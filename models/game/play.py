@@ -89,9 +89,7 @@ class _Machine:
 
     def game(self, arbiter: Arbiter, stopped: bool) -> Game:
         cut_short = stopped and bool(arbiter.attacks())
-        return Game(
-            tuple(arbiter.rounds), self.depth, arbiter.attacker_has_won, cut_short, self._fingerprints
-        )
+        return Game(tuple(arbiter.rounds), self.depth, arbiter.attacker_has_won, cut_short, self._fingerprints)
 
 
 def play(

@@ -13,13 +13,14 @@ from .kernel import Kernel, target_machine
 
 # No reference counts and no exceptions, so the code needs nothing from Numba's or Python's runtime.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cfunc_wrapper": True, "forceinline": True}
 
 
 def object_code(module_name: str) -> bytes:
     names = vars(importlib.import_module(module_name))
     for name, value in list(names.items()):
         if getattr(value, "is_helper", False):
-            names[name] = numba.njit(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(value)
+            names[name] = numba.njit(**_HELPER_OPTIONS)(value)
     kernels = {name: value for name, value in names.items() if isinstance(value, Kernel)}
     linked = llvm.parse_assembly("")
     for name, entry in kernels.items():

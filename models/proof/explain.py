@@ -77,18 +77,8 @@ def explain(
         budget.check()
         left, right = _as_set(line.lefts[index]), _as_set(line.rights[index])
         event, status = (trace[index], "OK") if index < length else (last, "VIOLATION")
-        states = [
-            tuple(state_name(i, s) for s in sorted(own)[:_MAX_NAMED]) for i, own in enumerate((left, right))
-        ]
-        return Step(
-            index,
-            event,
-            status,
-            states[0],
-            states[1],
-            named(walker.offers(left)),
-            named(walker.offers(right)),
-        )
+        states = [tuple(state_name(i, s) for s in sorted(own)[:_MAX_NAMED]) for i, own in enumerate((left, right))]
+        return Step(index, event, status, states[0], states[1], named(walker.offers(left)), named(walker.offers(right)))
 
     steps = tuple(step(index) for index in range(max(0, length + 1 - MAX_STEPS), length + 1))
     visible = trace if walker.tau < 0 else tuple(name for name in trace if name != lts.labels[walker.tau])

@@ -86,9 +86,7 @@ class Strategy:
         def goal(s: int, t: int) -> tuple[int, int]:
             """One pair stands for all that were in the same two blocks when they parted."""
             time = history.parted(s, t)
-            return examples.setdefault(
-                (history.block_at(s, time) + (time << 32), history.block_at(t, time)), (s, t)
-            )
+            return examples.setdefault((history.block_at(s, time) + (time << 32), history.block_at(t, time)), (s, t))
 
         def prove(pair: tuple[int, int]) -> Generator[tuple[int, int], int, int]:
             if history.parted(*pair) == 0:

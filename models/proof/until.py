@@ -127,17 +127,18 @@ class UntilProver:
         return builder.finish(builder.solve(pair, prove))
 
     def line(self, pair: _Pair) -> Line:
-        events, pairs = [], [pair]
-        while self._history.parted(*pair) > 0:
-            attack = self._attack(*pair)
+        events: list[int] = []
+        lefts, rights = [pair[0]], [pair[1]]
+        while self._history.parted(lefts[-1], rights[-1]) > 0:
+            attack = self._attack(lefts[-1], rights[-1])
             if attack.answers:
                 event, mine, choices = attack.label, attack.target, attack.answers
             elif attack.exits:  # the defender can only answer by first giving up its place
                 event, mine, choices = self._tau, attack.path[0], attack.exits
             else:
-                return Line(events, *zip(*pairs, strict=True), "event", attack.flipped, attack.label)
+                return Line(events, lefts, rights, "event", attack.flipped, attack.label)
             theirs = max(choices, key=lambda choice: self._history.parted(mine, choice))
-            pair = (theirs, mine) if attack.flipped else (mine, theirs)
             events.append(event)
-            pairs.append(pair)
-        return Line(events, *zip(*pairs, strict=True), "trit")
+            lefts.append(theirs if attack.flipped else mine)
+            rights.append(mine if attack.flipped else theirs)
+        return Line(events, lefts, rights, "trit")

@@ -19,7 +19,7 @@ class Walker:
         self.lts = lts
         self.tau = lts.tau if weak else -1
 
-    def _transitions(self, states: Collection[int]) -> NDArray[np.intp]:
+    def _transitions(self, states: Collection[int]) -> NDArray[np.integer]:
         numbers = np.fromiter(states, np.intp, len(states))
         ends = self.lts.offsets[numbers + 1]
         counts = ends - self.lts.offsets[numbers]

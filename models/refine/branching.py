@@ -31,8 +31,7 @@ def _refine_acyclic(lts: LTS, budget: Budget, engine: str) -> Partition:
     n, m, tau = lts.n_states, lts.n_transitions, lts.tau
     compiled = engine == "compiled" or (engine == "auto" and kernels.refine.pays(4 * (n + m)))
     prepare, refine = (
-        entry.compiled(budget) if compiled else entry.interpreted
-        for entry in (kernels.prepare, kernels.refine)
+        entry.compiled(budget) if compiled else entry.interpreted for entry in (kernels.prepare, kernels.refine)
     )
 
     def ints(size: int) -> I32:

@@ -69,9 +69,7 @@ def _new_slice(block: int, towards: int, hidden: int, slices: I32, blocks: I32, 
 
 
 @helper
-def _to_twin(
-    e: int, block: int, towards: int, edges: I32, slices: I32, blocks: I32, twinned: I32, totals: I64
-) -> None:
+def _to_twin(e: int, block: int, towards: int, edges: I32, slices: I32, blocks: I32, twinned: I32, totals: I64) -> None:
     """Move a transition to the twin of its slice, which is made on first use."""
     old = edges[8 * e + SLICE]
     if not slices[8 * old + TWIN]:
@@ -191,9 +189,7 @@ def _split_off(
     for i in range(size):
         s = part[i]
         for e in range(out[s], out[s + 1]):
-            _to_twin(
-                e, new, slices[8 * edges[8 * e + SLICE] + TOWARDS], edges, slices, blocks, twinned, totals
-            )
+            _to_twin(e, new, slices[8 * edges[8 * e + SLICE] + TOWARDS], edges, slices, blocks, twinned, totals)
             if edges[8 * e + LABEL] == tau and states[8 * edges[8 * e + TARGET] + BLOCK] == block:
                 _lose_inert_step(s, states, blocks, pending, totals)
         for at in range(tau_first[s], tau_first[s + 1]):
@@ -202,9 +198,7 @@ def _split_off(
 
 
 @helper
-def _missing_slice(
-    s: int, epoch: int, out: I32, states: I32, edges: I32, blocks: I32, slices: I32, seen: I64
-) -> int:
+def _missing_slice(s: int, epoch: int, out: I32, states: I32, edges: I32, blocks: I32, slices: I32, seen: I64) -> int:
     """A slice of its block in which a bottom state has no transition, or 0."""
     for e in range(out[s], out[s + 1]):
         seen[edges[8 * e + SLICE]] = epoch
@@ -253,9 +247,7 @@ def _redirect(
     """
     first = e
     while e:
-        _to_twin(
-            e, slices[8 * edges[8 * e + SLICE] + OWNER], new_group, edges, slices, blocks, twinned, totals
-        )
+        _to_twin(e, slices[8 * edges[8 * e + SLICE] + OWNER], new_group, edges, slices, blocks, twinned, totals)
         counters[2 * edges[8 * e + COUNTER]] -= 1
         e = edges[8 * e + SAME_LABEL]
     e = first
@@ -354,10 +346,7 @@ def refine(
             continue
         elif totals[N_PENDING]:
             s = pending[totals[N_PENDING] - 1]
-            piece, known = (
-                _missing_slice(s, epoch, out, states, edges, blocks, slices, seen),
-                ONLY_UNCHECKED_LACK,
-            )
+            piece, known = (_missing_slice(s, epoch, out, states, edges, blocks, slices, seen), ONLY_UNCHECKED_LACK)
             if not piece:
                 _place_state(s, states[8 * s + BLOCK], CHECKED, states, blocks)
                 totals[N_PENDING] -= 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 from typing import Any
 
@@ -91,7 +92,7 @@ def saturate(lts: LTS, budget: Budget) -> LTS:
         work = np.cumsum(left @ np.diff(right.indptr).astype(np.int64))
         cuts = np.unique([0, *np.searchsorted(work, np.arange(0, work[-1], 4_000_000)), len(work)])
         bands, size = [], 0
-        for low, high in zip(cuts[:-1], cuts[1:], strict=True):
+        for low, high in itertools.pairwise(cuts):
             bands.append(left[low:high] @ right)
             size += bands[-1].nnz
             budget.check_size(size // SATURATION_FACTOR, "Saturating the hidden steps")

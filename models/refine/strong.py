@@ -22,9 +22,7 @@ _MAX_THIN_ROUNDS = 3
 """A round is thin if it moves under a 16th of the states, and not clearly fewer than the round before."""
 
 
-def refine_strong(
-    lts: LTS, budget: Budget, pair: tuple[int, int] | None = None, engine: str = "auto"
-) -> Partition:
+def refine_strong(lts: LTS, budget: Budget, pair: tuple[int, int] | None = None, engine: str = "auto") -> Partition:
     """The coarsest strong bisimulation, or only the rounds up to the one that parts ``pair``."""
     one_of("engine", engine, ENGINES)
     partition = Partition.by_colour(lts)
@@ -72,9 +70,7 @@ def finish_with_worklist(
     graph = (lts.offsets, lts.label, lts.target)
     tables = (first, incoming, counters)
     used, _ = budget.run(
-        lambda: index_incoming(
-            n, time, *graph, block, parent, born, *tables, heads, ints(m), ints(n), budget.stop
-        ),
+        lambda: index_incoming(n, time, *graph, block, parent, born, *tables, heads, ints(m), ints(n), budget.stop),
         lambda: arrange(n, count, block, members, states, blocks),
     )
     scratch = (heads, ints(len(heads)), ints(2 * n), ints(n), ints(2 * n), budget.stop)

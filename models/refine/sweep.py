@@ -48,9 +48,6 @@ class SweepRounds:
         slots = 1 << min(dirty // _LANES + 8, 64 * partition.count**2).bit_length()
         while True:
             table = (np.zeros(slots, np.int64), slots - 1)
-            if (
-                self._group(lts.n_states, lane, _LANES, *signatures, *table, self._leader, self._budget.stop)
-                >= 0
-            ):
+            if self._group(lts.n_states, lane, _LANES, *signatures, *table, self._leader, self._budget.stop) >= 0:
                 return
             slots *= 4

@@ -39,13 +39,9 @@ _RELATIONS = {
     "branching": _Relation(
         bisimulations.branching, True, "Hidden steps aside, each matches every move and choice of the other."
     ),
-    "weak": _Relation(
-        bisimulations.weak, True, "Hidden steps aside, each can match every move of the other."
-    ),
+    "weak": _Relation(bisimulations.weak, True, "Hidden steps aside, each can match every move of the other."),
     "trace": _Relation(partial(includes, weak=False, both_ways=True), False, "Both have the same traces."),
-    "weak-trace": _Relation(
-        partial(includes, weak=True, both_ways=True), True, "Both have the same visible traces."
-    ),
+    "weak-trace": _Relation(partial(includes, weak=True, both_ways=True), True, "Both have the same visible traces."),
     "refines-trace": _Relation(
         partial(includes, weak=True), True, "The spec has every visible trace of the implementation."
     ),

@@ -17,9 +17,7 @@ _Node = tuple[int, frozenset[int]]
 """A state of one side, and every state that the other can be in after the same trace."""
 
 
-def includes(
-    question: Question, weak: bool, both_ways: bool = False, failures: bool = False
-) -> Holds | Fails:
+def includes(question: Question, weak: bool, both_ways: bool = False, failures: bool = False) -> Holds | Fails:
     """Whether the first state's traces (and failures) are the second's. A counterexample is a shortest."""
     lts, budget = question.lts, question.budget
     # Branching bisimilarity is blind to divergence, which decides whether a state is stable.
@@ -42,9 +40,7 @@ def includes(
     if line.ending == "event":
         root = builder.add(step, line.last)
     else:
-        root = builder.add(
-            Op.WEAK_DIAMOND, lts.tau, [builder.add(Op.BOX, a) for a in (*line.refused, lts.tau)]
-        )
+        root = builder.add(Op.WEAK_DIAMOND, lts.tau, [builder.add(Op.BOX, a) for a in (*line.refused, lts.tau)])
     ops, arguments = np.array(chain, np.int32).reshape(-1, 2).T
     return Fails(builder.finish(root, ops, arguments), line, search.walker, partition.block)
 
@@ -68,9 +64,7 @@ class _Search:
             progress("Subset construction: %d states", len(self._from))
             steps, refusal = [], None
             for node in level:  # hidden steps extend this level while it is walked
-                self.question.budget.check_size(
-                    len(self._from) + self._members // 8, "The subset construction"
-                )
+                self.question.budget.check_size(len(self._from) + self._members // 8, "The subset construction")
                 state, others = node
                 for label, target in walker.lts.moves(state):
                     if label == walker.tau:

@@ -51,9 +51,7 @@ def change_windows(session: Session, settings: ModelSettings) -> NDArray[np.intp
     if (dwell := session.cells_in(settings.dwell)) == 1:
         return windows[starts]
     tracker = LevelTracker(dwell)
-    seen = map(
-        tracker.see, session.cells[windows[starts]].tolist(), windows[starts].tolist(), lengths.tolist()
-    )
+    seen = map(tracker.see, session.cells[windows[starts]].tolist(), windows[starts].tolist(), lengths.tolist())
     return np.array([window for window in seen if window is not None] or tracker.leading(), np.intp)
 
 

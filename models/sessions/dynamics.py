@@ -22,9 +22,7 @@ def count_moves(cells: Cells, context: int) -> Counter[str]:
     stretches = stretches[(stretches != NOTHING).all(axis=1)]
     codes = (stretches + 1) @ 5 ** np.arange(context + 1)
     _, first, counts = np.unique(codes, return_index=True, return_counts=True)
-    return Counter(
-        {to_text(stretches[index]): int(count) for index, count in zip(first, counts, strict=True)}
-    )
+    return Counter({to_text(stretches[index]): int(count) for index, count in zip(first, counts, strict=True)})
 
 
 def from_moves(moves: Counter[str], settings: ModelSettings) -> LTS:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import sys
@@ -36,6 +37,8 @@ COMMANDS = {
 """Each command, and the module that has the function of that name. Only the one that is run is imported."""
 
 ERROR, INTERRUPTED = 2, 130
+_ALLOCATIONS_PER_COLLECTION = 200_000
+"""At Python's default of 700, the collector takes a tenth of the time that SciPy needs to import."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -57,9 +60,7 @@ def _root(
 
 def build(names: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
     app.callback()(_root)
     for name in names:
@@ -104,7 +105,10 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     code = run(sys.argv[1:])
+    gc.freeze()  # nothing needs collecting on the way out
     try:
         sys.stdout.flush()
     except OSError:

@@ -16,17 +16,11 @@ First = Annotated[str, Argument(metavar="A", help=_INPUT)]
 Second = Annotated[str, Argument(metavar="B", help="The same.")]
 Witness = Annotated[Path | None, Option(help="Save the proof here, for `verify`.")]
 Report = Annotated[Path | None, Option(help="Write a self-contained HTML report here.")]
-Equivalence = Annotated[
-    str | None, Option(help="strong (the default), branching, weak, trace or weak-trace.")
-]
+Equivalence = Annotated[str | None, Option(help="strong (the default), branching, weak, trace or weak-trace.")]
 
 
 def result_lines(result: Result) -> list[str]:
-    names = [
-        f"  {side} = {printable(name)}"
-        for side, name in zip("AB", result.names, strict=False)
-        if result.sessions
-    ]
+    names = [f"  {side} = {printable(name)}" for side, name in zip("AB", result.names, strict=False) if result.sessions]
     evidence, beside = evidence_lines(result, paint), beside_lines(result)
     return [
         headline(result.verdict, result.holds, result.reason),
@@ -62,8 +56,7 @@ def compare(
 ) -> int:
     """Decide whether A and B behave the same."""
     return _answer(
-        lambda: pipeline.compare(a, b, equivalence=equivalence, witness=witness, report=report, **options),
-        as_json,
+        lambda: pipeline.compare(a, b, equivalence=equivalence, witness=witness, report=report, **options), as_json
     )
 
 
@@ -79,9 +72,7 @@ def refines(
 ) -> int:
     """Decide whether an implementation stays within a specification."""
     return _answer(
-        lambda: pipeline.refines(
-            spec=spec, impl=impl, preorder=preorder, witness=witness, report=report, **options
-        ),
+        lambda: pipeline.refines(spec=spec, impl=impl, preorder=preorder, witness=witness, report=report, **options),
         as_json,
     )
 
@@ -100,13 +91,7 @@ def verify(
     if as_json:
         emit_json(vars(outcome))
     else:
-        say(
-            headline(
-                {True: "valid", False: "invalid", None: "unknown"}[outcome.valid],
-                outcome.valid,
-                outcome.reason,
-            )
-        )
+        say(headline({True: "valid", False: "invalid", None: "unknown"}[outcome.valid], outcome.valid, outcome.reason))
     return EXIT_CODES[outcome.valid]
 
 
@@ -139,7 +124,4 @@ def demo(as_json: Json = False) -> None:
     if as_json:
         emit_json({"scenes": shown})
     else:
-        say(
-            "",
-            "Next: `neurobisim compare A B` on your own files, or `neurobisim live --board simulator --web`.",
-        )
+        say("", "Next: `neurobisim compare A B` on your own files, or `neurobisim live --board simulator --web`.")

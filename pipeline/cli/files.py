@@ -46,15 +46,11 @@ def reduce(
     protect_inputs([output], [file])
     try:
         with showing_progress():
-            small, settings, notes = reduction(
-                file, {"equivalence": equivalence, "colours": colours, **options}
-            )
+            small, settings, notes = reduction(file, {"equivalence": equivalence, "colours": colours, **options})
             if output:
                 save_lts(small, output)
     except Undecided as reason:
-        _report(
-            {"verdict": "unknown", "reason": str(reason)}, as_json, headline("unknown", None, str(reason))
-        )
+        _report({"verdict": "unknown", "reason": str(reason)}, as_json, headline("unknown", None, str(reason)))
         return EXIT_CODES[None]
     tell(notes)
     sizes = f"{small.n_states:,} states and {small.n_transitions:,} transitions ({settings['equivalence']})"
@@ -83,10 +79,7 @@ def trits(
 
 
 def _some(items: list[str]) -> str:
-    return (
-        ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else "")
-        or "none"
-    )
+    return ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else "") or "none"
 
 
 def _inspection_lines(facts: dict[str, Any]) -> list[str]:
@@ -100,7 +93,8 @@ def _inspection_lines(facts: dict[str, Any]) -> list[str]:
         rows += [
             (
                 "signal",
-                f"{len(facts['channels'])} channels at {facts['sfreq']:g} Hz, {facts['n_samples']:,} samples, {clock(facts['seconds'])}",
+                f"{len(facts['channels'])} channels at {facts['sfreq']:g} Hz, "
+                f"{facts['n_samples']:,} samples, {clock(facts['seconds'])}",
             ),
             ("gaps", _some([f"{gap['seconds']:.3g} s at {clock(gap['start'])}" for gap in facts["gaps"]])),
             ("markers", _some([f"{name} ({count:,})" for name, count in facts["marker_counts"].items()])),
@@ -113,13 +107,9 @@ def _inspection_lines(facts: dict[str, Any]) -> list[str]:
     lines = [facts["name"], *(f"  {key:<8} {value}" for key, value in rows)]
     width = max(map(len, facts.get("quality", {})), default=0)
     for name, shares in facts.get("quality", {}).items():
-        faults = ", ".join(
-            f"{word} {shares[key]:.0%}" for key, word in _FAULT_WORDS.items() if shares[key] >= 0.005
-        )
+        faults = ", ".join(f"{word} {shares[key]:.0%}" for key, word in _FAULT_WORDS.items() if shares[key] >= 0.005)
         bar = "#" * round(10 * shares["usable"])
-        lines.append(
-            f"  {name:<{max(width, 8)}} {bar:.<10} {shares['usable']:4.0%} usable  {faults}".rstrip()
-        )
+        lines.append(f"  {name:<{max(width, 8)}} {bar:.<10} {shares['usable']:4.0%} usable  {faults}".rstrip())
     return list(map(printable, lines))
 
 
@@ -175,9 +165,7 @@ def simulate(
 @command(*SESSION)
 def export(
     file: File,
-    output: Annotated[
-        Path, _output("A .fif, .edf, .bdf, .csv, .trits, .aut or .dot file; or a BIDS folder.")
-    ],
+    output: Annotated[Path, _output("A .fif, .edf, .bdf, .csv, .trits, .aut or .dot file; or a BIDS folder.")],
     subject: Annotated[str | None, Option(help="Write BIDS, under this subject label.")] = None,
     session: Annotated[str | None, Option(help="The BIDS session label.")] = None,
     task: Annotated[str, Option(help="The BIDS task label.")] = "focus",

@@ -19,9 +19,7 @@ from .deciding import result_lines
 from .output import emit_json, say, tell
 from .shared import SESSION, Json, Overwrite, command
 
-Board = Annotated[
-    str, Option(help="A name from `neurobisim devices`, or a BrainFlow name or id.", show_default=False)
-]
+Board = Annotated[str, Option(help="A name from `neurobisim devices`, or a BrainFlow name or id.", show_default=False)]
 Output = Annotated[Path | None, Option("--output", "-o", help="The session file (session-DATE-TIME.nbs).")]
 Seconds = Annotated[float | None, Option(help="Stop after this long, the baseline included.")]
 Protocol = Annotated[Path | None, Option(help="A TOML file of timed phases.")]
@@ -60,9 +58,7 @@ def _stopping_on_signals(session: LiveSession) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _run(
-    board: str, output: Path | None, jsonl: bool, as_json: bool, port: int | None, **options: Any
-) -> int:
+def _run(board: str, output: Path | None, jsonl: bool, as_json: bool, port: int | None, **options: Any) -> int:
     """``port`` of None means no page."""
     if jsonl and as_json:
         raise NeurobisimError("--json and --jsonl both want standard output. Choose one.")
@@ -84,9 +80,7 @@ def _run(
         session.run()
     state, result = session.state(), session.result
     if as_json:
-        facts = {
-            key: state[key] for key in ("board", "seconds", "gaps", "lost_seconds", "electrodes", "settings")
-        }
+        facts = {key: state[key] for key in ("board", "seconds", "gaps", "lost_seconds", "electrodes", "settings")}
         emit_json({"output": str(session.path), **facts, **(result.to_json() if result is not None else {})})
     else:
         lost = f", {state['lost_seconds']:.2f} s lost in {state['gaps']} gaps" if state["gaps"] else ""
@@ -109,12 +103,7 @@ def record(
     **options: Any,
 ) -> int:
     """Record a session safely. Ctrl-C or q ends it; any other key sets a marker."""
-    own = {
-        "seconds": seconds,
-        "baseline_seconds": baseline_seconds,
-        "protocol": protocol,
-        "overwrite": overwrite,
-    }
+    own = {"seconds": seconds, "baseline_seconds": baseline_seconds, "protocol": protocol, "overwrite": overwrite}
     return _run(board, output, jsonl, as_json, None, **own, **options)
 
 
@@ -126,9 +115,7 @@ def live(
     baseline_seconds: Annotated[float | None, Option(help="The opening baseline (30); 0 for none.")] = None,
     protocol: Protocol = None,
     reference: Annotated[str | None, Option(help="Compare with this session as windows arrive.")] = None,
-    reference_baseline: Annotated[
-        str | None, Option(help="The reference's baseline, if it stores none.")
-    ] = None,
+    reference_baseline: Annotated[str | None, Option(help="The reference's baseline, if it stores none.")] = None,
     reference_crop: Annotated[str | None, Option(help="Use only this span of the reference.")] = None,
     web: Annotated[bool, Option("--web", help="Also show feedback on a local page.")] = False,
     port: Annotated[int, Option(help="The page's port; 0 takes a free one.")] = 0,
@@ -139,25 +126,8 @@ def live(
     **options: Any,
 ) -> int:
     """Record with feedback centred on your own baseline, and compare with a reference as it happens."""
-    own = {
-        "seconds": seconds,
-        "baseline_seconds": baseline_seconds,
-        "protocol": protocol,
-        "overwrite": overwrite,
-    }
-    versus = {
-        "reference": reference,
-        "reference_baseline": reference_baseline,
-        "reference_crop": reference_crop,
-    }
+    own = {"seconds": seconds, "baseline_seconds": baseline_seconds, "protocol": protocol, "overwrite": overwrite}
+    versus = {"reference": reference, "reference_baseline": reference_baseline, "reference_crop": reference_crop}
     return _run(
-        board,
-        output,
-        jsonl,
-        as_json,
-        port if web else None,
-        feedback_hz=feedback_hz,
-        **own,
-        **versus,
-        **options,
+        board, output, jsonl, as_json, port if web else None, feedback_hz=feedback_hz, **own, **versus, **options
     )

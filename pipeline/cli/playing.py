@@ -26,11 +26,10 @@ def _move_text(move: Move) -> str:
 
 
 def _round_text(played: Round) -> str:
-    answer = (
-        f"Defender (+1) answers {_move_text(played.answer)}" if played.answer else "Defender has no answer"
-    )
+    answer = f"Defender (+1) answers {_move_text(played.answer)}" if played.answer else "Defender has no answer"
     ruling = "-1 + 1 + 0 = 0 (mod 3), conserved" if played.conserved else "-1 + 0 + 0 = 2 (mod 3), broken"
-    return f"Round {played.number}\n  Attacker (-1) plays   {_move_text(played.attack)}\n  {answer}\n  Arbiter (0): {ruling}"
+    attack = f"Attacker (-1) plays   {_move_text(played.attack)}"
+    return f"Round {played.number}\n  {attack}\n  {answer}\n  Arbiter (0): {ruling}"
 
 
 def _ask(arbiter: Arbiter, attack: Move | None, moves: list[Move]) -> Move | None:
@@ -53,7 +52,7 @@ def _conclusion(game: Game) -> str:
     if game.attacker_won and game.depth == 0:
         return "The initial states carry different trits."
     if game.attacker_won and game.depth is None:
-        return f"The Attacker won in {played}, but only through the Defender's choices: the refinement relates the systems."
+        return f"The Attacker won in {played}, but only by the Defender's mistake: the systems are related."
     if game.attacker_won:
         return f"The Attacker wins in {played}; the fewest possible is {game.depth:,}."
     if game.depth is None:
@@ -82,9 +81,7 @@ def game(
             a, b, rounds=rounds, log=log, replay_log=replay, **({play: _ask} if play else {}), **options
         )
     except Rejected as cause:
-        return _stopped(
-            {"valid": False, "result": "forged"}, False, f"The log does not hold: {cause}.", as_json
-        )
+        return _stopped({"valid": False, "result": "forged"}, False, f"The log does not hold: {cause}.", as_json)
     except NeurobisimError as error:
         if not isinstance(error.__cause__, Undecided):
             raise
@@ -96,11 +93,7 @@ def game(
         shown = list(map(_round_text, played.rounds[-1:] if play else played.rounds[:_SHOWN_AT_EACH_END]))
         rest = () if play else played.rounds[_SHOWN_AT_EACH_END:]
         shown += [f"({len(rest) - _SHOWN_AT_EACH_END:,} rounds not shown)"] * (len(rest) > _SHOWN_AT_EACH_END)
-        say(
-            *shown,
-            *map(_round_text, rest[-_SHOWN_AT_EACH_END:]),
-            headline(played.result, holds, _conclusion(played)),
-        )
+        say(*shown, *map(_round_text, rest[-_SHOWN_AT_EACH_END:]), headline(played.result, holds, _conclusion(played)))
         if replay:
             say("The log is genuine: the Arbiter accepts every round.")
     return 0 if replay else EXIT_CODES[holds]

@@ -86,9 +86,7 @@ PANELS: dict[str, _Table] = {
 SESSION = ("Settings", "Focus", "Model", "Reading")
 
 
-def command(
-    *panels: str, without: tuple[str, ...] = ()
-) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def command(*panels: str, without: tuple[str, ...] = ()) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Give a command the options of some panels. Those that the user gave arrive in its ``**options``."""
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -101,9 +99,7 @@ def command(
                 default=None,
                 annotation=Annotated[
                     kind | None,
-                    typer.Option(
-                        f"--{name.replace('_', '-')}", help=text, rich_help_panel=panel, show_default=False
-                    ),
+                    typer.Option(f"--{name.replace('_', '-')}", help=text, rich_help_panel=panel, show_default=False),
                 ],
             )
             for panel in panels
@@ -116,11 +112,7 @@ def command(
         def run(**values: Any) -> Any:
             try:
                 return function(
-                    **{
-                        k: v
-                        for k, v in values.items()
-                        if k not in shared or not (v is None or v is False or v == [])
-                    }
+                    **{k: v for k, v in values.items() if k not in shared or not (v is None or v is False or v == [])}
                 )
             except BrokenPipeError:  # the parser would turn this into exit 1, which is a verdict
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

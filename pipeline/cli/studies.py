@@ -64,12 +64,7 @@ def group(
     }
     with _progress_bar() as advance:
         grouping = pipeline.group(
-            inputs,
-            equivalence=equivalence,
-            subject_pattern=subject_pattern,
-            progress=advance,
-            **running,
-            **options,
+            inputs, equivalence=equivalence, subject_pattern=subject_pattern, progress=advance, **running, **options
         )
     tell(grouping.notes)
     facts = grouping.to_json()
@@ -83,10 +78,7 @@ def group(
         lines += [f"unknown: {reason}" for reason in dict.fromkeys(grouping.unknown.values())]
         lines += [f"error: {reason}" for reason in grouping.errors.values()]
         total = f"{len(rows):,} sessions in {len(grouping.classes):,} classes"
-        say(
-            *map(printable, lines),
-            f"{total}; {len(grouping.unknown):,} unknown, {len(grouping.errors):,} unreadable.",
-        )
+        say(*map(printable, lines), f"{total}; {len(grouping.unknown):,} unknown, {len(grouping.errors):,} unreadable.")
     return 0 if grouping.classes else EXIT_CODES[None] if grouping.unknown else _ERROR
 
 
@@ -117,10 +109,7 @@ def check(
     for item in checked:
         say(headline(item.status, not item.blocks, f"{item.path}: {item.reason}"))
         if item.status == "changed" and item.result is not None:
-            say(
-                f"  A is the version at {printable(rev)}, and B the new one.",
-                *evidence_lines(item.result, paint),
-            )
+            say(f"  A is the version at {printable(rev)}, and B the new one.", *evidence_lines(item.result, paint))
     blocked = sum(item.blocks for item in checked)
     say(
         f"Blocked by {blocked} of {len(checked)} files that differ."

@@ -52,9 +52,7 @@ class Calibration:
                 "windows. Check the electrodes, sit still, and record it again."
             )
         values, faults = np.concatenate([p.values for p in parts]), np.concatenate([p.faults for p in parts])
-        fits = {
-            name: METRICS[name].learn(Spectra(parts[0].freqs, values, faults), settings) for name in metrics
-        }
+        fits = {name: METRICS[name].learn(Spectra(parts[0].freqs, values, faults), settings) for name in metrics}
         return cls(tuple(channels), named, settings.window, settings.band, seconds, fits)
 
     def mismatch(self, settings: Settings, n_channels: int) -> str | None:
@@ -84,18 +82,11 @@ class Calibration:
             low, high = map(float, data["band"])
             channels, fits = tuple(map(str, data["channels"])), dict(data["fits"])
             calibration = cls(
-                channels,
-                bool(data["named"]),
-                float(data["window"]),
-                (low, high),
-                float(data["seconds"]),
-                fits,
+                channels, bool(data["named"]), float(data["window"]), (low, high), float(data["seconds"]), fits
             )
             calibration._try_out()
         except (KeyError, TypeError, ValueError, IndexError, ArithmeticError) as error:
-            raise NeurobisimError(
-                f"{source}: the calibration is damaged ({error!r}). Make it again."
-            ) from error
+            raise NeurobisimError(f"{source}: the calibration is damaged ({error!r}). Make it again.") from error
         return calibration
 
     def _try_out(self) -> None:

@@ -53,10 +53,7 @@ def centre_and_spread(values: Floats) -> Fit:
     """The median, and the median absolute deviation scaled to a normal standard deviation."""
     known = values[np.isfinite(values)]
     centre = float(np.median(known))
-    return {
-        "centre": centre,
-        "spread": max(_MAD_TO_SD * float(np.median(np.abs(known - centre))), _LEAST_SPREAD),
-    }
+    return {"centre": centre, "spread": max(_MAD_TO_SD * float(np.median(np.abs(known - centre))), _LEAST_SPREAD)}
 
 
 def personal_focus(values: Floats, fit: Fit) -> Floats:

@@ -80,11 +80,7 @@ class Pooler:
         joined = np.concatenate([self._open, self.smoothed(focus)])
         whole = len(joined) // self._block * self._block
         self._open = joined[whole:]
-        return (
-            joined
-            if self._block == 1
-            else self._pooled(joined[:whole].reshape(-1, self._block, joined.shape[1]))
-        )
+        return joined if self._block == 1 else self._pooled(joined[:whole].reshape(-1, self._block, joined.shape[1]))
 
     def finish(self) -> Floats:
         """A last block counts if it is at least half long."""

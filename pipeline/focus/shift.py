@@ -62,11 +62,7 @@ class Shift(Metric):
 
     def focus(self, features: Floats) -> Floats:
         known = np.isfinite(features)
-        values, totals, counts = (
-            np.where(known, features, 0),
-            np.zeros(features.shape),
-            np.zeros(features.shape),
-        )
+        values, totals, counts = (np.where(known, features, 0), np.zeros(features.shape), np.zeros(features.shape))
         for lag in range(min(self.memory + 1, len(features))):
             totals[lag:] += values[: len(values) - lag]
             counts[lag:] += known[: len(values) - lag]

@@ -68,9 +68,7 @@ def _bases(n: int, sfreq: float) -> tuple[Floats, Floats]:
     t, seconds = np.linspace(-1, 1, n), np.arange(n) / sfreq
     line = np.linalg.qr(np.stack([np.ones(n), t], axis=1))[0].T
     hums = [hz for hz in _MAINS_HZ if abs(hz - round(hz / sfreq) * sfreq) > _ABOVE_EEG_HZ]
-    waves = [
-        wave(2 * np.pi * hz * seconds) * slope for hz in hums for wave in (np.sin, np.cos) for slope in (1, t)
-    ]
+    waves = [wave(2 * np.pi * hz * seconds) * slope for hz in hums for wave in (np.sin, np.cos) for slope in (1, t)]
     rest = np.stack([t**2, *waves])
     _, weights, rows = np.linalg.svd(rest - rest @ line.T @ line, full_matrices=False)
     return np.ascontiguousarray(line), np.ascontiguousarray(rows[weights > 1e-6 * weights[0]])
@@ -92,12 +90,7 @@ def _bridge(windows: Floats, lost: NDArray[np.bool_], sfreq: float) -> None:
 
 
 def analyse(
-    windows: NDArray[Any],
-    lost: NDArray[np.bool_],
-    sfreq: float,
-    rails: Sequence[float],
-    max_ptp: float,
-    top_hz: float,
+    windows: NDArray[Any], lost: NDArray[np.bool_], sfreq: float, rails: Sequence[float], max_ptp: float, top_hz: float
 ) -> Spectra:
     """``windows`` is (windows, channels, samples) in microvolts, and ``lost`` is (windows, samples)."""
     n = windows.shape[-1]
@@ -130,9 +123,7 @@ def analyse(
     return Spectra(freqs, values, faults)
 
 
-def _judge_and_detrend(
-    signal: Floats, sfreq: float, rails: Sequence[float], max_ptp: float
-) -> NDArray[np.uint8]:
+def _judge_and_detrend(signal: Floats, sfreq: float, rails: Sequence[float], max_ptp: float) -> NDArray[np.uint8]:
     """Remove each channel's line in place, zero those with a fault, and return the faults."""
     n = signal.shape[-1]
     parts = np.arange(_FLAT_PARTS) * n // _FLAT_PARTS
@@ -146,9 +137,7 @@ def _judge_and_detrend(
     signal[broken] = 0
     line, hum = _bases(n, sfreq)
     signal -= signal @ line.T @ line
-    with np.errstate(
-        invalid="ignore"
-    ):  # fitting to noise can add a little, and that is not the signal's fault
+    with np.errstate(invalid="ignore"):  # fitting to noise can add a little, and that is not the signal's fault
         swing = np.minimum(np.ptp(signal - signal @ hum.T @ hum, axis=-1), high - low)
     flat = (highs == lows).any(axis=-1) | (swing < FLAT_UV)
     reasons = (Fault.NAN, Fault.RAILED, Fault.FLAT, Fault.AMPLITUDE)

@@ -20,16 +20,12 @@ _VALUES_PER_BATCH = 250_000
 class WindowCutter:
     """Windows are counted in samples from the first one given, lost ones included."""
 
-    def __init__(
-        self, settings: Settings, sfreq: float, rails: Sequence[float], columns: Sequence[int]
-    ) -> None:
+    def __init__(self, settings: Settings, sfreq: float, rails: Sequence[float], columns: Sequence[int]) -> None:
         self._settings, self._sfreq, self._rails, self._columns = settings, sfreq, rails, list(columns)
         self.size, self.hop = round(settings.window * sfreq), max(1, round(settings.hop_s * sfreq))
         low, high = settings.band
         if high - low < sfreq / self.size or low > sfreq / 2 - sfreq / self.size:
-            raise NeurobisimError(
-                f"--band {low:g}-{high:g} holds no frequency of a {settings.window:g} s window."
-            )
+            raise NeurobisimError(f"--band {low:g}-{high:g} holds no frequency of a {settings.window:g} s window.")
         self.batch = max(1, _VALUES_PER_BATCH // (len(columns) * max(self.size, self.hop))) * self.hop
         """How many positions to feed at a time."""
         self._rows: Samples = np.zeros((0, len(columns)), np.float32)
@@ -40,9 +36,7 @@ class WindowCutter:
 
     def feed(self, rows: Samples, lost: NDArray[np.bool_]) -> Spectra | None:
         """Take a row per position, and analyse the windows that they complete."""
-        self._rows = np.concatenate(
-            [self._rows, rows[:, self._columns]], dtype=np.float32, casting="same_kind"
-        )
+        self._rows = np.concatenate([self._rows, rows[:, self._columns]], dtype=np.float32, casting="same_kind")
         self._lost = np.concatenate([self._lost, lost])
         if self._is_new and len(rows):
             self._lost[0] |= not self._rows[0].any()  # a Cyton's first row is all zeros
@@ -60,9 +54,8 @@ class WindowCutter:
 
     def _analyse(self, start: int) -> Spectra:
         view = np.lib.stride_tricks.sliding_window_view
-        windows, lost = (
-            view(array[start:], self.size, axis=0)[:: self.hop] for array in (self._rows, self._lost)
-        )
+        windows = view(self._rows[start:], self.size, axis=0)[:: self.hop]
+        lost = view(self._lost[start:], self.size)[:: self.hop]
         top_hz = max(TOP_HZ, self._settings.band[1])
         return analyse(windows, lost, self._sfreq, self._rails, self._settings.max_ptp, top_hz)
 

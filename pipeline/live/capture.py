@@ -14,7 +14,5 @@ from .session import LiveSession
 
 def capture(board: str, seconds: float, **options: Any) -> Recording:
     with tempfile.TemporaryDirectory() as folder:
-        session = LiveSession(
-            board, Path(folder, "capture.nbs"), seconds=seconds, baseline_seconds=0, **options
-        ).run()
+        session = LiveSession(board, Path(folder, "capture.nbs"), seconds=seconds, baseline_seconds=0, **options).run()
         return replace(read_recording(session.path), name=f"the {board} board", notes=(), stored=None)

@@ -32,10 +32,7 @@ class LiveCoder:
         self._none: Floats = np.zeros((0, len(settings.metric)))
 
     def score(self) -> LiveCoder:
-        self._scoring = (
-            Scorer(self._settings, self._calibration),
-            Pooler(self._settings, len(self._settings.metric)),
-        )
+        self._scoring = (Scorer(self._settings, self._calibration), Pooler(self._settings, len(self._settings.metric)))
         return self
 
     def keep_for_baseline(self) -> LiveCoder:
@@ -44,18 +41,14 @@ class LiveCoder:
 
     def learn(self, seconds: float) -> Calibration:
         named, settings = self._info.named, self._settings
-        return Calibration.learn(
-            self._kept or [], seconds, self.channels, named, settings, settings.metric, "live"
-        )
+        return Calibration.learn(self._kept or [], seconds, self.channels, named, settings, settings.metric, "live")
 
     def feed(self, rows: Samples, lost: NDArray[np.bool_]) -> Floats:
         """The focus of each cell that these positions complete."""
         spectra = self._cutter.feed(rows, lost)
         if spectra and self._kept is not None:
             self._kept.append(spectra)
-        return (
-            self._scoring[1].feed(self._scoring[0].feed(spectra)) if spectra and self._scoring else self._none
-        )
+        return self._scoring[1].feed(self._scoring[0].feed(spectra)) if spectra and self._scoring else self._none
 
     def finish(self) -> Floats:
         return self._scoring[1].finish() if self._scoring else self._none

@@ -27,11 +27,7 @@ from .setup import Setup
 
 def stored_encoding(setup: Setup) -> dict[str, Any]:
     settings = {name: value for name, value in setup.settings.to_json().items() if name in ENCODING_NAMES}
-    return {
-        "settings": settings,
-        "baseline": None,
-        "calibration": setup.calibration and setup.calibration.to_json(),
-    }
+    return {"settings": settings, "baseline": None, "calibration": setup.calibration and setup.calibration.to_json()}
 
 
 class Course:
@@ -127,8 +123,7 @@ class Course:
         self.mark(self.position, phase.name + END_SUFFIX)
         span = [self._phase_start / sfreq, self.position / sfreq]
         self._writer.set(
-            "encoding",
-            stored_encoding(self._setup) | {"baseline": span, "calibration": calibration.to_json()},
+            "encoding", stored_encoding(self._setup) | {"baseline": span, "calibration": calibration.to_json()}
         )
         self.coder = LiveCoder(self._info, self._setup.settings, calibration)
         self._start_scoring()

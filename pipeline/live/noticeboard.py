@@ -53,13 +53,7 @@ class Subscription:
 
 class Noticeboard:
     def __init__(self, **facts: Any) -> None:
-        self.facts: dict[str, Any] = {
-            "status": "connecting",
-            "seconds": 0.0,
-            "alert": None,
-            "phase": None,
-            **facts,
-        }
+        self.facts: dict[str, Any] = {"status": "connecting", "seconds": 0.0, "alert": None, "phase": None, **facts}
         self._cells: deque[dict[str, Any]] = deque(maxlen=_SHOWN_CELLS)
         self._markers: deque[dict[str, Any]] = deque(maxlen=50)
         self._faults: deque[dict[str, Fault]] = deque(maxlen=_QUALITY_GLANCES)
@@ -100,19 +94,12 @@ class Noticeboard:
     def electrodes(self) -> list[dict[str, Any]]:
         """Each channel's usual state over the last two seconds or so, so that one blink does not show."""
         recent = list(self._faults)
-        usual = {
-            name: Counter(faults[name] for faults in recent).most_common(1)[0][0]
-            for name in (recent or [{}])[-1]
-        }
+        usual = {name: Counter(faults[name] for faults in recent).most_common(1)[0][0] for name in (recent or [{}])[-1]}
         return [{"name": name, "good": not fault, "advice": ADVICE[fault]} for name, fault in usual.items()]
 
     def signal_check(self) -> str:
         electrodes = self.electrodes()
-        poor = [
-            f"{electrode['name']} is {electrode['advice']}."
-            for electrode in electrodes
-            if not electrode["good"]
-        ]
+        poor = [f"{electrode['name']} is {electrode['advice']}." for electrode in electrodes if not electrode["good"]]
         return " ".join(
             [f"Signal check: {len(electrodes) - len(poor)} of {len(electrodes)} electrodes are good.", *poor]
         )

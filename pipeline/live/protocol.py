@@ -14,7 +14,7 @@ from ..options import read_toml, require_known
 VERSION = 1
 MAX_PHASES = 10_000
 BASELINE = "baseline"
-_KEYS = {
+_KEYS: dict[str, Any] = {
     "name": str,
     "seconds": int | float,
     "cue": str,
@@ -36,9 +36,7 @@ class Phase:
     def __post_init__(self) -> None:
         low, high = (MIN_BASELINE_S, MAX_BASELINE_S) if self.baseline else (0.1, MAX_DURATION_S)
         if not low <= self.seconds <= high:
-            raise NeurobisimError(
-                f"the phase {self.name!r} must last from {low:g} to {high:g} s, not {self.seconds}."
-            )
+            raise NeurobisimError(f"the phase {self.name!r} must last from {low:g} to {high:g} s, not {self.seconds}.")
 
 
 def baseline_phase(seconds: float) -> Phase:
@@ -67,7 +65,7 @@ def _expand(table: Any) -> list[Phase]:
         raise NeurobisimError("each phase must be a [[phase]] table.")
     require_known(table, ("name", "repeat", "phase") if "phase" in table else _KEYS, "a phase")
     for key, value in table.items():
-        if not isinstance(value, _KEYS[key]):  # type: ignore[arg-type]
+        if not isinstance(value, _KEYS[key]):
             raise NeurobisimError(f"{key} cannot be {value!r}.")
     if "phase" in table:
         phases = [phase for inner in table["phase"] for phase in _expand(inner)]

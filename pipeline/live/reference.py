@@ -37,9 +37,7 @@ class _ChainFollower(Follower):
     def __init__(self, reference: LTS, settings: Settings, step_s: float) -> None:
         super().__init__(reference, settings, step_s)
         self._walker, self._states = Walker(reference, weak=False), frozenset([reference.initial])
-        self._levels = (
-            LevelTracker(max(1, round(settings.dwell / step_s))) if settings.model == "changes" else None
-        )
+        self._levels = LevelTracker(max(1, round(settings.dwell / step_s))) if settings.model == "changes" else None
         self.status = {"state": MATCHING, "text": MATCHING}
 
     def see(self, window: int, cell: int) -> None:
@@ -75,9 +73,7 @@ class _CountingFollower(Follower):
             self._facts[fact] += 1
             if self._facts[fact] == (self._settings.min_count or self.least):
                 same = decide(self._system(), self._reference).holds
-                text = "provisional: " + (
-                    MATCHING if same else "differs for now, and may still come to match"
-                )
+                text = "provisional: " + (MATCHING if same else "differs for now, and may still come to match")
                 self.status = {"state": PROVISIONAL, "matches": same, "text": text}
 
     def _new_facts(self, cells: np.ndarray) -> list[Any]:

@@ -37,11 +37,7 @@ _STALE_S = 1.0
 """Boards deliver in bursts of up to half a second. Feedback older than this is withdrawn."""
 _POLL_S = 0.005
 _CONNECTION = tuple(field.name for field in fields(Connection))
-_OPTIONS = (
-    *(name for name in ENCODING if name not in ("board", "crop")),
-    "reference_baseline",
-    "reference_crop",
-)
+_OPTIONS = (*(name for name in ENCODING if name not in ("board", "crop")), "reference_baseline", "reference_crop")
 
 
 class LiveSession:
@@ -72,13 +68,9 @@ class LiveSession:
         chosen = Options("live", options, _OPTIONS)
         protect_inputs([output], (reference, protocol, reach.get("file"), chosen.get("baseline")))
         check_new_session(output, overwrite)
-        self._source = (
-            Connection(str(board), **reach).source(chosen.reading) if isinstance(board, str | int) else board
-        )
+        self._source = Connection(str(board), **reach).source(chosen.reading) if isinstance(board, str | int) else board
         info = self._info = self._source.info
-        self._limit = (
-            math.inf if seconds is None or math.isinf(seconds) else max(1, round(seconds * info.sfreq))
-        )
+        self._limit = math.inf if seconds is None or math.isinf(seconds) else max(1, round(seconds * info.sfreq))
         self._setup = prepare(
             info, chosen, protocol, reference, baseline_seconds, min(self._limit, info.length) / info.sfreq
         )
@@ -96,9 +88,7 @@ class LiveSession:
         self._marks: deque[str] = deque()
         self._stopping = self._is_checked = False
         self._suspected: list[int] | None = None
-        self._board = Noticeboard(
-            board=info.board, file=self.path.name, reference=None, lost_seconds=0.0, gaps=0
-        )
+        self._board = Noticeboard(board=info.board, file=self.path.name, reference=None, lost_seconds=0.0, gaps=0)
         self._board.facts["settings"] = chosen.recorded(self._setup.settings)
         self._warm_up()
 
@@ -156,9 +146,7 @@ class LiveSession:
             self._board.facts["seconds"] = self._tracker.position / self._info.sfreq
         if kind is None and not self._tracker.settled:
             self.path.unlink()
-            raise NeurobisimError(
-                f"no sample came from {self._info.board}, so nothing was saved. Check that it is on."
-            )
+            raise NeurobisimError(f"no sample came from {self._info.board}, so nothing was saved. Check that it is on.")
         if kind is None and self._reference is not None:
             self.result = self._final_verdict()
             self._board.facts["reference"] = {
@@ -184,23 +172,15 @@ class LiveSession:
             is_past_limit = self._take(chunk, limit)
         self._take_marks()
         self._watch(now, chunk is not None)
-        overdue = self._position_now() >= limit + (
-            2 * _STALE_S * self._info.sfreq if chunk is None else math.inf
-        )
+        overdue = self._position_now() >= limit + (2 * _STALE_S * self._info.sfreq if chunk is None else math.inf)
         return not (self._stopping or self._source.finished or is_past_limit or overdue)
 
     def _take(self, chunk: Chunk, limit: float) -> bool:
         """Store and encode a chunk, up to the limit. Returns whether that was reached."""
         tracker = self._tracker
-        places = (
-            chunk.counts
-            if self._info.exact
-            else tracker.position + tracker.held + np.arange(len(chunk.counts))
-        )
+        places = chunk.counts if self._info.exact else tracker.position + tracker.held + np.arange(len(chunk.counts))
         if kept := int(np.searchsorted(places, limit)):
-            chunk = replace(
-                chunk, samples=chunk.samples[:kept], stamps=chunk.stamps[:kept], counts=chunk.counts[:kept]
-            )
+            chunk = replace(chunk, samples=chunk.samples[:kept], stamps=chunk.stamps[:kept], counts=chunk.counts[:kept])
             self._held = np.concatenate([self._held, chunk.samples])
             with self._writer.lock:
                 self._writer.add_samples(chunk)

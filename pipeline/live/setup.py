@@ -47,17 +47,14 @@ def prepare(
     length_s: float,
 ) -> Setup:
     """``baseline_s`` of None leaves the choice here. ``length_s`` is how long the session can last."""
-    budget, notes = Budget(), []
+    budget = Budget()
+    notes: list[str] = []
     phases = read_protocol(protocol) if protocol else []
     own = open_baseline(options.get("baseline"), options, budget)
     other = load(reference, options.reading, budget, "the reference") if reference is not None else None
     others_baseline = open_baseline(options.get("reference_baseline"), options, budget) or own
     recording = other.content if other and is_eeg(other) and isinstance(other.content, Recording) else None
-    if (
-        recording is not None
-        and options.get("reference_baseline") is None
-        and Header.of(recording, "").has_baseline
-    ):
+    if recording is not None and options.get("reference_baseline") is None and Header.of(recording, "").has_baseline:
         others_baseline = None
     if own is not None and (baseline_s or any(phase.baseline for phase in phases)):
         raise NeurobisimError("give either --baseline or a baseline phase, not both.")
@@ -83,9 +80,7 @@ def prepare(
     calibration = None if own is None else calibration_for(sessions[0], None, own, settings)
     final = {**settings.to_json(), **vars(options.reading), "preset": options.preset}
     if other:
-        recipe = recipe_for(
-            other, settings, others_baseline, options.get("reference_crop"), agreement.use_stored
-        )
+        recipe = recipe_for(other, settings, others_baseline, options.get("reference_crop"), agreement.use_stored)
         try:
             lts = Side.make(other, recipe, budget).lts()
         except Undecided as reason:

@@ -52,10 +52,7 @@ def render(state: dict[str, Any], width: int) -> RenderableType:
         lines.append(Text(f"versus  {state['reference']['text']}"))
     if state["markers"]:
         lines.append(
-            Text(
-                "marks   "
-                + ", ".join(f"{m['name']} {clock(int(m['seconds']))}" for m in state["markers"][-4:])
-            )
+            Text("marks   " + ", ".join(f"{m['name']} {clock(int(m['seconds']))}" for m in state["markers"][-4:]))
         )
     lost = f", {state['lost_seconds']:.1f} s lost" if state["gaps"] else ""
     title = Text(f"{state['board']}, {clock(int(state['seconds']))}{lost}, saving to {state['file']}")
@@ -88,9 +85,7 @@ def _write_line(descriptor: int, text: str) -> None:
 
 
 def json_lines(session: LiveSession) -> Any:
-    return _draining(
-        session.subscribe("cell"), lambda event: _write_line(sys.stdout.fileno(), json.dumps(event))
-    )
+    return _draining(session.subscribe("cell"), lambda event: _write_line(sys.stdout.fileno(), json.dumps(event)))
 
 
 @contextmanager
@@ -122,9 +117,7 @@ def display(session: LiveSession) -> Iterator[None]:
         strip.append(event["cell"])
         if len(strip) == 10:
             versus = event.get("reference", {}).get("text", "")
-            _write_line(
-                sys.stderr.fileno(), f"{clock(event['session_seconds'])}  {''.join(strip)}  {versus}".rstrip()
-            )
+            _write_line(sys.stderr.fileno(), f"{clock(event['session_seconds'])}  {''.join(strip)}  {versus}".rstrip())
             strip.clear()
 
     with _draining(session.subscribe("cell", "notice"), log):

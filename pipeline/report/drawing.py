@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -55,15 +56,15 @@ def _layout(states: range, edges: dict[tuple[int, int], str]) -> tuple[_Places, 
 
 
 def _arrow(axes: Axes, start: np.ndarray, end: np.ndarray, text: str, bend: float, colour: str) -> None:
-    style = {"color": colour, "linewidth": 1.6 if colour == MARK else 0.8}
+    style: dict[str, Any] = {"color": colour, "linewidth": 1.6 if colour == MARK else 0.8}
     if np.array_equal(start, end):
         outward = start / (np.linalg.norm(start) or 1)
         axes.add_patch(Circle(start + 0.19 * outward, 0.12, fill=False, **style))
         middle = start + 0.38 * outward
     else:
-        shape = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "mutation_scale": 10}
+        shape: dict[str, Any] = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "mutation_scale": 10}
         axes.add_patch(
-            FancyArrowPatch(start, end, shrinkA=_NODE_PT / 2, shrinkB=_NODE_PT / 2, **shape, **style)
+            FancyArrowPatch(tuple(start), tuple(end), shrinkA=_NODE_PT / 2, shrinkB=_NODE_PT / 2, **shape, **style)
         )
         along = end - start
         t = 0.42 if bend else 0.47
@@ -72,7 +73,7 @@ def _arrow(axes: Axes, start: np.ndarray, end: np.ndarray, text: str, bend: floa
     if start[1] == end[1] and start[0] != end[0] and not bend:
         middle = middle + np.array([0, 0.42])
     axes.text(
-        *middle, _shown(text), ha="center", va="center", color=colour, fontsize=10, weight="bold", bbox=box
+        middle[0], middle[1], _shown(text), ha="center", va="center", color=colour, fontsize=10, weight="bold", bbox=box
     )
 
 
@@ -90,14 +91,14 @@ def draw_lts(axes: Axes, lts: LTS, name: str, step: int | None, as_chain: bool) 
     for (source, target), text in edges.items():
         _arrow(axes, places[source], places[target], text, _BEND * bends, MARK if source == step else INK)
     for state, place in places.items():
-        edge = {
+        edge: dict[str, Any] = {
             "markeredgecolor": MARK if state == step else INK,
             "markeredgewidth": 2.2 if state == lts.initial else 0.8,
         }
         axes.plot(*place, "o", markersize=_NODE_PT - 2, markerfacecolor="#F1F3F5", **edge)
         trit = "" if lts.colour(state) == NOTHING else f" {SYMBOLS[lts.colour(state) + 1]}"
         text = _shown(lts.name(state)[:7] + trit)
-        axes.text(*place, text, ha="center", va="center", fontsize=8 if len(text) < 5 else 6)
+        axes.text(place[0], place[1], text, ha="center", va="center", fontsize=8 if len(text) < 5 else 6)
     part = f"; states {states[0]:,} to {states[-1]:,} are drawn" if len(states) < lts.n_states else ""
     axes.set_title(f"{name}: {lts.n_states:,} states, {lts.n_transitions:,} transitions{part}")
     axes.set_axis_off()

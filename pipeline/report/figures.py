@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
 import numpy as np
@@ -27,7 +27,7 @@ from .templates import COLOURS, HEIGHTS, commonest
 if TYPE_CHECKING:
     from ..result import Result
 
-STYLE = {
+STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 9,
     "axes.spines.top": False,
@@ -75,16 +75,11 @@ def _focus(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
         axes.axhspan(HIGH, 1, color=COLOURS[1], alpha=0.1, linewidth=0)
         axes.axhspan(0, LOW, color=COLOURS[-1], alpha=0.13, linewidth=0)
         for metric, column, line in zip(
-            session.recipe.settings.metric,
-            () if session.scores is None else session.scores.T,
-            "-:-:-",
-            strict=False,
+            session.recipe.settings.metric, () if session.scores is None else session.scores.T, "-:-:-", strict=False
         ):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", RuntimeWarning)  # a stretch without focus has no percentile
-                low, middle, high = np.nanpercentile(_binned(column, size), (10, 50, 90), axis=1).reshape(
-                    3, -1
-                )
+                low, middle, high = np.nanpercentile(_binned(column, size), (10, 50, 90), axis=1).reshape(3, -1)
             seconds = (np.arange(len(middle)) + 0.5) * size * session.step_s
             axes.fill_between(seconds, low, high, color=INK, alpha=0.2, linewidth=0)
             axes.plot(
@@ -99,26 +94,18 @@ def _focus(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
             )
         for time, cue in session.cues if len(session.cues) <= _MAX_CUE_LINES else ():
             axes.axvline(time, color=INK, linewidth=0.5, linestyle=":")
-            axes.annotate(
-                cue[:16], (time, 0.02), xytext=(2, 0), textcoords="offset points", fontsize=7, rotation=90
-            )
+            axes.annotate(cue[:16], (time, 0.02), xytext=(2, 0), textcoords="offset points", fontsize=7, rotation=90)
         if mark is not None:
             axes.axvline((mark + 0.5) * session.step_s, color=MARK, linewidth=1.5)
         if session.scores is not None and session.scores.shape[1] > 1:
             axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=5, borderaxespad=0)
-        detail = (
-            f" (median and 10th to 90th percentile of each {clock(size * session.step_s)})"
-            if size > 1
-            else ""
-        )
+        detail = f" (median and 10th to 90th percentile of each {clock(size * session.step_s)})" if size > 1 else ""
         axes.set(ylim=(-0.02, 1.02), yticks=(0, LOW, HIGH, 1), ylabel="focus", title=name + detail)
         _time_axis(axes, 0, _duration(sessions))
     return figure
 
 
-def _strip_pair(
-    axes: Axes, sessions: Sequence[Encoding], marks: Sequence[int | None], first: int, stop: int
-) -> None:
+def _strip_pair(axes: Axes, sessions: Sequence[Encoding], marks: Sequence[int | None], first: int, stop: int) -> None:
     for row, session, mark in zip((1.3, 0.0), sessions, marks, strict=False):
         part = session.cells[first:stop]
         shown = commonest(part, _BINS)
@@ -126,12 +113,7 @@ def _strip_pair(
         for code, height in HEIGHTS.items():
             if height and np.any(shown == code):
                 axes.stairs(
-                    row + height * (shown == code),
-                    edges,
-                    baseline=row,
-                    fill=True,
-                    color=COLOURS[code],
-                    linewidth=0,
+                    row + height * (shown == code), edges, baseline=row, fill=True, color=COLOURS[code], linewidth=0
                 )
         axes.hlines(row, edges[0], edges[-1], color=INK, linewidth=0.4)
         if mark is not None:
@@ -148,20 +130,15 @@ def _strips(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure
     figure = _figure(1.7 if centre is None else 3.3)
     rows = figure.subplots(1 if centre is None else 2, squeeze=False)[:, 0]
     _strip_pair(rows[0], sessions, marks, 0, longest)
-    rows[0].set_title(
-        "The whole of each session" + " (the commonest cell of each stretch)" * (longest > _BINS)
-    )
+    rows[0].set_title("The whole of each session" + " (the commonest cell of each stretch)" * (longest > _BINS))
     if centre is not None:
         first = max(0, centre - _ZOOM_CELLS // 2)
         near = [mark if mark is not None and first <= mark < first + _ZOOM_CELLS else None for mark in marks]
         _strip_pair(rows[1], sessions, near, first, first + _ZOOM_CELLS)
         rows[1].set_title("Around the divergence")
-    codes = [1, 0, -1, NOTHING] + [CONTRADICTION] * any(
-        CONTRADICTION in session.cells for session in sessions
-    )
+    codes = [1, 0, -1, NOTHING] + [CONTRADICTION] * any(CONTRADICTION in session.cells for session in sessions)
     keys = [
-        Patch(facecolor=COLOURS[c], edgecolor=INK, linewidth=0.3, label=f"{WORDS[c]} ({SYMBOLS[c + 1]})")
-        for c in codes
+        Patch(facecolor=COLOURS[c], edgecolor=INK, linewidth=0.3, label=f"{WORDS[c]} ({SYMBOLS[c + 1]})") for c in codes
     ]
     figure.legend(handles=keys, loc="outside lower center", ncols=5)
     return figure
@@ -180,18 +157,13 @@ def _artifacts(signals: dict[str, Signal], hop_s: float) -> Figure:
         colours[..., 3] = np.where(shares.any(axis=0), np.clip(0.1 + shares.sum(axis=0), 0, 1), 0).T
         axes.set_facecolor(_FAULT_COLOURS[0])
         axes.imshow(
-            colours,
-            aspect="auto",
-            interpolation="none",
-            extent=(0, len(starts) * size * hop_s, count - 0.5, -0.5),
+            colours, aspect="auto", interpolation="none", extent=(0, len(starts) * size * hop_s, count - 0.5, -0.5)
         )
         shown = range(0, count, -(-count // 32))
         axes.set_yticks(shown, [signal.channels[index][:14] for index in shown], fontsize=7)
         axes.set_title(name + " (stronger colour for a larger share of each stretch)" * (size > 1))
         _time_axis(axes, 0, max(len(signal.faults) for signal in signals.values()) * hop_s)
-    keys = [
-        Patch(facecolor=colour, label=word) for colour, word in zip(_FAULT_COLOURS, _FAULT_WORDS, strict=True)
-    ]
+    keys = [Patch(facecolor=colour, label=word) for colour, word in zip(_FAULT_COLOURS, _FAULT_WORDS, strict=True)]
     figure.legend(handles=keys, loc="outside lower center", ncols=6)
     return figure
 
@@ -213,9 +185,7 @@ def _spectra(signals: dict[str, Signal]) -> Figure:
 
 def _quotients(result: Result) -> Figure:
     systems, divergence = result.quotients(), result.divergence or {}
-    are_chains = all(
-        lts.n_transitions == lts.n_states - 1 and np.diff(lts.offsets).max() <= 1 for lts in systems
-    )
+    are_chains = all(lts.n_transitions == lts.n_states - 1 and np.diff(lts.offsets).max() <= 1 for lts in systems)
     figure = _figure(2.2 if are_chains else 4.4)
     panels = figure.subplots(2, 1) if are_chains else figure.subplots(1, 2)
     names = ("implementation", "spec") if result.relation.startswith("refines") else ("A", "B")
@@ -228,9 +198,7 @@ def figures(result: Result) -> dict[str, Figure]:
     """Those that apply, of: focus, trits, artifacts, spectra and quotients."""
     sessions, made = result.sessions, {}
     marks = (result.divergence or {}).get("windows", [None, None])
-    signals = {
-        name: s.signal for name, s in zip("AB", sessions, strict=False) if s.signal and len(s.signal.faults)
-    }
+    signals = {name: s.signal for name, s in zip("AB", sessions, strict=False) if s.signal and len(s.signal.faults)}
     with mpl.rc_context(STYLE):
         if len(sessions) == 2 and any(len(session.cells) for session in sessions):
             if any(session.scores is not None for session in sessions):

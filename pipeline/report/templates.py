@@ -43,6 +43,4 @@ def strip_svg(cells: Cells) -> Markup:
         code = int(shown[start])
         paths[code] += f"M{start} 10v-{10 * HEIGHTS[code]:.0f}h{length}V10z"
     shapes = "".join(f'<path fill="{COLOURS[code]}" d="{path}"/>' for code, path in paths.items() if path)
-    return Markup(
-        f'<svg class="strip" viewBox="0 0 {max(1, len(shown))} 10" preserveAspectRatio="none">{shapes}</svg>'
-    )
+    return Markup(f'<svg class="strip" viewBox="0 0 {max(1, len(shown))} 10" preserveAspectRatio="none">{shapes}</svg>')

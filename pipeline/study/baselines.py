@@ -18,16 +18,14 @@ from .discovery import Entry
 SUBJECT = "{subject}"
 
 
-def baseline_of(
-    entry: Entry, given: Any, entries: list[Entry]
-) -> Entry | dict[str, Any] | str | list[Any] | None:
+def baseline_of(entry: Entry, given: Any, entries: list[Entry]) -> Entry | dict[str, Any] | str | list[Any] | None:
     """``given`` is one baseline for all, a path with ``{subject}``, a pattern of names, or a map by subject."""
     if isinstance(given, Mapping):
         if entry.subject not in given:
             raise NeurobisimError(f"no baseline is given for the subject {entry.subject}.")
         given = given[entry.subject]
     if given is None or isinstance(given, list | tuple):
-        return given and list(given)
+        return list(given) if given else None
     if isinstance(given, Calibration):
         return given.to_json()
     if not is_path(given):
@@ -37,9 +35,7 @@ def baseline_of(
         paths = sorted(glob.glob(text.replace(SUBJECT, glob.escape(entry.subject)), recursive=True))
     elif "*" in text and not os.path.exists(text):
         own = (other.path for other in entries if other.subject == entry.subject)
-        paths = [
-            path for path in own if fnmatch.fnmatch(Path(path).name, text) or fnmatch.fnmatch(path, text)
-        ]
+        paths = [path for path in own if fnmatch.fnmatch(Path(path).name, text) or fnmatch.fnmatch(path, text)]
     elif names_a_span(given):
         return text
     else:
@@ -47,7 +43,5 @@ def baseline_of(
     if not paths:
         raise NeurobisimError(f"no baseline matches {text!r} for the subject {entry.subject}.")
     first = os.path.abspath(paths[0])
-    own_entry = (
-        other for other in entries if other.subject == entry.subject and os.path.abspath(other.path) == first
-    )
+    own_entry = (other for other in entries if other.subject == entry.subject and os.path.abspath(other.path) == first)
     return next(own_entry, Entry(paths[0], ""))

@@ -23,9 +23,7 @@ def code_digest() -> str:
     """Of our source and the libraries' versions, so that no upgrade or edit is served old results."""
     digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
     root = Path(__file__).parents[2]
-    for source in sorted(
-        file for layer in ("models", "devices", "pipeline") for file in (root / layer).rglob("*.py")
-    ):
+    for source in sorted(file for layer in ("models", "devices", "pipeline") for file in (root / layer).rglob("*.py")):
         digest.update(source.read_bytes())
     return digest.hexdigest()
 
@@ -59,9 +57,7 @@ class Cache:
         # The suffix and the BIDS sidecars decide how a file is read. Its name and place do not.
         manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in entries]
         span = None if isinstance(task.baseline, Entry) else task.baseline
-        key = json.dumps(
-            [VERSION, code_digest(), contents, manner, span, task.options, task.agreed], sort_keys=True
-        )
+        key = json.dumps([VERSION, code_digest(), contents, manner, span, task.options, task.agreed], sort_keys=True)
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
 
     def get(self, task: Task) -> dict[str, Any] | None:
@@ -79,9 +75,7 @@ class Cache:
         if file and unchanged and "error" not in outcome:
             with suppress(OSError, NeurobisimError):
                 file.parent.mkdir(parents=True, exist_ok=True)
-                write_text(
-                    file, json.dumps({"version": VERSION, "outcome": outcome, "checksum": _checksum(outcome)})
-                )
+                write_text(file, json.dumps({"version": VERSION, "outcome": outcome, "checksum": _checksum(outcome)}))
 
 
 def _checksum(outcome: Any) -> str:

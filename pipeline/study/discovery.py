@@ -43,9 +43,7 @@ class Entry:
             found += [path.parent / name for name in named]
         if path.suffix.lower() == ".fif":
             found += [
-                part
-                for part in path.parent.iterdir()
-                if re.fullmatch(re.escape(path.stem) + r"-\d+\.fif", part.name)
+                part for part in path.parent.iterdir() if re.fullmatch(re.escape(path.stem) + r"-\d+\.fif", part.name)
             ]
         if self.bids_root:
             folders = [folder for folder in path.parents if folder.is_relative_to(self.bids_root)]
@@ -107,9 +105,7 @@ def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[Ent
     for given in inputs:
         path = Path(given)
         is_folder = path.is_dir() and path.suffix != ".mff"
-        for entry in (
-            _in_folder(path, pattern) if is_folder else [Entry(os.fspath(given), subject_of(path, pattern))]
-        ):
+        for entry in _in_folder(path, pattern) if is_folder else [Entry(os.fspath(given), subject_of(path, pattern))]:
             entries.setdefault(os.path.abspath(entry.path), entry)
     if not entries:
         raise NeurobisimError(f"no session found. In folders, these are looked for: {' '.join(_SUFFIXES)}.")

@@ -54,9 +54,7 @@ class Grouping:
 
     def __init__(self, members: list[Member], agreement: Agreement, options: Options, cached: int) -> None:
         self._members, self._options, self._cached = members, options, cached
-        self._classes: list[list[Member]] = [
-            [] for _ in range(max((m.number or 0 for m in members), default=0))
-        ]
+        self._classes: list[list[Member]] = [[] for _ in range(max((m.number or 0 for m in members), default=0))]
         for member in members:
             if member.number:
                 self._classes[member.number - 1].append(member)
@@ -78,11 +76,7 @@ class Grouping:
         sides = [side for index in (a, b) if (side := self._classes[index][0].side)]
         budget = Budget()
         return Result(
-            judge(sides, self.settings["equivalence"], self._options, budget),
-            sides,
-            [],
-            self._options,
-            budget,
+            judge(sides, self.settings["equivalence"], self._options, budget), sides, [], self._options, budget
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -91,9 +85,7 @@ class Grouping:
             "classes": self.classes,
             "unknown": [{"path": path, "reason": reason} for path, reason in self.unknown.items()],
             "errors": [{"path": path, "reason": reason} for path, reason in self.errors.items()],
-            "sessions": [
-                {"class": m.number, **{key: getattr(m, key) for key in keys}} for m in self._members
-            ],
+            "sessions": [{"class": m.number, **{key: getattr(m, key) for key in keys}} for m in self._members],
             "settings": self.settings,
             "notes": self.notes,
             "cached": self._cached,
@@ -164,9 +156,7 @@ def group(
 
 
 def _tasks(entries: list[Entry], members: list[Member], options: Options) -> dict[Member, Task]:
-    passed = {
-        name: _plain(value) for name, value in options.values.items() if name in ("preset", "crop", *READING)
-    }
+    passed = {name: _plain(value) for name, value in options.values.items() if name in ("preset", "crop", *READING)}
     by_subject: dict[str, list[Entry]] = {}
     for entry in entries:
         by_subject.setdefault(entry.subject, []).append(entry)
@@ -181,12 +171,10 @@ def _tasks(entries: list[Entry], members: list[Member], options: Options) -> dic
 
 
 def _header(values: dict[str, Any], name: str) -> Header:
-    return Header(**values | {"name": name, "channels": tuple(values["channels"])})
+    return replace(Header(**values), name=name, channels=tuple(values["channels"]))
 
 
-def _agree(
-    outcomes: dict[Member, dict[str, Any]], options: Options
-) -> tuple[Agreement, dict[Member, Header]]:
+def _agree(outcomes: dict[Member, dict[str, Any]], options: Options) -> tuple[Agreement, dict[Member, Header]]:
     """Common settings for the study. A file that shares no channel with most others is set aside."""
     headers = {
         member: _header(outcome["header"], member.path)
@@ -198,33 +186,25 @@ def _agree(
         for keys, _ in Counter(header.keys for header in headers.values()).most_common():
             shared = shared & keys or shared or keys
         for member in [member for member, header in headers.items() if not shared <= header.keys]:
-            cause = (
-                f"its channels ({', '.join(headers.pop(member).channels[:8])}) are not those of most sessions"
-            )
+            cause = f"its channels ({', '.join(headers.pop(member).channels[:8])}) are not those of most sessions"
             member.fail("error", f"{member.path}: {cause}. Group it apart, or pass --channels all.")
     rests = [outcomes[member]["baseline"] for member in headers]
     baselines = [_header(rest, "a baseline") if isinstance(rest, dict) else rest for rest in rests]
     return agree(list(headers.values()), baselines, options), headers
 
 
-def _systems(
-    outcomes: dict[Member, dict[str, Any]], agreement: Agreement, options: Options
-) -> dict[Member, LTS]:
+def _systems(outcomes: dict[Member, dict[str, Any]], agreement: Agreement, options: Options) -> dict[Member, LTS]:
     recipe, systems = Recipe(agreement.settings), {}
     for member, outcome in outcomes.items():
         try:
             if member.status != "grouped":
                 continue
             if "error" in outcome:
-                raise NeurobisimError(
-                    outcome["error"].replace(os.path.join(os.getcwd(), member.path), member.path)
-                )
+                raise NeurobisimError(outcome["error"].replace(os.path.join(os.getcwd(), member.path), member.path))
             member.started, session = outcome.get("started"), None
             if not outcome.get("is_system"):
                 cues = tuple((time, name) for time, name in outcome["cues"])
-                session = Encoding(
-                    member.path, from_text(outcome["trits"]), outcome["step_s"], recipe, cues=cues
-                )
+                session = Encoding(member.path, from_text(outcome["trits"]), outcome["step_s"], recipe, cues=cues)
             found = Input(member.path, session.cells if session else read_aut(member.path))
             member.side = Side(found, recipe, session, rename=options.rename, hide=options.hide)
             systems[member] = member.side.lts()
@@ -233,9 +213,7 @@ def _systems(
         except Undecided as reason:
             member.fail("unknown", str(reason))
     if saturated := sum(bool(outcomes[member].get("warnings")) for member in systems):
-        agreement.notes.append(
-            f"{saturated} sessions sit at one level in over 95% of their windows; --baseline helps."
-        )
+        agreement.notes.append(f"{saturated} sessions sit at one level in over 95% of their windows; --baseline helps.")
     return systems
 
 

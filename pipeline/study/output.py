@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import json
-from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,30 +35,28 @@ def write_csv(members: list[Member], settings: dict[str, Any], path: PathLike) -
     write_text(path, "\N{ZERO WIDTH NO-BREAK SPACE}" + text.getvalue())
 
 
-def _neighbours(words: list[str]) -> list[int]:
+def _shared_length(a: list[str], b: list[str]) -> int:
+    return next((index for index, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
+def _neighbours(words: list[list[str]]) -> list[int]:
     """For each word, the other that shares its longest beginning. That one is next to it in sorted order."""
     order, nearest = sorted(range(len(words)), key=words.__getitem__), [0] * len(words)
     for rank, index in enumerate(order):
         beside = [*order[max(0, rank - 1) : rank], *order[rank + 1 : rank + 2]]
-        nearest[index] = max(
-            beside, key=lambda other: len(commonprefix([words[index], words[other]])), default=index
-        )
+        nearest[index] = max(beside, key=lambda other: _shared_length(words[index], words[other]), default=index)
     return nearest
 
 
-def _outline(member: Member) -> str:
+def _outline(member: Member) -> list[str]:
     lts = member.side.lts() if member.side else None
-    return " ".join(lts.labels[label] for label in lts.label[:5000].tolist()) if lts else ""
+    return [lts.labels[label] for label in lts.label[:5000].tolist()] if lts else []
 
 
 def write_page(grouping: Grouping, members: list[Member], path: PathLike) -> None:
     def row(member: Member) -> dict[str, Any]:
         session = member.side.encoding if member.side else None
-        return {
-            **vars(member),
-            "name": Path(member.path).name,
-            "strip": strip_svg(session.cells) if session else "",
-        }
+        return {**vars(member), "name": Path(member.path).name, "strip": strip_svg(session.cells) if session else ""}
 
     rows = {member.path: row(member) for member in members}
     by_path = {member.path: member for member in members}
@@ -67,17 +64,11 @@ def write_page(grouping: Grouping, members: list[Member], path: PathLike) -> Non
     classes = []
     for index, paths in enumerate(grouping.classes):
         others = range(len(nearest)) if len(nearest) <= _ALL_AGAINST_ALL else [nearest[index]]
-        differences = [
-            (other + 1, grouping.difference(index, other).reason) for other in others if other != index
-        ]
-        classes.append(
-            {"number": index + 1, "members": [rows[path] for path in paths], "differences": differences}
-        )
+        differences = [(other + 1, grouping.difference(index, other).reason) for other in others if other != index]
+        classes.append({"number": index + 1, "members": [rows[path] for path in paths], "differences": differences})
     people: dict[str, list[dict[str, Any]]] = {}
     for member in sorted(
         members, key=lambda member: (natural(member.subject), member.started or "", natural(member.path))
     ):
         people.setdefault(member.subject, []).append(rows[member.path])
-    write_text(
-        path, render("group.html", grouping=grouping, classes=classes, people=people, total=len(members))
-    )
+    write_text(path, render("group.html", grouping=grouping, classes=classes, people=people, total=len(members)))

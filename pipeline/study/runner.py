@@ -34,9 +34,7 @@ def _on_cores(tasks: Sequence[Task], jobs: int | None) -> Iterator[tuple[int, di
 
     folder = os.getcwd()  # a worker that is reused may have started elsewhere
     parallel = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
-    yield from parallel(
-        delayed(_numbered)(index, _absolute(task, folder)) for index, task in enumerate(tasks)
-    )
+    yield from parallel(delayed(_numbered)(index, _absolute(task, folder)) for index, task in enumerate(tasks))
 
 
 def _absolute(task: Task, folder: str) -> Task:
@@ -59,9 +57,7 @@ def _on_worker(task: Task, code: str, contents: list[str | None]) -> dict[str, A
             "error": f"{task.entry.path}: a worker has other versions of neurobisim or its libraries. Install the same."
         }
     if [content_digest(entry) for entry in _entries(task)] != contents:
-        return {
-            "error": f"{task.entry.path}: a worker does not see the same file at this path. Share the folder."
-        }
+        return {"error": f"{task.entry.path}: a worker does not see the same file at this path. Share the folder."}
     return run_task(task)
 
 
@@ -75,9 +71,7 @@ def _on_cluster(
     try:
         from distributed import Client, as_completed
     except ImportError as error:
-        raise NeurobisimError(
-            "--scheduler needs Dask. In the project's folder, run: pip install '.[dask]'"
-        ) from error
+        raise NeurobisimError("--scheduler needs Dask. In the project's folder, run: pip install '.[dask]'") from error
     try:
         client = Client(address, timeout=_CONNECT_WAIT_S, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -99,9 +93,7 @@ def _on_cluster(
             try:
                 outcome = future.result()
             except Exception as error:  # the scheduler gave up on it, after it had ended several workers
-                outcome = {
-                    "error": f"{tasks[futures[future]].entry.path}: failed on the cluster ({error!r})."
-                }
+                outcome = {"error": f"{tasks[futures[future]].entry.path}: failed on the cluster ({error!r})."}
             yield futures[future], outcome
 
 
@@ -114,18 +106,11 @@ def _stamp(entry: Entry) -> Any:
 
 class Runner:
     def __init__(
-        self,
-        tasks: Sequence[Task],
-        folder: Path | None,
-        jobs: int | None,
-        scheduler: str | None,
-        progress: Progress,
+        self, tasks: Sequence[Task], folder: Path | None, jobs: int | None, scheduler: str | None, progress: Progress
     ) -> None:
         if jobs is not None and jobs < 1:
             raise NeurobisimError(f"--jobs must be 1 or more, not {jobs}.")
-        entries = (
-            list({entry: None for task in tasks for entry in _entries(task)}) if folder or scheduler else []
-        )
+        entries = list({entry: None for task in tasks for entry in _entries(task)}) if folder or scheduler else []
         self._stamps = {entry: _stamp(entry) for entry in entries}
         with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
             self._digests = dict(zip(entries, pool.map(content_digest, entries), strict=True))
@@ -139,15 +124,11 @@ class Runner:
         if todo:
             self._progress(done, len(tasks))
             results = (
-                _on_cluster(todo, self._scheduler, self._digests)
-                if self._scheduler
-                else _on_cores(todo, self._jobs)
+                _on_cluster(todo, self._scheduler, self._digests) if self._scheduler else _on_cores(todo, self._jobs)
             )
             for count, (index, outcome) in enumerate(results, done + 1):
                 task, outcome = todo[index], json.loads(json.dumps(outcome))  # as the cache would give it
-                self.cache.put(
-                    task, outcome, all(self._stamps.get(entry) == _stamp(entry) for entry in _entries(task))
-                )
+                self.cache.put(task, outcome, all(self._stamps.get(entry) == _stamp(entry) for entry in _entries(task)))
                 outcomes[missing[index]] = outcome
                 self._progress(count, len(tasks))
         return [outcome or {} for outcome in outcomes]

@@ -54,8 +54,7 @@ def open_entry(entry: Entry, options: Options) -> Input:
         warnings.simplefilter("ignore")
         where = mne_bids.get_bids_path_from_fname(Path(entry.path), check=False).update(root=entry.bids_root)
         return Input(
-            entry.path,
-            from_raw(mne_bids.read_raw_bids(where, verbose="error"), options.reading, entry.path, "bids"),
+            entry.path, from_raw(mne_bids.read_raw_bids(where, verbose="error"), options.reading, entry.path, "bids")
         )
 
 
@@ -64,9 +63,7 @@ def _baseline(task: Task, options: Options) -> Baseline:
     if isinstance(given, dict):
         return Calibration.from_json(given, "baseline")
     if isinstance(given, Entry):
-        return open_baseline(
-            open_entry(given, options) if given.bids_root else Path(given.path), options, Budget()
-        )
+        return open_baseline(open_entry(given, options) if given.bids_root else Path(given.path), options, Budget())
     return tuple(given) if isinstance(given, list) else given
 
 
@@ -80,23 +77,16 @@ def run_task(task: Task) -> dict[str, Any]:
             return {"is_system": True}
         baseline = _baseline(task, options) if is_eeg(found) else None
         header = (
-            Header.of(found.content, found.name)
-            if isinstance(found.content, Recording) and is_eeg(found)
-            else None
+            Header.of(found.content, found.name) if isinstance(found.content, Recording) and is_eeg(found) else None
         )
         rest = baseline_header(baseline)
-        outcome |= {
-            "header": header and asdict(header),
-            "baseline": asdict(rest) if isinstance(rest, Header) else rest,
-        }
+        outcome |= {"header": header and asdict(header), "baseline": asdict(rest) if isinstance(rest, Header) else rest}
         outcome["started"] = getattr(found.content, "started", None)
         terms = task.agreed or encoding_terms(
             agree([header] if header else [], [rest] if header else [], options), header
         )
         outcome["terms"] = terms
-        recipe = recipe_for(
-            found, Settings.of(terms["settings"]), baseline, options.get("crop"), terms["use_stored"]
-        )
+        recipe = recipe_for(found, Settings.of(terms["settings"]), baseline, options.get("crop"), terms["use_stored"])
         session = encode(found, recipe, Budget())
         return outcome | {
             "trits": session.trits,

@@ -50,9 +50,7 @@ class Golden:
             path.parent.mkdir(parents=True, exist_ok=True)
             session.save(path)
         elif not path.exists():
-            raise AssertionError(
-                f"{path} does not exist. Run pytest {UPDATE_FLAG} to write it, then commit it."
-            )
+            raise AssertionError(f"{path} does not exist. Run pytest {UPDATE_FLAG} to write it, then commit it.")
         try:
             assert_bisimilar(path, source, **{f"{k}_b" if k == "crop" else k: v for k, v in options.items()})
         except AssertionError as failure:

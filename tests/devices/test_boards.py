@@ -25,7 +25,10 @@ def run_for(session, seconds):
 @pytest.mark.parametrize(("board", "per_sample"), [("cyton", 1), ("cyton-daisy", 2)])
 def test_dropped_frames_and_late_frames(tmp_path, board, per_sample):
     path = tmp_path / "a.nbs"
-    with EmulatedCyton(daisy=per_sample == 2) as dongle, LiveSession(board, path, serial_port=dongle.port, baseline_seconds=0) as session:
+    with (
+        EmulatedCyton(daisy=per_sample == 2) as dongle,
+        LiveSession(board, path, serial_port=dongle.port, baseline_seconds=0) as session,
+    ):
         run_for(session, 1.2)
         for count, frames in enumerate((10, 256), 1):
             dongle.drop(frames)
@@ -45,7 +48,10 @@ def test_dropped_frames_and_late_frames(tmp_path, board, per_sample):
 @pytest.mark.parametrize(("board", "fault"), [("cyton", "unplug"), ("cyton-daisy", "unplug"), ("cyton", "silence")])
 def test_the_watchdog_reconnects_into_the_same_session(tmp_path, board, fault):
     path = tmp_path / "a.nbs"
-    with EmulatedCyton(daisy="daisy" in board) as dongle, LiveSession(board, path, serial_port=dongle.port, baseline_seconds=0) as session:
+    with (
+        EmulatedCyton(daisy="daisy" in board) as dongle,
+        LiveSession(board, path, serial_port=dongle.port, baseline_seconds=0) as session,
+    ):
         step_until(session, lambda state: state["feedback"]["brightness"] == 1 and state["seconds"] > 2)
         dongle.unplug() if fault == "unplug" else dongle.silence(5.5)
         step_until(session, lambda state: state["alert"])
@@ -57,11 +63,16 @@ def test_the_watchdog_reconnects_into_the_same_session(tmp_path, board, fault):
     assert stored_trits(path).startswith("++.....")
 
 
-@pytest.mark.parametrize(("board", "sfreq", "width", "per_packet", "period"), [("muse-2", 256, 8, 12, 65_536), ("muse-2016", 256, 7, 12, 65_536), ("ganglion", 200, 15, 2, 100)])
+@pytest.mark.parametrize(
+    ("board", "sfreq", "width", "per_packet", "period"),
+    [("muse-2", 256, 8, 12, 65_536), ("muse-2016", 256, 7, 12, 65_536), ("ganglion", 200, 15, 2, 100)],
+)
 def test_muse_and_ganglion_layouts_through_the_playback_board(tmp_path, write, board, sfreq, width, per_packet, period):
     x = simulate("low:2,high:1", n_channels=4, sfreq=sfreq).samples
     at = np.delete(np.arange(len(x)), np.s_[264:288])
-    file = write("a.csv", formats.brainflow(x[at], sfreq, at, width, at // per_packet % period, formats.EPOCH + at / sfreq))
+    file = write(
+        "a.csv", formats.brainflow(x[at], sfreq, at, width, at // per_packet % period, formats.EPOCH + at / sfreq)
+    )
     session = LiveSession("playback", tmp_path / "a.nbs", file=file, master_board=board).run()
     assert read_recording(session.path).gaps.tolist() == [[264, 24]]
     assert stored_trits(session.path) == trits(file).trits == "-.+"
@@ -76,7 +87,18 @@ def test_the_synthetic_board_streams_and_outlives_an_older_object(tmp_path):
     assert (stored_trits(session.path), len(read_recording(session.path).channels)) == ("+", 16)
 
 
-@pytest.mark.parametrize(("given", "name"), [("Muse 2", "muse-2"), ("38", "muse-2"), ("daisy", "cyton-daisy"), ("CYTON_DAISY_BOARD", "cyton-daisy"), (-1, "synthetic"), ("crown", "crown"), ("GANGLION_BOARD", "ganglion-dongle")])
+@pytest.mark.parametrize(
+    ("given", "name"),
+    [
+        ("Muse 2", "muse-2"),
+        ("38", "muse-2"),
+        ("daisy", "cyton-daisy"),
+        ("CYTON_DAISY_BOARD", "cyton-daisy"),
+        (-1, "synthetic"),
+        ("crown", "crown"),
+        ("GANGLION_BOARD", "ganglion-dongle"),
+    ],
+)
 def test_boards_go_by_friendly_name_brainflow_name_or_id(given, name):
     assert find_board(given).name == name
 

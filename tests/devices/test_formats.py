@@ -40,7 +40,9 @@ def zipped(text):
 
 
 def each_row(text, change):
-    return "".join(line + "\n" if line.startswith("%") else change(re.split(r", ?|\t", line)) + "\n" for line in text.splitlines())
+    return "".join(
+        line + "\n" if line.startswith("%") else change(re.split(r", ?|\t", line)) + "\n" for line in text.splitlines()
+    )
 
 
 def commas(cells):
@@ -100,7 +102,11 @@ def test_an_export_keeps_gaps_and_markers(tmp_path, suffix):
     export(recording, tmp_path / f"data{suffix}")
     again = read_recording(tmp_path / f"data{suffix}")
     assert len(recording.gaps) > 2
-    assert (again.gaps.tolist(), again.markers, again.channels) == (recording.gaps.tolist(), recording.markers, recording.channels)
+    assert (again.gaps.tolist(), again.markers, again.channels) == (
+        recording.gaps.tolist(),
+        recording.markers,
+        recording.channels,
+    )
     assert trits(again).trits == trits(recording).trits
 
 

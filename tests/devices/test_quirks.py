@@ -102,7 +102,11 @@ def test_a_muse_dropout_is_smeared_over_twelve_stamps(read):
 
 
 def test_a_pause_on_the_sd_card_is_a_gap(read):
-    text = formats.sd_card(X[:1000]) + "%STOP AT\n00001000\n%START AT\n00002388\n" + formats.sd_card(X[1000:]).split("\n", 2)[2]
+    text = (
+        formats.sd_card(X[:1000])
+        + "%STOP AT\n00001000\n%START AT\n00002388\n"
+        + formats.sd_card(X[1000:]).split("\n", 2)[2]
+    )
     assert read(text + "%SamplingFreq:\n001F4\n" + "\0" * 999).gaps.tolist() == [[1000, 2500]]
 
 
@@ -161,7 +165,9 @@ def test_railed_flat_and_nan_channels_are_rejected_one_by_one(write):
 def test_markers_are_read_and_a_headbands_own_events_are_not(read):
     assert read(formats.gui_6(X, markers={500: 3})).markers == ((500, "3"),)
     assert read(formats.muse_lsl(MUSE, markers={10: 1, 11: 1, 700: "go"})).markers == ((10, "1"), (700, "go"))
-    assert read(formats.mind_monitor(MUSE).replace("/muse/elements/blink", "/Marker/1", 1)).markers == ((8, "/Marker/1"),)
+    assert read(formats.mind_monitor(MUSE).replace("/muse/elements/blink", "/Marker/1", 1)).markers == (
+        (8, "/Marker/1"),
+    )
 
 
 def test_microvolts_stored_as_volts():
@@ -178,7 +184,9 @@ def test_ecg_and_bad_channels_are_left_out_and_bad_spans_have_no_focus():
     assert (session.signal.channels, session.trits, session.cues) == (("EEG Fp1", "Cz"), "++.+++++", ((5, "go"),))
 
 
-@pytest.mark.parametrize(("name", "factor", "unit"), [("Cz", 1e-6, None), ("Cz", 1e-3, None), ("Cz (mV)", 1e-3, None), ("Cz", 1e3, "nV")])
+@pytest.mark.parametrize(
+    ("name", "factor", "unit"), [("Cz", 1e-6, None), ("Cz", 1e-3, None), ("Cz (mV)", 1e-3, None), ("Cz", 1e3, "nV")]
+)
 def test_a_tables_unit_is_read_assumed_or_given(read, name, factor, unit):
     recording = read(formats.lines([name], ([repr(float(v) * factor)] for v in X[:, 0])), sfreq=250, unit=unit)
     np.testing.assert_allclose(recording.samples[:, 0], X[:, 0], atol=1e-3)
@@ -232,7 +240,7 @@ def test_a_truncated_binary_file_is_refused_unless_allowed(tmp_path, write, suff
         (lambda: bytes(range(256)) * 9, "binary"),
         (lambda: formats.named_table(X, at=skipping(len(X), 1000, 250 * 86_400 * 30)), "limits"),
         (lambda: gzip.compress(formats.gui_6(X).encode())[:9000], "cut or damaged"),
-        (lambda: gzip.compress(b"time,Cz\n" + b" \n" * 50_000_000), "unpacks to more"),
+        (lambda: gzip.compress(b"time,Cz\n" + b"0.000000,0.000000\n" * 5_000_000), "unpacks to more"),
         (lambda: "x" * 3_000_000, "line over the limit"),
     ],
 )

@@ -19,7 +19,9 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals 
 
 def recorder(path, *options, **popen):
     command = [*COMMAND, "record", "--board", "simulator", "--course", "high:600", "--jsonl", "-o", path, *options]
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **popen)
+    return subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **popen
+    )
 
 
 @posix
@@ -86,7 +88,10 @@ def test_a_session_is_never_overwritten_unasked(write):
     assert trits(LiveSession("simulator", path, course="low:2", speed=0, overwrite=True).run().path).trits == "--"
 
 
-@pytest.mark.parametrize(("change", "cause"), [("PRAGMA user_version = 2", "Upgrade"), ("PRAGMA application_id = 7", "not a neurobisim session")])
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [("PRAGMA user_version = 2", "Upgrade"), ("PRAGMA application_id = 7", "not a neurobisim session")],
+)
 def test_a_newer_or_foreign_database_is_refused(tmp_path, change, cause):
     query(LiveSession("simulator", tmp_path / "a.nbs", course="low:2", speed=0).run().path, change)
     with pytest.raises(NeurobisimError, match=cause):

@@ -75,7 +75,9 @@ def test_writing_and_reading_keeps_every_transition(tmp_path, rng):
 
 def test_many_labels_and_blocks_in_any_order(write, rng):
     rows = rng.integers(0, 30_000, (90_000, 3))
-    lts = read_aut(write("a.aut", "des (0,90000,30000)\n" + "".join(f'({s},"l{a}",{t})\n' for s, a, t in rows.tolist())))
+    lts = read_aut(
+        write("a.aut", "des (0,90000,30000)\n" + "".join(f'({s},"l{a}",{t})\n' for s, a, t in rows.tolist()))
+    )
     assert triples(lts) == [(s, f"l{a}", t) for s, a, t in rows[np.argsort(rows[:, 0], kind="stable")].tolist()]
 
 

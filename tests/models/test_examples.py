@@ -33,7 +33,10 @@ def test_the_moment_of_choice_is_explained_without_denying_a_trace():
 def test_extra_behaviour_is_told_as_a_sentence():
     spec = Prefix("request", Prefix("response", Stop()))
     impl = Prefix("request", Prefix("response", Prefix("acknowledge")))
-    assert refines(spec=spec, impl=impl).reason == "After request, response the spec allows nothing, but the implementation does acknowledge."
+    assert (
+        refines(spec=spec, impl=impl).reason
+        == "After request, response the spec allows nothing, but the implementation does acknowledge."
+    )
 
 
 def test_internal_choice_may_refuse_and_external_may_not():
@@ -54,7 +57,9 @@ def test_recursion_binds_the_nearest_name():
     assert compare(Rec("X", Prefix("a", Rec("X", Prefix("b", Var("X"))))), LTS.from_triples([(0, "a", 1), (1, "b", 1)]))
 
 
-@pytest.mark.parametrize(("term", "cause"), [(Rec("X", ExternalChoice(A, Var("X"))), "unguarded"), (Var("X"), "not inside")])
+@pytest.mark.parametrize(
+    ("term", "cause"), [(Rec("X", ExternalChoice(A, Var("X"))), "unguarded"), (Var("X"), "not inside")]
+)
 def test_a_meaningless_term_is_refused(term, cause):
     with pytest.raises(NeurobisimError, match=cause):
         term.lts()

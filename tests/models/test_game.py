@@ -31,7 +31,9 @@ def test_surviving_some_rounds_is_only_bisimilarity_to_that_depth():
 
 def test_poor_play_proves_nothing_false():
     left, right = LTS.from_triples([(0, "a", 0), (0, "b", 0)]), LTS.from_triples([(0, "a", 0)])
-    assert play(left, right, rounds=4, attacker=lambda arbiter, attack, moves: moves[0]).result == "bisimilar to depth 0"
+    assert (
+        play(left, right, rounds=4, attacker=lambda arbiter, attack, moves: moves[0]).result == "bisimilar to depth 0"
+    )
     fork = ExternalChoice(Prefix("a", Prefix("b")), Prefix("a", Prefix("c"))).lts()
     lost = play(fork, fork, defender=lambda arbiter, attack, moves: moves[-1])
     assert (lost.attacker_won, lost.result) == (True, "bisimilar")

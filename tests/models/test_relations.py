@@ -71,9 +71,7 @@ def test_each_engine_finds_the_coarsest_partitions(rng, engine):
         labels = ("a", "tau", "b")[: 2 + trial % 2]
         lts = random_lts(rng, 90, labels, density=rng.choice([1.5, 3, 5]), coloured=trial % 5 == 0)
         assert canonical(refine_strong(lts, Budget(), engine=engine).block) == signature_classes(lts)
-        assert canonical(refine_branching(lts, Budget(), engine).block) == signature_classes(
-            lts, branching=True
-        )
+        assert canonical(refine_branching(lts, Budget(), engine).block) == signature_classes(lts, branching=True)
 
 
 def test_branching_refinement_on_long_hidden_paths(rng):
@@ -95,10 +93,7 @@ def test_the_worklist_keeps_the_rounds_of_whole_array_refinement(rng, compiled):
         whole_array.WholeArrayRounds(lts, found)()
         finish_with_worklist(lts, found, 1, Budget(), None, compiled)
         for time in range(expected.time + 1):
-            then = [
-                [History(p.block, p).block_at(s, time) for s in range(lts.n_states)]
-                for p in (expected, found)
-            ]
+            then = [[History(p.block, p).block_at(s, time) for s in range(lts.n_states)] for p in (expected, found)]
             assert canonical(then[0]) == canonical(then[1])
 
 
@@ -134,9 +129,7 @@ def test_classes_of_a_union_equal_pairwise_decisions(rng):
     systems = [random_lts(rng, 2, ("a", "b")) for _ in range(25)]
     numbers = classes(systems)
     for i, left in enumerate(systems):
-        assert [decide(left, right).holds for right in systems] == [
-            number == numbers[i] for number in numbers
-        ]
+        assert [decide(left, right).holds for right in systems] == [number == numbers[i] for number in numbers]
 
 
 @pytest.mark.parametrize("relation", RELATIONS)

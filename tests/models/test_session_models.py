@@ -28,7 +28,8 @@ def test_changes_drops_repeats_and_nothing():
 
 
 @pytest.mark.parametrize(
-    ("trits", "levels"), [("0000++0000", "0"), ("000++.+000", "0+0"), ("+0+0+---", "+-"), ("000+-+-+", "0+"), ("0++", "+")]
+    ("trits", "levels"),
+    [("0000++0000", "0"), ("000++.+000", "0+0"), ("+0+0+---", "+-"), ("000+-+-+", "0+"), ("0++", "+")],
 )
 def test_a_level_counts_once_it_has_dwelt(trits, levels):
     assert word(system("changes", trits, dwell=3)) == levels

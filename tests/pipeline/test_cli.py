@@ -10,7 +10,9 @@ from neurobisim import data
 from neurobisim.pipeline import comparison
 from neurobisim.pipeline.cli.app import COMMANDS
 
-OBEYS, DEFIES, LATE, EARLY = (data.folder / n for n in ("cue-obeys.edf", "cue-defies.edf", "late-choice.aut", "early-choice.aut"))
+OBEYS, DEFIES, LATE, EARLY = (
+    data.folder / n for n in ("cue-obeys.edf", "cue-defies.edf", "late-choice.aut", "early-choice.aut")
+)
 
 
 @pytest.mark.parametrize(
@@ -25,9 +27,17 @@ OBEYS, DEFIES, LATE, EARLY = (data.folder / n for n in ("cue-obeys.edf", "cue-de
         (["reduce", EARLY, "--equivalence", "weak", "--hide", "b,c"], 0, {"states": 2, "transitions": 1}),
         (["reduce", EARLY, "--timeout", "0"], 3, {"verdict": "unknown"}),
         (["trits", OBEYS, "--crop", "8:12", "--channels", "fp1"], 0, {"trits": "--++", "channels": ["Fp1"]}),
-        (["inspect", OBEYS], 0, {"format": "edf", "sfreq": 128, "channels": ["Fp1", "Fp2"], "n_samples": 5120, "gaps": []}),
+        (
+            ["inspect", OBEYS],
+            0,
+            {"format": "edf", "sfreq": 128, "channels": ["Fp1", "Fp2"], "n_samples": 5120, "gaps": []},
+        ),
         (["inspect", LATE], 0, {"format": "aut", "states": 4}),
-        (["game", LATE, EARLY], 1, {"result": "not-bisimilar", "rounds_played": 2, "gf3_conservation": False, "max_distinguishing_depth": 2}),
+        (
+            ["game", LATE, EARLY],
+            1,
+            {"result": "not-bisimilar", "rounds_played": 2, "gf3_conservation": False, "max_distinguishing_depth": 2},
+        ),
         (["game", LATE, EARLY, "--rounds", "1"], 3, {"result": "bisimilar to depth 1", "gf3_conservation": True}),
         (["game", LATE, LATE], 0, {"result": "bisimilar", "max_distinguishing_depth": None}),
         (["devices"], 0, {"warnings": []}),
@@ -44,20 +54,42 @@ def test_compare_shows_strips_models_and_the_preset_and_verify_accepts(cli, tmp_
     witness = tmp_path / "w.json"
     text = cli("compare", OBEYS, DEFIES, "--witness", witness).out
     assert text.startswith("not-bisimilar: At 0:10 A was focused (0.9")
-    assert all(part in text for part in ("----------++++++++++", "changes   bisimilar", "100% usable", "--preset state"))
-    good, bad = cli("verify", witness, OBEYS, DEFIES, "--json"), cli("verify", witness, OBEYS, OBEYS, "--json")
+    assert all(
+        part in text for part in ("----------++++++++++", "changes   bisimilar", "100% usable", "--preset state")
+    )
+    good, bad = (cli("verify", witness, OBEYS, DEFIES, "--json"), cli("verify", witness, OBEYS, OBEYS, "--json"))
     assert (good.code, good.json["valid"], bad.code, bad.json["valid"]) == (0, True, 1, False)
 
 
 def test_the_demo_shows_all_three_verdicts(cli):
     scenes = cli("demo", "--json").json["scenes"]
-    assert [(scene["verdict"], scene["verified"]) for scene in scenes] == [("bisimilar", True), ("not-bisimilar", True), ("unknown", None)]
+    assert [(scene["verdict"], scene["verified"]) for scene in scenes] == [
+        ("bisimilar", True),
+        ("not-bisimilar", True),
+        ("unknown", None),
+    ]
 
 
 @pytest.mark.parametrize("suffix", [".fif", ".edf", ".csv", ".trits", ".aut"])
 def test_a_recorded_session_exports_to_something_bisimilar(cli, tmp_path, suffix):
     session, output = tmp_path / "a.nbs", tmp_path / f"a{suffix}"
-    assert cli("record", "--board", "simulator", "--speed", 0, "--course", "low:3,high:9", "--seconds", 6, "-o", session, "--json").json["seconds"] == 6
+    assert (
+        cli(
+            "record",
+            "--board",
+            "simulator",
+            "--speed",
+            0,
+            "--course",
+            "low:3,high:9",
+            "--seconds",
+            6,
+            "-o",
+            session,
+            "--json",
+        ).json["seconds"]
+        == 6
+    )
     assert [cli("export", session, "-o", output).code for _ in range(2)] == [0, 2]
     assert cli("compare", session, output).code == 0
 
@@ -70,7 +102,14 @@ def test_a_saved_game_replays_and_a_forged_one_fails(cli, tmp_path):
     assert cli("game", LATE, EARLY, "--replay", log).code == 1
 
 
-@pytest.mark.parametrize(("role", "typed", "result"), [("attacker", "9\n1\n2\n", "not-bisimilar"), ("defender", "1\n", "not-bisimilar"), ("attacker", "1\nq\n", "bisimilar to depth 1")])
+@pytest.mark.parametrize(
+    ("role", "typed", "result"),
+    [
+        ("attacker", "9\n1\n2\n", "not-bisimilar"),
+        ("defender", "1\n", "not-bisimilar"),
+        ("attacker", "1\nq\n", "bisimilar to depth 1"),
+    ],
+)
 def test_a_person_can_play_either_role(cli, monkeypatch, role, typed, result):
     keyboard = io.StringIO(typed)
     monkeypatch.setattr(sys, "stdin", keyboard)
@@ -115,7 +154,10 @@ def test_a_closed_pipe_is_never_a_verdict():
 
 
 def test_labels_cannot_command_the_terminal(cli, write):
-    assert "\\x1b[2J" in cli("compare", write("a.aut", 'des (0,1,2)\n(0,"\x1b[2J",1)' + "\n" * 99), LATE, "--hide", "a").out
+    assert (
+        "\\x1b[2J"
+        in cli("compare", write("a.aut", 'des (0,1,2)\n(0,"\x1b[2J",1)' + "\n" * 99), LATE, "--hide", "a").out
+    )
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -124,7 +166,8 @@ def test_every_command_has_help(cli, name):
 
 
 def test_systems_are_compared_without_the_heavy_libraries():
-    script = f"import sys; from neurobisim.pipeline.cli.app import run; run(['compare', {str(LATE)!r}, {str(EARLY)!r}]); print(*sys.modules)"
+    script = "import sys; from neurobisim.pipeline.cli.app import run; "
+    script += f"run(['compare', {str(LATE)!r}, {str(EARLY)!r}]); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "numpy" in loaded
     assert not loaded & {"mne", "scipy", "numba", "brainflow", "polars", "matplotlib", "rich"}

@@ -14,7 +14,12 @@ def test_the_reason_gives_the_time_and_both_focus_values():
     result = compare(STEADY, LAPSING.to_mne())
     a, b = (session.focus[42] for session in result.sessions)
     assert result.reason == f"At 0:42 A was focused ({a:.2f}) and B was not ({b:.2f})."
-    assert (result.divergence["window"], result.divergence["seconds"], result.exit_code, bool(result)) == (42, 42, 1, False)
+    assert (result.divergence["window"], result.divergence["seconds"], result.exit_code, bool(result)) == (
+        42,
+        42,
+        1,
+        False,
+    )
     last = result.steps[-1]
     assert (last["status"], last["seconds"], last["left_focus"], last["right_focus"]) == ("VIOLATION", 42, a, b)
     assert (last["left_events"], last["right_events"], last["left_states"]) == (("+",), ("-",), ("42",))
@@ -25,8 +30,20 @@ def test_the_reason_gives_the_time_and_both_focus_values():
     [
         ("sequence", "+0", "+0-", "At 0:02 A had ended and B was unfocused.", 2),
         ("sequence", "+.0", "+00", "At 0:01 A had no usable signal and B was neutral.", 1),
-        ("changes", "++0", "+-", "After both were focused, A turned neutral at 0:02 and B turned unfocused at 0:01.", 1),
-        ("dynamics", "++++", "+++-+-+-", "B goes from focused to unfocused 3 times (first at 0:03), and A never does.", 3),
+        (
+            "changes",
+            "++0",
+            "+-",
+            "After both were focused, A turned neutral at 0:02 and B turned unfocused at 0:01.",
+            1,
+        ),
+        (
+            "dynamics",
+            "++++",
+            "+++-+-+-",
+            "B goes from focused to unfocused 3 times (first at 0:03), and A never does.",
+            3,
+        ),
     ],
 )
 def test_each_model_tells_its_own_difference(write, model, a, b, reason, window):
@@ -44,7 +61,10 @@ def test_two_flat_recordings_are_unknown(write):
     flat = replace(STEADY, samples=0 * STEADY.samples + 7)
     assert (compare(flat, flat).verdict, compare(flat, flat).exit_code) == ("unknown", 3)
     sparse = write("a.trits", "+0...")
-    assert (compare(sparse, sparse).verdict, compare(sparse, sparse, min_usable=0.4).verdict) == ("unknown", "bisimilar")
+    assert (compare(sparse, sparse).verdict, compare(sparse, sparse, min_usable=0.4).verdict) == (
+        "unknown",
+        "bisimilar",
+    )
 
 
 def test_a_saturated_scale_is_warned_of():
@@ -94,7 +114,14 @@ def test_keywords_win_over_the_file_which_wins_over_the_preset(tmp_path, write):
         compare(STEADY, STEADY, config=write("c.toml", 'modle = "changes"'))
 
 
-@pytest.mark.parametrize("options", [{}, {"model": "dynamics", "smooth": 3, "channels": "O1,O2"}, {"preset": "state", "baseline": "0:30", "crop_b": "5:"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"model": "dynamics", "smooth": 3, "channels": "O1,O2"},
+        {"preset": "state", "baseline": "0:30", "crop_b": "5:"},
+    ],
+)
 @pytest.mark.parametrize("other", [STEADY, LAPSING])
 def test_a_witness_carries_its_settings_and_fits_only_its_inputs(tmp_path, options, other):
     result = compare(STEADY, other, witness=tmp_path / "w.json", **options)
@@ -132,7 +159,7 @@ def test_an_edit_to_the_words_around_the_proof_shows_and_reformatting_does_not(t
 
 
 def test_witnesses_of_refinement_hiding_and_colours_verify(tmp_path):
-    spec, impl, witness = data.folder / "server-spec.aut", data.folder / "server-impl.aut", tmp_path / "w.json"
+    spec, impl, witness = (data.folder / "server-spec.aut", data.folder / "server-impl.aut", tmp_path / "w.json")
     assert not refines(spec=spec, impl=impl, witness=witness)
     assert f"implementation {impl} and spec {spec}" in verify(witness, spec, impl).reason
     assert compare(spec, impl, equivalence="weak", hide="acknowledge", witness=witness)

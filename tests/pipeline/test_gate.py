@@ -60,7 +60,11 @@ def test_staged_content_other_revisions_and_scopes(cli, write, monkeypatch):
     write("b.trits", "+++000")
     git("add", "b.trits")
     write("b.trits", "++00")
-    assert (statuses(), statuses(staged=True), statuses(staged=True, model="changes")) == ({}, {"b.trits": "changed"}, {"b.trits": "same"})
+    assert (statuses(), statuses(staged=True), statuses(staged=True, model="changes")) == (
+        {},
+        {"b.trits": "changed"},
+        {"b.trits": "same"},
+    )
     git("commit", "-qm", "Second")
     git("checkout", "-q", ".")
     monkeypatch.chdir("my specs")

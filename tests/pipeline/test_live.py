@@ -58,7 +58,12 @@ def test_feedback_slides_five_times_a_second_while_cells_come_once(tmp_path):
         while session.step():
             seen.append(session.state()["feedback"])
     assert len({feedback["focus"] for feedback in seen}) >= 5 * 11
-    assert {(feedback["cell"], feedback["brightness"]) for feedback in seen} == {(".", 0.5), ("-", 0.2), ("0", 0.5), ("+", 1.0)}
+    assert {(feedback["cell"], feedback["brightness"]) for feedback in seen} == {
+        (".", 0.5),
+        ("-", 0.2),
+        ("0", 0.5),
+        ("+", 1.0),
+    }
     assert stored_trits(session.path) == "----0000++++"
 
 
@@ -212,8 +217,22 @@ def test_sessions_with_other_stored_settings_meet_on_common_ones(tmp_path):
 
 
 def test_a_viewer_that_never_reads_does_not_stall_the_session(tmp_path):
-    command = [*COMMAND, "record", "--board", "simulator", "--course", "high:3000", "--speed", "0", "--jsonl", "-o", tmp_path / "a.nbs"]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    command = [
+        *COMMAND,
+        "record",
+        "--board",
+        "simulator",
+        "--course",
+        "high:3000",
+        "--speed",
+        "0",
+        "--jsonl",
+        "-o",
+        tmp_path / "a.nbs",
+    ]
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
         while not ((tmp_path / "a.nbs").exists() and len(stored_trits(tmp_path / "a.nbs")) == 3000):
             time.sleep(0.2)
         assert [json.loads(line)["window"] for line in process.stdout] == list(range(3000))
@@ -224,8 +243,21 @@ def test_keys_set_markers_and_end_the_session_at_a_terminal(tmp_path):
     import pty
 
     keys, terminal = pty.openpty()
-    command = [*COMMAND, "live", "--board", "simulator", "--course", "high:99", "--baseline-seconds", "0", "-o", tmp_path / "a.nbs"]
-    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
+    command = [
+        *COMMAND,
+        "live",
+        "--board",
+        "simulator",
+        "--course",
+        "high:99",
+        "--baseline-seconds",
+        "0",
+        "-o",
+        tmp_path / "a.nbs",
+    ]
+    with subprocess.Popen(
+        command, stdin=terminal, stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    ) as process:
         screen = b""
         while b"+  focused" not in screen:
             screen += os.read(keys, 9999)

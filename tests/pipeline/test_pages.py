@@ -84,15 +84,19 @@ def test_the_report_of_a_minute_and_of_eight_hours(tmp_path, page, seconds):
     page.goto((tmp_path / "r.html").as_uri())
     expect(page.locator("#verdict")).to_have_text("not-bisimilar")
     expect(page.locator("#steps tr").last).to_contain_text("VIOLATION")
-    drawn = page.eval_on_selector_all("img", "images => images.filter(image => image.naturalWidth > 0).map(image => image.id)")
+    drawn = page.eval_on_selector_all(
+        "img", "images => images.filter(image => image.naturalWidth > 0).map(image => image.id)"
+    )
     assert drawn == ["focus", "trits", "artifacts", "spectra", "quotients"]
-    assert all(text in page.inner_text("body") for text in (result.reason, a.name, "3d", "3e", "4a", "4e", "5b", "mne "))
+    assert all(
+        text in page.inner_text("body") for text in (result.reason, a.name, "3d", "3e", "4a", "4e", "5b", "mne ")
+    )
     assert (tmp_path / "r.html").stat().st_size < 1_500_000
 
 
 def test_there_is_a_report_for_every_kind_of_input_and_verdict(tmp_path, write):
     flat = replace(simulate("low:5"), samples=0 * simulate("low:5").samples)
-    late, early, cells = data.folder / "late-choice.aut", data.folder / "early-choice.aut", write("a.trits", "+0-!")
+    late, early, cells = (data.folder / "late-choice.aut", data.folder / "early-choice.aut", write("a.trits", "+0-!"))
     for a, b, options, names in (
         (late, early, {}, {"quotients"}),
         (cells, late, {}, {"quotients"}),
@@ -113,7 +117,9 @@ def test_the_study_page(tmp_path, write, page):
     group(tmp_path, report=tmp_path / "g.html", cache=False)
     page.goto((tmp_path / "g.html").as_uri())
     expect(page.locator("#class-1")).to_have_text("Class 1: 2 sessions")
-    expect(page.locator("#people tr").first).to_contain_text("sub-1_ses-2.edf: class 1\N{RIGHTWARDS ARROW} sub-1_ses-10.edf: class 2")
+    expect(page.locator("#people tr").first).to_contain_text(
+        "sub-1_ses-2.edf: class 1\N{RIGHTWARDS ARROW} sub-1_ses-10.edf: class 2"
+    )
     expect(page.locator("#not-grouped")).to_contain_text("broken.edf")
     assert "At 0:00 A was unfocused and B was focused." in page.inner_text("body")
     assert page.locator("b").count() == 0

@@ -30,7 +30,9 @@ def test_the_board_fixtures_stream(synthetic_board, emulated_cyton, tmp_path):
 def test_golden_files_are_written_only_with_the_flag(tmp_path, write):
     def run(course, *flags):
         write("test_mine.py", SUITE.format(course=course))
-        return subprocess.run([sys.executable, "-B", "-m", "pytest", *flags], cwd=tmp_path, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            [sys.executable, "-B", "-m", "pytest", *flags], cwd=tmp_path, capture_output=True, text=True, check=False
+        )
 
     assert "test_filter.trits does not exist" in run("low:3").stdout
     assert run("low:3", "--update-trits").returncode == 0
@@ -40,4 +42,8 @@ def test_golden_files_are_written_only_with_the_flag(tmp_path, write):
 
 def test_loading_the_plugin_imports_nothing_heavy():
     script = "import sys, neurobisim.pipeline.testing.plugin; print(*sys.modules)"
-    assert not set(subprocess.check_output([sys.executable, "-c", script], text=True).split()) & {"numpy", "typer", "mne"}
+    assert not set(subprocess.check_output([sys.executable, "-c", script], text=True).split()) & {
+        "numpy",
+        "typer",
+        "mne",
+    }

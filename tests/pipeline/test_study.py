@@ -82,7 +82,9 @@ def test_each_subject_has_their_own_baseline(tmp_path, baseline):
     levels = {"p1-rest": "low", "p1-task": "neutral", "p2-rest": "neutral", "p2-task": "high", "p3-task": "low"}
     for seed, (name, level) in enumerate(levels.items()):
         export(simulate(f"{level}:40", seed=seed), tmp_path / f"{name}.edf")
-    given = {p: tmp_path / f"{p}-rest.edf" for p in ("p1", "p2")} if baseline == "map" else baseline.format(folder=tmp_path)
+    given = (
+        {p: tmp_path / f"{p}-rest.edf" for p in ("p1", "p2")} if baseline == "map" else baseline.format(folder=tmp_path)
+    )
     options = {"preset": "state", "baseline": given, "cache": tmp_path / ".cache"}
     grouping = group(tmp_path, **options)
     assert names(grouping) == [["p1-rest", "p2-rest"], ["p1-task", "p2-task"]]
@@ -97,7 +99,10 @@ def test_a_bids_data_set_goes_out_and_comes_back(tmp_path):
         export(simulate(f"low:6,go={level}:6", dropouts=5), root, subject=subject, session=session)
     with pytest.raises(NeurobisimError, match="already in"):
         export(simulate("low:6"), root, subject="b", session="1")
-    assert names(group(root, **options)) == [["sub-a_ses-1_task-focus_eeg", "sub-b_ses-1_task-focus_eeg"], ["sub-a_ses-2_task-focus_eeg"]]
+    assert names(group(root, **options)) == [
+        ["sub-a_ses-1_task-focus_eeg", "sub-b_ses-1_task-focus_eeg"],
+        ["sub-a_ses-2_task-focus_eeg"],
+    ]
     (events,) = (root / "sub-b").rglob("*_events.tsv")
     events.write_text(events.read_text().replace("go", "stop"))
     assert len(group(root, **options).classes) == 3
@@ -119,10 +124,21 @@ def test_a_dask_cluster_gives_the_same_classes_though_a_worker_is_killed(study):
 
     for number in range(12, 40):
         export(simulate(COURSES[number % 3], seed=number), study / f"s9-{number}.edf")
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
     with LocalCluster(**settings) as cluster, Client(cluster) as client:
         victim = psutil.Process(next(iter(client.run(os.getpid).values())))
-        grouping = group(study, scheduler=cluster.scheduler_address, cache=False, progress=lambda done, total: done == 3 and victim.kill())
+        grouping = group(
+            study,
+            scheduler=cluster.scheduler_address,
+            cache=False,
+            progress=lambda done, total: done == 3 and victim.kill(),
+        )
         victim.wait(10)
     assert not grouping.errors
     assert grouping.classes == group(study, cache=False, jobs=1).classes

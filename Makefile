@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint test-packaging
+
+demo: .venv/.installed
+	$(BIN)/neurobisim demo
+
+test: .venv/.installed-test
+	$(BIN)/pytest -q -n 3
+
+test-packaging: .venv/.installed-test
+	$(BIN)/pytest -q -m packaging
+
+# The folders install as neurobisim.*, so mypy sees them through a link of that name.
+lint: .venv/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && ln -s "$(CURDIR)" "$$links/neurobisim" && cd "$$links" && \
+	"$(CURDIR)/$(BIN)/mypy" --config-file neurobisim/pyproject.toml --cache-dir "$(CURDIR)/.mypy_cache" \
+	--explicit-package-bases neurobisim/data neurobisim/models neurobisim/devices neurobisim/pipeline
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q --disable-pip-version-check -e .
+	touch $@
+
+.venv/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[$*]'
+	touch $@ .venv/.installed
