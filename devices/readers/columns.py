@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ...models.base import NeurobisimError, decode, text_blocks
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
-from .table import Table, split_line
+from .table import TRAILING_SIGN, Table, split_line
 
 _BLOCK_BYTES = 8 << 20
 _DAY_S = 86_400
@@ -101,6 +101,7 @@ def frames(table: Table, numbers: Sequence[int], texts: Sequence[int], notes: li
 
     def tidied(column: int) -> pl.Expr:
         text = pl.col(str(column)).str.replace_all("[\\s\"']", "").str.replace("\N{MINUS SIGN}", "-")
+        text = text.str.replace(TRAILING_SIGN, "-$1")
         if table.decimal_comma:
             commas = text.str.replace_all(".", "", literal=True).str.replace(",", ".")
             text = pl.when(text.str.contains(",")).then(commas).otherwise(text)

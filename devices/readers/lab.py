@@ -16,6 +16,7 @@ from ...models.base import NeurobisimError, byte_blocks
 from ..channels import distinct_names, is_numbered, is_other_signal
 from ..recording import Marker, Recording, check_rate, check_size, marker_name, no_gaps, without_lost
 from .edf_header import EdfHeader
+from .fif_tags import is_cut
 from .options import ReadOptions, to_microvolts
 
 _BY_CONTENT = {b"0       ": ".edf", b"\xffBIOSEMI": ".bdf", b"\0\0\0\x64": ".fif", b"GDF ": ".gdf"}
@@ -63,17 +64,16 @@ def _open_raw(path: Path) -> Any:
 def read(file: Path, options: ReadOptions) -> Recording:
     import mne
 
-    with _as_mne_expects(file) as path, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with _as_mne_expects(file) as path, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         suffix = path.suffix.lower()
         header = EdfHeader.read(path) if suffix in (".edf", ".bdf") else None
         notes = header.check_length(options.allow_truncated) if header else []
+        is_cut_fif = suffix == ".fif" and is_cut(path, options.allow_truncated)
         try:
-            with mne.utils.use_log_level("warning"), mne.utils.catch_logging():
+            with mne.utils.use_log_level("error"):
                 raw = _open_raw(path)
-                if any("Invalid tag" in str(warning.message) for warning in caught):  # a FIF file that is cut
-                    if not options.allow_truncated:
-                        raise NeurobisimError(f"{file}: is truncated. Copy it again, or pass --allow-truncated.")
+                if is_cut_fif:
                     notes.append("The file is truncated.")
                     raw.crop(tmax=raw.times[-1] - raw.buffer_size_sec)
                 recording = from_raw(raw, options, str(file), _FORMATS.get(suffix, suffix[1:]))

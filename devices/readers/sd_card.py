@@ -17,7 +17,7 @@ from .options import ReadOptions
 from .table import Table
 from .timing import assemble
 
-_ROW = re.compile(r"[0-9a-f]{1,2}((,[0-9a-f]{6}){8}){1,2}(,[0-9a-f]{0,4})*", re.IGNORECASE)
+_ROW = re.compile(r"[0-9a-f]{1,2}(,[0-9a-f]{6}){4}(,.*)?", re.IGNORECASE)
 _DEFAULT_RATE = 250.0
 _CARD_RATES = (250, 500, 1000, 2000, 4000, 8000, 16_000)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,11 +17,16 @@ _HEAD_LINES = 200
 _SAMPLE_ROWS = 50
 _DELIMITERS = (";", "\t", "|", ", ", ",", " ")
 """In order of preference. Comma and space is what OpenBCI's GUI writes around decimal commas."""
-_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,'\u00a0\u202f]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)|n/?a|null", re.I)
+_NUMBER = re.compile(
+    r"[-+\u2212]?(\d[\d.,'\u00a0\u202f]*|[.,]\d+)(e[-+]?\d+)?|\([\d.,]+\)|[\d.,]+-|[-+]?(nan|inf|infinity)|n/?a|null",
+    re.I,
+)
 _HEX = re.compile(r"[0-9a-f]{6}|\d[0-9a-f]{3}|f{2}[0-9a-f]{2}", re.I)
 CLOCK = re.compile(r"([\w./,-]+[ T]){0,3}\d{1,2}:\d\d(:\d\d)?([.,]\d+)?( ?(Z|UTC|[AP]M|[-+]\d\d:?\d\d))?", re.I)
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?[\d. ]*,\d+(e[-+]?\d+)?", re.I)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+TRAILING_SIGN = r"^\(?([\d.,]+)[-)]$"
+"""How accounting formats write a negative number: 5- or (5)."""
 _TIME_UNITS = ("s", "sec", "seconds", "ms", "us", "ns")
 
 
@@ -50,7 +56,7 @@ def _fit(lines: list[str], delimiter: str) -> float:
 
 def _is_unit(cell: str) -> bool:
     bare = cell.strip("()[]")
-    return bool(microvolts_per(bare)) or bare.lower() in _TIME_UNITS
+    return bool(microvolts_per(bare)) or bare.lower() in _TIME_UNITS or len(bare) == len(cell) - 2
 
 
 @dataclass(frozen=True)
@@ -82,16 +88,17 @@ class Table:
         counts = sorted(count for count in values.values() if count)
         usual = counts[len(counts) // 4] if counts else 1
         data = [n for n, count in values.items() if count >= max(1, 0.6 * usual)]
-        texts = {n: sum(bool(cell) and not _is_value(cell) for cell in rows[n]) for n in data}
-        wordy = sorted(texts.values())[len(texts) * 9 // 10] if texts else 0
-        first = next((n for n in data if texts[n] <= wordy or values[n] >= usual), len(head))
-        if len(data) > 1 and first == data[0] and rows[first][1:4] == ["0", "1", "2"]:
-            first = data[1]  # pandas' numbered header
+        if len(data) > 1 and rows[data[0]][1:4] == ["0", "1", "2"]:
+            del data[0]  # pandas' numbered header
+        first_whole = next((n for n in data if values[n] >= usual), len(head))
+        at, header = cls._header({n: row for n, row in rows.items() if n < first_whole}, usual)
+        # Below a header any row with a value is data, however dirty. Without one, most cells must be values.
+        first = (
+            next((n for n, count in values.items() if n > at and count), len(head)) if header else min(data, default=0)
+        )
         body = [rows[n] for n in data if n >= first]
-        above = [row for number, row in rows.items() if number < first]
-        header = cls._header(above, usual if body else 1)
-        units = next((row for row in above[-1:] if row is not header and any(map(_is_unit, row))), [])
-        preamble = "\n".join(line for number, line in lines if number < first and rows[number] is not header)
+        units = next((row for n, row in rows.items() if at < n < first and any(map(_is_unit, row))), [])
+        preamble = "\n".join(line for n, line in lines if (n < first or not body) and n != at)
         return cls(Path(path), delimiter, cls._has_decimal_commas(path, body), preamble, header, units, body, first)
 
     @staticmethod
@@ -109,19 +116,17 @@ class Table:
         return ";" if best == "," and one_name else best
 
     @staticmethod
-    def _header(above: list[list[str]], width: int) -> list[str]:
-        """The row above the data with the most names, and of equals the last."""
+    def _header(above: dict[int, list[str]], width: int) -> tuple[int, list[str]]:
+        """The line number and cells of the row with the most distinct names, and of equals the last."""
 
-        def names(row: list[str]) -> int:
-            if row[0].startswith("%"):
-                return 0
-            return sum(bool(cell) and not _is_value(cell) and not _is_unit(cell) for cell in row)
+        def names(number: int) -> int:
+            row = [] if above[number][0].startswith("%") else above[number]
+            return len({cell for cell in row if cell and not _is_value(cell) and not _is_unit(cell)})
 
-        best = max(reversed(above), key=names, default=[""])
-        if names(best) < max(1, 0.6 * width):
-            return []
-        best[0] = best[0].lstrip("# ")
-        return best
+        best = max(reversed(above), key=names, default=None)
+        if best is None or names(best) < max(1, 0.5 * width):
+            return -1, []
+        return best, [above[best][0].lstrip("# "), *above[best][1:]]
 
     @staticmethod
     def _has_decimal_commas(path: PathLike, rows: list[list[str]]) -> bool:
@@ -165,8 +170,8 @@ class Table:
         for cell in self.cells(column):
             text = cell.replace(".", "").replace(",", ".") if self.decimal_comma and "," in cell else cell
             text = re.sub(r"[,'\s]", "", text).replace("\N{MINUS SIGN}", "-")
-            if _NUMBER.fullmatch(text) and not re.fullmatch(r"n/?a|null|.*\..*\..*", text, re.I):
-                found.append(float(text))
+            with suppress(ValueError):
+                found.append(float(re.sub(TRAILING_SIGN, r"-\1", text)))
         return found
 
     def is_numeric(self, column: int) -> bool:

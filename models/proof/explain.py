@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from .walker import Walker
 MAX_STEPS = 100
 """Annotated steps kept, counted back from the divergence."""
 _MAX_NAMED = 12
+_SAMPLE_STATES = 2000
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,21 @@ def _as_set(place: Any) -> frozenset[int]:
     return place if isinstance(place, frozenset) else frozenset([int(place)])
 
 
+def _offers_after(walker: Walker, start: frozenset[int], events: list[int], wanted: int, budget: Budget) -> set[int]:
+    """What the states after ``events`` offer. If a sample of them offers ``wanted``, only what that sample does."""
+    for most in (_SAMPLE_STATES, None):
+        states, is_complete = walker.closure(start), True
+        for event in events:
+            budget.check()
+            if most and len(states) > most:
+                states, is_complete = frozenset(islice(states, most)), False
+            states = walker.after(states, event)
+        offers = walker.offers(states)
+        if is_complete or wanted in offers:
+            break
+    return offers
+
+
 def explain(
     line: Line, walker: Walker, state_name: Callable[[int, int], str], names: tuple[str, str], budget: Budget
 ) -> Explanation:
@@ -100,11 +117,8 @@ def explain(
             + (f" without offering {_listed(named(line.refused), ' or ')}." if line.refused else ".")
         )
     else:
-        everywhere = walker.closure(_as_set((line.rights, line.lefts)[line.side][line.forced]))
-        for event in events[line.forced :]:
-            budget.check()
-            everywhere = walker.after(everywhere, event)
-        allowed = walker.offers(everywhere)
+        start = _as_set((line.rights, line.lefts)[line.side][line.forced])
+        allowed = _offers_after(walker, start, events[line.forced :], line.last, budget)
         if line.last not in allowed:
             kind = "extra-behaviour"
             summary = f"{when} {other} allows {_offering(named(allowed))}, but {one} does {last}."

@@ -33,6 +33,8 @@ class SweepRounds:
         ranges = [(n * lane // _LANES, n * (lane + 1) // _LANES) for lane in range(_LANES)]
         budget.run(*(partial(self._sign, *part, partition.time == 0, *arrays, *outputs) for part in ranges))
         dirty = int(np.count_nonzero(self._code >= 0))
+        if not dirty:
+            return 0
         budget.run(*(partial(self._group_lane, lane, dirty) for lane in range(_LANES)))
         partition.time += 1
         history = (partition.block, partition.parent, partition.born)

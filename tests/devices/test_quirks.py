@@ -193,6 +193,22 @@ def test_a_tables_unit_is_read_assumed_or_given(read, name, factor, unit):
     assert any("assumed" in note for note in recording.notes) == (name == "Cz" and not unit)
 
 
+@pytest.mark.parametrize("cell", ["", "#N/A", "about 3"])
+def test_a_dirty_cell_in_the_first_row_keeps_the_row(read, cell):
+    recording = read(
+        f"Subject,3\ntime,Cz\n(s),(uV)\n0,{cell}\n" + "".join(f"{i / 100},({i}.5)\n" for i in range(1, 99))
+    )
+    assert (recording.n_samples, np.isnan(recording.samples[0, 0]), recording.samples[1, 0]) == (99, True, -1.5)
+
+
+def test_a_fif_file_whose_tags_run_in_a_circle_is_refused(tmp_path, read):
+    export(simulate("high:2"), tmp_path / "a.fif")
+    content = bytearray((tmp_path / "a.fif").read_bytes())
+    content[68:72] = (56).to_bytes(4, "big")
+    with pytest.raises(NeurobisimError, match="damaged"):
+        read(bytes(content))
+
+
 def test_focus_scores_pass_straight_to_the_thresholds(write):
     assert trits(write("a.csv", "time,focus\n0,0.66\n1,0.33\n2,\n3,0.9\n4,1.2\n7,0.1\n8,0.1\n")).trits == "00.+!..--"
     assert trits(write("b.csv", "Focus\n0,7\n0,1\n0,5\n")).trits == "+-0"
