@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/neurobisim demo
 
 test: .venv/.installed-test
-	$(BIN)/pytest -q -n 3
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 test-packaging: .venv/.installed-test
 	$(BIN)/pytest -q -m packaging

@@ -61,12 +61,16 @@ def settle(seconds: float, claimed: int, counter: Counter | None, sfreq: float, 
 
 
 def rows_per_second(stamps: Stamps) -> float | None:
-    """The median pace over stretches of the file, so that neither bursts nor gaps decide it."""
-    stride = int(np.clip(len(stamps) // 8, 1, 4096))
-    spans = np.diff(stamps[::stride])
-    spans = spans[np.isfinite(spans)]
-    typical = float(np.median(spans)) if len(spans) else 0.0
-    return stride / typical if typical > 0 else None
+    """The mean pace over the usual stretches of a file, so that neither bursts nor gaps decide it."""
+    stride = int(np.clip(len(stamps) // 8, max(1, min(len(stamps) // 4, 500)), 4096))
+    skip = 1 + len(stamps) // 50_000
+    spans = stamps[stride::skip] - stamps[:-stride:skip]
+    spans = np.sort(spans[np.isfinite(spans)])
+    if not len(spans) or (median := spans[(len(spans) - 1) // 2]) <= 0:
+        return None
+    if np.mean(np.abs(spans / median - 1) < 0.002) > 0.5 and is_even(stamps, stride / median):
+        return float(stride / median)
+    return float(stride / spans[np.abs(spans / median - 1) < 0.3].mean())
 
 
 def is_even(stamps: Stamps, pace: float) -> bool:

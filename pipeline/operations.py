@@ -92,10 +92,13 @@ def game(
     budget = chosen.budget()
     protect_inputs([log], (a, b))
     with _limits_as_errors():
-        left, right = (side.lts() for side in open_sides((a, b), chosen, budget)[0])
+        sides, _ = open_sides((a, b), chosen, budget)
+        left, right = (side.lts() for side in sides)
         if replay_log:
-            return replay(left, right, read_document(replay_log, GAME_FORMAT, GAME_VERSION), budget)
-        played = play(left, right, rounds, attacker, defender, budget)
+            played = replay(left, right, read_document(replay_log, GAME_FORMAT, GAME_VERSION), budget)
+        else:
+            played = play(left, right, rounds, attacker, defender, budget)
+    played = replace(played, settings=chosen.recorded(sides[0].recipe.settings))
     if log:
         write_text(log, json.dumps(played.to_json()) + "\n")
     return played

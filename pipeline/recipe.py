@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -97,7 +98,7 @@ def calibration_for(header: Header, recording: Recording | None, baseline: Basel
             )
         return baseline
     if recording is None:
-        raise NeurobisimError(f"--baseline {baseline}: no such file. To rest first, use --baseline-seconds.")
+        raise NeurobisimError(f"--baseline {baseline}: no such file.")
     span = resolve_span(baseline, cues_of(recording), recording.duration, f"{recording.name} (--baseline)")
     return learn(recording, span, settings, settings.metric)
 
@@ -115,6 +116,14 @@ def _stored_calibration(recording: Recording, settings: Settings) -> Calibration
     return learn(recording, rest_of(recording), settings, settings.metric)
 
 
+def _stored_span(recording: Recording) -> Span | None:
+    """The part of a saved session that had cells: its crop, or what follows its baseline."""
+    if crop := (recording.stored or {}).get("crop"):
+        return resolve_span(crop, [], math.inf, recording.name)
+    rest = rest_of(recording)
+    return rest and (rest[1] or recording.duration, None)
+
+
 def recipe_for(found: Input, settings: Settings, baseline: Baseline, crop: Any, use_stored: bool) -> Recipe:
     """``use_stored`` lets a saved session use its own baseline, and start after it."""
     content = found.content
@@ -126,8 +135,8 @@ def recipe_for(found: Input, settings: Settings, baseline: Baseline, crop: Any, 
     span = crop and resolve_span(crop, cues_of(content), content.duration, found.name)
     if content.is_scores:
         return Recipe(settings, span)
-    if use_stored and not span and (rest := rest_of(content)):
-        span = (rest[1] or content.duration, None)
+    if use_stored and not span:
+        span = _stored_span(content)
     if baseline is not None:
         return Recipe(settings, span, calibration_for(header, content, baseline, settings))
     if use_stored and header.has_baseline:
@@ -150,12 +159,11 @@ def agree(sessions: Sequence[Header], baselines: Sequence[Header | bool], option
     """``baselines`` has, per session, the header of its given baseline, or whether it was given a span."""
     settings, notes = common_settings(sessions, [b for b in baselines if isinstance(b, Header)], options)
     covered = [bool(given) or header.has_baseline for header, given in zip(sessions, baselines, strict=True)]
-    if not all(covered) and not needs_baseline(settings):
+    if any(covered) and not all(covered) and not needs_baseline(settings):
         bare = sessions[covered.index(False)].name
         if any(baselines):
             raise NeurobisimError(f"{bare}: has no baseline, but another input has. Give each a baseline, or none.")
-        if any(covered):
-            notes.append(f"{bare} has no baseline, so stored baselines are not used: all are read whole, uncalibrated.")
+        notes.append(f"{bare} has no baseline, so stored baselines are not used: all are read whole, uncalibrated.")
         return Agreement(settings, False, notes)
     return Agreement(settings, True, notes)
 

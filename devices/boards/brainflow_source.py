@@ -172,3 +172,4 @@ class PlaybackSource(BrainFlowSource):
 
     def reconnect(self) -> None:
         """Reopening would start the file again, and a gap in it ends by itself."""
+        self.finished = not self._rows_read  # the board takes a file that it cannot parse without a word

@@ -28,7 +28,7 @@ def read_recording(path: PathLike, options: ReadOptions | None = None) -> Record
     """Read any supported recording."""
     options = options or ReadOptions()
     recording = _dispatch(Path(path), options)
-    if not recording.n_samples:
+    if not recording.n_samples and recording.stored is None:  # a session may be only just begun
         raise NeurobisimError(f"{path}: holds no samples. The recording stopped before any data came.")
     return recording
 

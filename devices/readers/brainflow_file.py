@@ -12,7 +12,7 @@ from .options import ReadOptions
 from .table import Table
 from .timing import assemble, to_seconds
 
-_TOLERANCE = 0.25
+_TOLERANCE = math.log(2) / 2
 
 
 def matches(table: Table) -> bool:

@@ -55,6 +55,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
     index = table.find("sample index") or 0
     named = [column for column, name in enumerate(table.names) if re.fullmatch(_EXG, name)]
     width = min(times, default=table.width)
+    width = min(width, 8) if _stated(table, "sample rate") == _RADIO_RATES[4] else width
     count = int(_stated(table, "number of channels") or len(named) or (16 if width > 16 else 8 if width > 8 else 4))
     signals = sorted(named, key=lambda column: int(table.names[column].split()[-1])) or list(range(1, count + 1))
     if len(signals) != count or max(signals) >= table.width:

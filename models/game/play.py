@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..base import NeurobisimError
@@ -32,6 +32,8 @@ class Game:
     attacker_won: bool
     cut_short: bool
     fingerprints: tuple[str, str]
+    settings: dict[str, Any] = field(default_factory=dict)
+    """How the two systems were made. The fingerprints, and not these, tie a log to them."""
 
     @property
     def verdict(self) -> str:
@@ -52,6 +54,7 @@ class Game:
             "format": FORMAT,
             "version": VERSION,
             "inputs": list(self.fingerprints),
+            "settings": self.settings,
             "result": self.result,
             "verdict": self.verdict,
             "winner": "attacker" if self.attacker_won else "defender",
@@ -130,7 +133,7 @@ def replay(a: LTS, b: LTS, log: Any, budget: Budget | None = None) -> Game:
             arbiter.judge(Move(**entry["attacker"]), entry["defender"] and Move(**entry["defender"]))
         machine = _Machine(a, b, budget or Budget())
         game = machine.game(arbiter, stopped=log["cut_short"] or machine.depth is not None)
-        if false := [key for key, value in game.to_json().items() if log[key] != value]:
+        if false := [key for key, value in game.to_json().items() if key != "settings" and log[key] != value]:
             raise Rejected(f"the log's {false[0]} is not what its moves give")
     except (KeyError, TypeError, AttributeError) as error:
         raise Rejected(f"the log is malformed ({error})") from error

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -39,35 +40,33 @@ def on_quotient(question: Question, partition: Partition, drop_inert: bool) -> Q
     return replace(question, lts=lts, pair=(left, right))
 
 
-def branching(question: Question) -> Holds | Fails:
+def _beyond_branching(question: Question, settle: Callable[[Question, Partition], Holds | Fails]) -> Holds | Fails:
+    """Branching bisimilarity implies weak. Where it fails, ``settle`` goes on from its quotient."""
     if not has_hidden_steps(question.lts):
         return strong(question, Op.WEAK_DIAMOND)
     partition = refine_branching(question.lts, question.budget, question.engine)
     if partition.together(question.pair):
         return Holds(partition.block)
     small = on_quotient(question, partition, drop_inert=True)
-    if not has_hidden_steps(small.lts):
-        return replace(strong(small, Op.WEAK_DIAMOND), block=partition.block)
-    prover = UntilProver(small.lts, partition, question.budget)
-    walker = Walker(small.lts, weak=True)
-    return Fails(prover.formula(small.pair), prover.line(small.pair), walker, partition.block)
-
-
-def weak(question: Question) -> Holds | Fails:
-    if not has_hidden_steps(question.lts):
-        return strong(question, Op.WEAK_DIAMOND)
-    partition = refine_branching(question.lts, question.budget, question.engine)
-    if partition.together(question.pair):
-        return Holds(partition.block)
-    small = on_quotient(question, partition, drop_inert=True)
-    finding = strong(replace(small, lts=_weak_steps(small.lts, question.budget)), Op.WEAK_DIAMOND)
+    finding = settle(small, partition) if has_hidden_steps(small.lts) else strong(small, Op.WEAK_DIAMOND)
     if isinstance(finding, Holds):
         return Holds(finding.block[partition.block])
     return replace(finding, walker=Walker(small.lts, weak=True), block=partition.block)
 
 
-def _weak_steps(lts: LTS, budget: Budget) -> LTS:
-    return saturate(lts, budget) if has_hidden_steps(lts) else lts
+def branching(question: Question) -> Holds | Fails:
+    def refute(small: Question, partition: Partition) -> Fails:
+        prover = UntilProver(small.lts, partition, small.budget)
+        return Fails(prover.formula(small.pair), prover.line(small.pair), Walker(small.lts, weak=True))
+
+    return _beyond_branching(question, refute)
+
+
+def weak(question: Question) -> Holds | Fails:
+    def on_weak_steps(small: Question, _: Partition) -> Holds | Fails:
+        return strong(replace(small, lts=saturate(small.lts, small.budget)), Op.WEAK_DIAMOND)
+
+    return _beyond_branching(question, on_weak_steps)
 
 
 def blocks(lts: LTS, equivalence: str, budget: Budget, engine: str) -> tuple[I32, int]:
@@ -79,5 +78,5 @@ def blocks(lts: LTS, equivalence: str, budget: Budget, engine: str) -> tuple[I32
     if equivalence == "branching":
         return partition.block, partition.count
     small = quotient(lts, partition.block, partition.count, drop_inert=True)
-    coarser = refine_strong(_weak_steps(small, budget), budget, engine=engine)
+    coarser = refine_strong(saturate(small, budget) if has_hidden_steps(small) else small, budget, engine=engine)
     return coarser.block[partition.block], coarser.count

@@ -109,7 +109,7 @@ def demo(as_json: Json = False) -> None:
                 "title": title,
                 "verdict": result.verdict,
                 "reason": result.reason,
-                "verified": verification and verification.valid,
+                "verified": None if verification is None else verification.valid,
             }
         )
         if not as_json:

@@ -24,7 +24,7 @@ Output = Annotated[Path | None, Option("--output", "-o", help="The session file 
 Seconds = Annotated[float | None, Option(help="Stop after this long, the baseline included.")]
 Protocol = Annotated[Path | None, Option(help="A TOML file of timed phases.")]
 Jsonl = Annotated[bool, Option("--jsonl", help="Print each cell as a line of JSON.")]
-_NOT_LIVE = ("board", "crop")
+_NOT_LIVE = ("board",)
 
 
 @command()
@@ -50,6 +50,8 @@ def devices(as_json: Json = False) -> None:
 @contextmanager
 def _stopping_on_signals(session: LiveSession) -> Iterator[None]:
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # under nohup
+        numbers.remove(signal.SIGHUP)
     before = {number: signal.signal(number, lambda *_: session.stop()) for number in numbers}
     try:
         yield

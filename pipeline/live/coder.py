@@ -31,9 +31,12 @@ class LiveCoder:
         self.step_s = self._cutter.hop * settings.windows_in(settings.block) / info.sfreq
         self._none: Floats = np.zeros((0, len(settings.metric)))
 
-    def score(self) -> LiveCoder:
+    @property
+    def is_scoring(self) -> bool:
+        return self._scoring is not None
+
+    def score(self) -> None:
         self._scoring = (Scorer(self._settings, self._calibration), Pooler(self._settings, len(self._settings.metric)))
-        return self
 
     def keep_for_baseline(self) -> LiveCoder:
         self._kept = []

@@ -19,6 +19,7 @@ from ..focus.spectra import Floats
 from ..settings import ENCODING_NAMES
 from ..spans import END_SUFFIX
 from .coder import LiveCoder
+from .crop import LiveCrop
 from .noticeboard import Noticeboard
 from .protocol import Phase
 from .reference import FOLLOWERS, Follower
@@ -27,7 +28,12 @@ from .setup import Setup
 
 def stored_encoding(setup: Setup) -> dict[str, Any]:
     settings = {name: value for name, value in setup.settings.to_json().items() if name in ENCODING_NAMES}
-    return {"settings": settings, "baseline": None, "calibration": setup.calibration and setup.calibration.to_json()}
+    return {
+        "settings": settings,
+        "baseline": None,
+        "crop": None,
+        "calibration": setup.calibration and setup.calibration.to_json(),
+    }
 
 
 class Course:
@@ -42,13 +48,15 @@ class Course:
         self.phase_end = math.inf
         self._phase_start, self._first_scored = 0, math.inf
         self._last_marks: deque[Marker] = deque(maxlen=4)
+        self._cues: deque[Marker] = deque()
         self._follower: Follower | None = None
         if setup.reference:
             follower = FOLLOWERS.get(setup.settings.model, Follower)
             self._follower = follower(setup.reference, setup.settings, self.coder.step_s)
             board.facts["reference"] = self._follower.status
-        if not any(phase.baseline for phase in setup.phases):
-            self._start_scoring()
+        self._stored, self._calibration = stored_encoding(setup), setup.calibration
+        self._awaits_baseline = any(phase.baseline for phase in setup.phases)
+        self._crop = LiveCrop(setup.crop, info.sfreq)
         self._next_phase()
 
     @property
@@ -60,7 +68,7 @@ class Course:
         return self.phase_end + rest if self.phase else self._phase_start
 
     @property
-    def is_scoring(self) -> bool:
+    def has_scored(self) -> bool:
         return math.isfinite(self._first_scored)
 
     def _length(self, phase: Phase) -> int:
@@ -70,16 +78,22 @@ class Course:
         if (position, name) in self._last_marks:  # a replayed session brings the markers of its own phases
             return
         self._last_marks.append(Marker(position, name))
+        self._crop.see(position, name)
         self._writer.add("markers", position, name)
         self._board.publish("marker", seconds=position / self._info.sfreq, name=name)
-        if self._follower and position >= self._first_scored:
-            self._follower.cue((position - self._first_scored) / self._info.sfreq, name)
+        self._cues.append(Marker(position, name))
 
     def take(self, rows: Samples, lost: NDArray[np.bool_]) -> None:
         while len(lost):
             count = int(min(len(lost), self.phase_end - self.position, self.coder.batch))
             while self._brought and self._brought[0].position < self.position + count:
                 self.mark(*self._brought.popleft())
+            self._follow_crop()
+            count = int(min(count, self._crop.next_edge(self.position) - self.position))
+            while self._cues and self._cues[0].position < self.position + count:
+                position, name = self._cues.popleft()
+                if self._follower and position >= self._first_scored:
+                    self._follower.cue((position - self._first_scored) / self._info.sfreq, name)
             self._emit(self.coder.feed(rows[:count], lost[:count]))
             rows, lost, self.position = rows[count:], lost[count:], self.position + count
             if self.position == self.phase_end:
@@ -94,9 +108,23 @@ class Course:
     def finish(self) -> None:
         self._emit(self.coder.finish())
 
-    def _start_scoring(self) -> None:
-        self.coder.score()
-        self._first_scored = self.position
+    def _store(self, **changes: Any) -> None:
+        self._stored |= changes
+        self._writer.set("encoding", self._stored)
+
+    def _follow_crop(self) -> None:
+        """Start or stop making cells, on a window grid that begins here."""
+        is_wanted = not self._awaits_baseline and self._crop.start <= self.position < self._crop.end
+        if is_wanted == self.coder.is_scoring:
+            return
+        self.finish()
+        self.coder = LiveCoder(self._info, self._setup.settings, self._calibration)
+        if is_wanted:
+            self.coder.score()
+            self._first_scored = self.position
+        if self._setup.crop is not None:
+            sfreq = self._info.sfreq
+            self._store(crop=[self._first_scored / sfreq, None if is_wanted else self.position / sfreq])
 
     def _next_phase(self) -> None:
         if self.phase and self.phase.baseline:
@@ -121,12 +149,9 @@ class Course:
             self._phases.appendleft(phase)
             return
         self.mark(self.position, phase.name + END_SUFFIX)
-        span = [self._phase_start / sfreq, self.position / sfreq]
-        self._writer.set(
-            "encoding", stored_encoding(self._setup) | {"baseline": span, "calibration": calibration.to_json()}
-        )
+        self._store(baseline=[self._phase_start / sfreq, self.position / sfreq], calibration=calibration.to_json())
+        self._calibration, self._awaits_baseline = calibration, False
         self.coder = LiveCoder(self._info, self._setup.settings, calibration)
-        self._start_scoring()
 
     def _emit(self, scores: Floats) -> None:
         if not len(scores):

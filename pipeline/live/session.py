@@ -37,7 +37,7 @@ _STALE_S = 1.0
 """Boards deliver in bursts of up to half a second. Feedback older than this is withdrawn."""
 _POLL_S = 0.005
 _CONNECTION = tuple(field.name for field in fields(Connection))
-_OPTIONS = (*(name for name in ENCODING if name not in ("board", "crop")), "reference_baseline", "reference_crop")
+_OPTIONS = (*(name for name in ENCODING if name != "board"), "reference_baseline", "reference_crop")
 
 
 class LiveSession:
@@ -155,10 +155,8 @@ class LiveSession:
             }
 
     def _final_verdict(self) -> Result:
-        if not self._course.is_scoring:
-            raise NeurobisimError(
-                f"{self.path}: is saved, but it ended before its baseline did, so there is no verdict."
-            )
+        if not self._course.has_scored:
+            raise NeurobisimError(f"{self.path}: is saved, but it ended before its first cell, so there is no verdict.")
         return compare(self.path, self._reference, **self._setup.final_options)
 
     def step(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...devices.boards.source import StreamInfo
@@ -19,6 +19,7 @@ from ..options import Options
 from ..recipe import agree, baseline_header, calibration_for, is_eeg, open_baseline, recipe_for, rest_of
 from ..settings import Settings
 from ..sides import Side
+from ..spans import parse_span
 from .protocol import Phase, baseline_phase, read_protocol
 
 STATE_BASELINE_S = 60.0
@@ -31,6 +32,7 @@ class Setup:
 
     settings: Settings
     calibration: Calibration | None
+    crop: Any
     phases: list[Phase]
     ends_with_phases: bool
     reference: LTS | None
@@ -51,6 +53,10 @@ def prepare(
     notes: list[str] = []
     phases = read_protocol(protocol) if protocol else []
     own = open_baseline(options.get("baseline"), options, budget)
+    if options.get("crop") is not None:
+        parse_span(options.get("crop"))
+    if isinstance(own, str | tuple):
+        own, phases = None, _with_baseline(phases, own)
     other = load(reference, options.reading, budget, "the reference") if reference is not None else None
     others_baseline = open_baseline(options.get("reference_baseline"), options, budget) or own
     recording = other.content if other and is_eeg(other) and isinstance(other.content, Recording) else None
@@ -86,7 +92,24 @@ def prepare(
         except Undecided as reason:
             raise NeurobisimError(f"the reference cannot be used: {reason}") from reason
         final |= {"baseline_b": recipe.calibration, "crop_b": recipe.crop}
-    return Setup(settings, calibration, phases, bool(protocol), lts, final, notes + agreement.notes)
+    return Setup(
+        settings, calibration, options.get("crop"), phases, bool(protocol), lts, final, notes + agreement.notes
+    )
+
+
+def _with_baseline(phases: list[Phase], span: Any) -> list[Phase]:
+    """A baseline within the session must be known ahead: a phase of its protocol, or its first seconds."""
+    parsed = parse_span(span)
+    for index, phase in enumerate(phases):
+        if isinstance(parsed, str) and phase.name.casefold() == parsed.casefold():
+            others = [replace(other, baseline=False) for other in phases]
+            return [*others[:index], replace(phase, baseline=True, feedback=False), *others[index + 1 :]]
+    if phases or isinstance(parsed, str) or parsed[0] or not isinstance(parsed[1], float):
+        raise NeurobisimError(
+            f"--baseline {span}: no such file. In a live session it may also name a phase of the protocol, or "
+            "without a protocol be 0:SECONDS."
+        )
+    return [baseline_phase(parsed[1])]
 
 
 def _default_baseline(

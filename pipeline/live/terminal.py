@@ -153,10 +153,19 @@ def _key_reader() -> Iterator[Callable[[], str]]:
                 termios.tcsetattr(descriptor, termios.TCSADRAIN, saved)
 
 
+def _owns_keyboard() -> bool:
+    """A background job that touched the terminal would be suspended, and its recording with it."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    with suppress(AttributeError, OSError):
+        return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    return True
+
+
 @contextmanager
 def keyboard(session: LiveSession) -> Iterator[None]:
     """``q`` ends the session, space sets the marker ``mark``, and any other key a marker of its own name."""
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not _owns_keyboard():
         yield
         return
     done = threading.Event()

@@ -50,12 +50,11 @@ class Cache:
         self.hits = 0
 
     def _file(self, task: Task) -> Path | None:
-        entries = [entry for entry in (task.entry, task.baseline) if isinstance(entry, Entry)]
-        contents = [self._digests.get(entry) for entry in entries]
+        contents = [self._digests.get(entry) for entry in task.entries]
         if self._folder is None or None in contents:
             return None
         # The suffix and the BIDS sidecars decide how a file is read. Its name and place do not.
-        manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in entries]
+        manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in task.entries]
         span = None if isinstance(task.baseline, Entry) else task.baseline
         key = json.dumps([VERSION, code_digest(), contents, manner, span, task.options, task.agreed], sort_keys=True)
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"

@@ -56,13 +56,9 @@ def _on_worker(task: Task, code: str, contents: list[str | None]) -> dict[str, A
         return {
             "error": f"{task.entry.path}: a worker has other versions of neurobisim or its libraries. Install the same."
         }
-    if [content_digest(entry) for entry in _entries(task)] != contents:
+    if [content_digest(entry) for entry in task.entries] != contents:
         return {"error": f"{task.entry.path}: a worker does not see the same file at this path. Share the folder."}
     return run_task(task)
-
-
-def _entries(task: Task) -> list[Entry]:
-    return [entry for entry in (task.entry, task.baseline) if isinstance(entry, Entry)]
 
 
 def _on_cluster(
@@ -84,7 +80,7 @@ def _on_cluster(
                 _on_worker,
                 _absolute(task, os.getcwd()),
                 code_digest(),
-                [digests[e] for e in _entries(task)],
+                [digests[e] for e in task.entries],
                 pure=False,
             ): index
             for index, task in enumerate(tasks)
@@ -110,7 +106,7 @@ class Runner:
     ) -> None:
         if jobs is not None and jobs < 1:
             raise NeurobisimError(f"--jobs must be 1 or more, not {jobs}.")
-        entries = list({entry: None for task in tasks for entry in _entries(task)}) if folder or scheduler else []
+        entries = list({entry: None for task in tasks for entry in task.entries}) if folder or scheduler else []
         self._stamps = {entry: _stamp(entry) for entry in entries}
         with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
             self._digests = dict(zip(entries, pool.map(content_digest, entries), strict=True))
@@ -128,7 +124,7 @@ class Runner:
             )
             for count, (index, outcome) in enumerate(results, done + 1):
                 task, outcome = todo[index], json.loads(json.dumps(outcome))  # as the cache would give it
-                self.cache.put(task, outcome, all(self._stamps.get(entry) == _stamp(entry) for entry in _entries(task)))
+                self.cache.put(task, outcome, all(self._stamps.get(entry) == _stamp(entry) for entry in task.entries))
                 outcomes[missing[index]] = outcome
                 self._progress(count, len(tasks))
         return [outcome or {} for outcome in outcomes]

@@ -33,12 +33,17 @@ class Task:
     options: dict[str, Any]
     agreed: dict[str, Any] | None = None
 
+    @property
+    def entries(self) -> list[Entry]:
+        """The files that it reads."""
+        return [entry for entry in (self.entry, self.baseline) if isinstance(entry, Entry)]
+
 
 def encoding_terms(agreement: Agreement, header: Header | None) -> dict[str, Any]:
     """The part of an agreement that this file's cells depend on."""
     return {
         "settings": agreement.settings.to_json(),
-        "use_stored": agreement.use_stored and bool(header and header.has_baseline),
+        "use_stored": agreement.use_stored and bool(header and header.stored),
     }
 
 

@@ -65,6 +65,11 @@ def test_clock_time_runs_through_midnight(read, monkeypatch):
     assert read(formats.gui_4(X, at=skipping(len(X), 960, 5120), clock_only=True)).gaps.tolist() == [[960, 5120]]
 
 
+def test_a_short_tables_rate_is_not_misled_by_bursts(read):
+    rows = ([f"{stamp:.3f}", f"{value:.2f}"] for stamp, value in zip(formats.bursts(AT, 250), X[:, 0], strict=True))
+    assert read(formats.lines(["time,Cz"], rows)).sfreq == 250
+
+
 def test_uptime_seconds_and_milliseconds(read):
     assert read(formats.muse_lsl(MUSE, start=2056.0)).sfreq == 256
     assert read(formats.lines(["time,Cz"], ([4 * i + 900, f"{v:.2f}"] for i, v in enumerate(X[:, 0])))).sfreq == 250

@@ -54,7 +54,7 @@ def test_a_signal_closes_the_session(tmp_path, number):
     assert query(tmp_path / "a.nbs", "SELECT value FROM meta WHERE key = 'closed'") == [("true",)]
 
 
-@posix
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_full_disk_stops_the_session_and_leaves_it_readable(tmp_path):
     import resource
 

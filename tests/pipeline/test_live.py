@@ -12,13 +12,15 @@ from sessions import COMMAND, ScriptedBoard, query, stored_trits
 
 from neurobisim import data
 from neurobisim.devices import read_recording, simulate
-from neurobisim.pipeline import LiveSession, NeurobisimError, calibrate, compare, export, trits
+from neurobisim.pipeline import LiveSession, NeurobisimError, calibrate, compare, export, inspect, trits
 
 SETTINGS = [
     {"baseline_seconds": 0},
     {"baseline_seconds": 0, "window": 2, "hop": 0.3, "smooth": 3, "channels": "O1,Fp1"},
     {"baseline_seconds": 0, "window": 0.5, "hop": 1.5, "block": 6},
     {},
+    {"baseline_seconds": 0, "crop": "3.3:50.1", "block": 4},
+    {"baseline": "0:31", "crop": "20:"},
     {"metric": ["fisher-rao", "engagement"], "block": 4},
     {"preset": "state", "baseline_seconds": 30},
 ]
@@ -141,6 +143,27 @@ def test_a_protocol_cues_marks_and_ends_the_session(tmp_path):
 def test_a_bad_protocol_is_refused_before_recording(tmp_path, write, text, cause):
     with pytest.raises(NeurobisimError, match=cause):
         flat_out(tmp_path / "a.nbs", "low:9", protocol=write("p.toml", text))
+
+
+@pytest.mark.parametrize(("crop", "cells"), [("go", "++++"), ("go:", "++++---"), (":stop", "--++++"), ("1:go", "-")])
+def test_cropping_by_marker_is_stored_with_the_session(tmp_path, crop, cells):
+    path = flat_out(tmp_path / "a.nbs", "low:2,go=high:4,stop=low:3", crop=crop).run().path
+    assert (stored_trits(path), trits(path).trits, len(trits(path, crop="0:").trits)) == (cells, cells, 9)
+
+
+def test_a_phase_of_the_protocol_can_be_named_as_the_baseline(tmp_path, write):
+    phases = "".join(
+        f"[[phase]]\nname='{name}'\nseconds={s}\n" for name, s in (("settle", 5), ("rest", 30), ("task", 4))
+    )
+    path = flat_out(tmp_path / "a.nbs", "low:35,high:9", protocol=write("p.toml", phases), baseline="rest").run().path
+    assert (read_recording(path).stored["baseline"], stored_trits(path), trits(path).trits) == ([5, 35], "++++", "++++")
+
+
+def test_a_session_opens_before_its_first_sample(tmp_path):
+    _, session = scripted(tmp_path / "a.nbs", "low:2")
+    with session:
+        assert (inspect(session.path)["n_samples"], compare(session.path, session.path).verdict) == (0, "unknown")
+        session.step()
 
 
 def test_a_marker_from_the_api_lands_at_the_present_sample(tmp_path):
