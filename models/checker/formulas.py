@@ -93,14 +93,17 @@ class Evaluator:
                     if not stack:
                         return bool(answer)
 
-    def _successors(self, node: int, state: int) -> set[int]:
+    def _successors(self, node: int, states: set[int]) -> set[int]:
         op, label = self._op[node], self._argument[node]
         if op in _UNLABELLED:
-            return {state}
-        return self._system.weakly([state], label) if op[0] == "w" else self._system.post((state,), label)
+            return states
+        return self._system.weakly(states, label) if op[0] == "w" else self._system.post(states, label)
 
     def _evaluate(self, node: int, state: int) -> Generator[_Query, bool, bool]:
-        while True:  # one child at one state needs no frame of its own
+        # An only child needs no frame of its own if there is one state to try, or if it quantifies over the
+        # states as its parent does: then the whole set takes the next step together.
+        targets = {state}
+        while True:
             op, below = self._op[node], self._below(node)
             if op == "trit":
                 return bool(self._system.colours[state] == self._argument[node])
@@ -108,10 +111,12 @@ class Evaluator:
                 return not (yield (below[0], state))
             if op == "until":
                 return (yield from self._until(node, state))
-            targets = self._successors(node, state)
-            if len(targets) != 1 or len(below) != 1:
+            targets = self._successors(node, targets)
+            if len(below) != 1 or (len(targets) != 1 and self._op[below[0]] != op):
                 break
-            (node,), (state,) = below, targets
+            node, state = below[0], next(iter(targets), state)
+            if len(targets) > 1:
+                self._budget.check()
         # A box is a diamond with every truth value turned over.
         wanted = op in ("and", "diamond", "weak-diamond")
         for target in targets:

@@ -7,6 +7,7 @@ from naive import Graph, canonical, random_lts, random_pair, signature_classes
 from neurobisim.models import LTS, read_aut
 from neurobisim.models.budget import Budget
 from neurobisim.models.checker import check_evidence
+from neurobisim.models.checker.system import System
 from neurobisim.models.refine import whole_array
 from neurobisim.models.refine.branching import refine_branching
 from neurobisim.models.refine.partition import History, Partition
@@ -139,6 +140,17 @@ def test_deep_chains_are_proved_without_recursion(relation):
     assert decision.holds is False
     assert len(decision.explanation.trace) == 4999
     assert decision.formula.text(20).endswith("...")
+
+
+def test_a_weak_witness_over_long_hidden_stretches_is_checked_a_set_at_a_time(monkeypatch):
+    def stretches(last):
+        word = (["tau"] * 50 + ["a"]) * 20 + [last]
+        return LTS.from_triples((state, event, state + 1) for state, event in enumerate(word))
+
+    steps, weakly = [], System.weakly
+    monkeypatch.setattr(System, "weakly", lambda *arguments: steps.append(1) or weakly(*arguments))
+    assert proved(stretches("b"), stretches("c"), "weak").holds is False
+    assert len(steps) == 2 * 21
 
 
 def test_the_time_limit_stops_a_compiled_loop():
