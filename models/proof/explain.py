@@ -18,6 +18,7 @@ MAX_STEPS = 100
 """Annotated steps kept, counted back from the divergence."""
 _MAX_NAMED = 12
 _SAMPLE_STATES = 2000
+_WALK_STEPS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Explanation:
-    """``kind`` is extra-behaviour, branching, refusal or trit. ``trace`` leads up to the divergence.
+    """``kind`` is extra-behaviour, branching, unmatched, refusal or trit. ``trace`` leads up to the divergence.
 
     ``side`` (0 is left) is the one that does ``event``, or that refuses.
     """
@@ -63,14 +64,22 @@ def _as_set(place: Any) -> frozenset[int]:
     return place if isinstance(place, frozenset) else frozenset([int(place)])
 
 
-def _offers_after(walker: Walker, start: frozenset[int], events: list[int], wanted: int, budget: Budget) -> set[int]:
-    """What the states after ``events`` offer. If a sample of them offers ``wanted``, only what that sample does."""
+def _offers_after(
+    walker: Walker, start: frozenset[int], events: list[int], wanted: int, budget: Budget
+) -> set[int] | None:
+    """What the states after ``events`` offer. If a sample of them offers ``wanted``, only what that sample does.
+
+    None if finding out would cost much more than the refinement did, as with a hub over a long chain.
+    """
+    work = _WALK_STEPS + 2 * walker.lts.n_states + 4 * len(events)
     for most in (_SAMPLE_STATES, None):
         states, is_complete = walker.closure(start), True
         for event in events:
             budget.check()
             if most and len(states) > most:
                 states, is_complete = frozenset(islice(states, most)), False
+            if (work := work - len(states)) < 0:
+                return None
             states = walker.after(states, event)
         offers = walker.offers(states)
         if is_complete or wanted in offers:
@@ -119,14 +128,15 @@ def explain(
     else:
         start = _as_set((line.rights, line.lefts)[line.side][line.forced])
         allowed = _offers_after(walker, start, events[line.forced :], line.last, budget)
-        if line.last not in allowed:
-            kind = "extra-behaviour"
-            summary = f"{when} {other} allows {_offering(named(allowed))}, but {one} does {last}."
+        stuck = _offering((steps[-1].right_events, steps[-1].left_events)[line.side])
+        summary = f"{when} {one} can still do {last}, but {other} may already have chosen a state that offers {stuck}."
+        if allowed is None:
+            kind = "unmatched"
+        elif line.last in allowed:
+            kind, summary = "branching", f"{summary} Both have that trace; they differ in when they choose."
         else:
-            kind = "branching"
-            stuck = (steps[-1].right_events, steps[-1].left_events)[line.side]
-            summary = (
-                f"{when} {one} can still do {last}, but {other} may already have chosen a state that offers "
-                f"{_offering(stuck)}. Both have that trace; they differ in when they choose."
+            kind, summary = (
+                "extra-behaviour",
+                f"{when} {other} allows {_offering(named(allowed))}, but {one} does {last}.",
             )
     return Explanation(kind, summary, trace, last, int(line.side), steps)

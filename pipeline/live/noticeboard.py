@@ -17,13 +17,22 @@ ADVICE = {
     Fault.NONE: "good",
     Fault.LOST: "silent: no data arrives",
     Fault.NAN: "silent: no data arrives",
-    Fault.RAILED: "railed: check its contact and the reference",
-    Fault.FLAT: "flat: check its lead",
+    Fault.RAILED: "railed: check the contact and the reference",
+    Fault.FLAT: "flat: check the lead",
     Fault.AMPLITUDE: "noisy: hold still, or wet the electrode",
 }
 _SHOWN_CELLS = 120
 _QUALITY_GLANCES = 9
 _BACKLOG = 100_000
+
+
+def complaints(electrodes: list[dict[str, Any]]) -> list[str]:
+    """A sentence for each kind of fault, with the electrodes that have it."""
+    names: dict[str, list[str]] = {}
+    for electrode in electrodes:
+        if not electrode["good"]:
+            names.setdefault(electrode["advice"], []).append(electrode["name"])
+    return [f"{', '.join(own)} {'is' if len(own) == 1 else 'are'} {advice}." for advice, own in names.items()]
 
 
 class Subscription:
@@ -99,10 +108,8 @@ class Noticeboard:
 
     def signal_check(self) -> str:
         electrodes = self.electrodes()
-        poor = [f"{electrode['name']} is {electrode['advice']}." for electrode in electrodes if not electrode["good"]]
-        return " ".join(
-            [f"Signal check: {len(electrodes) - len(poor)} of {len(electrodes)} electrodes are good.", *poor]
-        )
+        good = sum(electrode["good"] for electrode in electrodes)
+        return " ".join([f"Signal check: {good} of {len(electrodes)} electrodes are good.", *complaints(electrodes)])
 
     def snapshot(self) -> dict[str, Any]:
         """Safe to call from any thread."""

@@ -16,7 +16,7 @@ from rich.panel import Panel
 from rich.text import Text
 
 from ..spans import clock
-from .noticeboard import Subscription
+from .noticeboard import Subscription, complaints
 from .session import LiveSession
 
 CELL_STYLES = {"+": "bold #56B4E9", "0": "#999999", "-": "#E69F00", ".": "dim", "!": "#CC79A7"}
@@ -41,13 +41,7 @@ def render(state: dict[str, Any], width: int) -> RenderableType:
     lines.append(Text.assemble("trits   ", *((c["cell"], CELL_STYLES[c["cell"]]) for c in cells)))
     good = [electrode["name"] for electrode in state["electrodes"] if electrode["good"]]
     lines.append(Text(f"good    {' '.join(good) or 'none yet'}"))
-    for advice in dict.fromkeys(e["advice"] for e in state["electrodes"] if not e["good"]):
-        lines.append(
-            Text(
-                f"check   {' '.join(e['name'] for e in state['electrodes'] if e['advice'] == advice)}: {advice}",
-                "#E69F00",
-            )
-        )
+    lines += [Text(f"check   {complaint}", "#E69F00") for complaint in complaints(state["electrodes"])]
     if state["reference"]:
         lines.append(Text(f"versus  {state['reference']['text']}"))
     if state["markers"]:

@@ -153,6 +153,15 @@ def test_a_weak_witness_over_long_hidden_stretches_is_checked_a_set_at_a_time(mo
     assert len(steps) == 2 * 21
 
 
+@pytest.mark.parametrize(("n", "kind"), [(50, "extra-behaviour"), (4000, "unmatched")])
+def test_a_hub_over_a_long_chain_is_explained_without_a_quadratic_walk(n, kind):
+    def hub(n):
+        return LTS.from_triples([(0, "a", s) for s in range(1, n + 1)] + [(s, "a", s + 1) for s in range(1, n)])
+
+    decision = decide(hub(n + 1), hub(n))
+    assert (decision.explanation.kind, decision.formula.depth, "Both have" in decision.reason) == (kind, n + 1, False)
+
+
 def test_the_time_limit_stops_a_compiled_loop():
     lts = chain(np.ones(500_000, np.int8))
     stopped = Budget()

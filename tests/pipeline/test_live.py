@@ -76,6 +76,15 @@ def test_the_default_baseline_centres_someone_who_would_sit_at_full_brightness(t
     assert read_recording(session.path).markers == ((0, "baseline"), (7500, "baseline end"))
 
 
+def test_the_signal_check_names_the_poor_electrodes(tmp_path):
+    recording = simulate("low:5")
+    _, session = scripted(tmp_path / "a.nbs", replace(recording, samples=recording.samples * [0, 0, 40, 1, 1, 1, 1, 1]))
+    notices = session.subscribe("notice")
+    session.run()
+    (text,) = (notice["text"] for notice in notices)
+    assert text.startswith("Signal check: 5 of 8 electrodes are good. Fp1, Fp2 are flat: check the lead. C3 is noisy")
+
+
 def test_an_unusable_baseline_starts_again(tmp_path):
     recording = simulate("neutral:70")
     x = recording.samples * (np.arange(recording.n_samples) > 25 * 250)[:, None]
