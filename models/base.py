@@ -1,9 +1,10 @@
-"""The leaf that every layer may import: the error type, and files in and out as text."""
+"""The leaf that every layer may import: the error type, progress, and files in and out as text."""
 
 from __future__ import annotations
 
 import codecs
 import importlib
+import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -26,6 +27,10 @@ _BYTE_ORDER_MARKS = (
 )
 
 PathLike = str | os.PathLike[str]
+
+PROGRESS_LOGGER = logging.getLogger("neurobisim.progress")
+progress = PROGRESS_LOGGER.info
+"""Say what long work is doing. Silent unless the caller listens to that logger."""
 
 
 class NeurobisimError(Exception):

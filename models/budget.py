@@ -1,8 +1,7 @@
-"""Time and size limits of one decision, and its progress messages."""
+"""Time and size limits of one decision."""
 
 from __future__ import annotations
 
-import logging
 import math
 import threading
 import time
@@ -14,9 +13,6 @@ import numpy as np
 from .base import NeurobisimError
 
 DEFAULT_MAX_STATES = 2_000_000
-
-progress = logging.getLogger("neurobisim.progress").info
-"""Say what long work is doing. Silent unless the caller listens to that logger."""
 
 
 class Undecided(Exception):

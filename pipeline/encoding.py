@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..devices.recording import Recording
-from ..models.base import NeurobisimError, PathLike
-from ..models.budget import Budget, Undecided, progress
+from ..models.base import NeurobisimError, PathLike, progress
+from ..models.budget import Budget, Undecided
 from ..models.cells import NOTHING, WORDS, Cells, to_text, usable_share, write_trits
 from ..models.lts import LTS
 from ..models.sessions import MODELS, Session

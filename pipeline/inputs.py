@@ -33,6 +33,11 @@ class Input:
     name: str
     content: Recording | Cells | LTS
 
+    @property
+    def eeg(self) -> Recording | None:
+        """The content, if it is signal and not scores, cells or a system."""
+        return self.content if isinstance(self.content, Recording) and not self.content.is_scores else None
+
 
 def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)

@@ -26,7 +26,7 @@ from .focus import METRICS
 from .focus.calibration import Calibration
 from .inputs import Input, load
 from .options import DECIDING, ENCODING, PER_SIDE, Options
-from .recipe import cues_of, is_eeg, learn, positions, rest_of
+from .recipe import cues_of, learn, positions, rest_of
 from .settings import Settings
 from .sides import open_sides
 from .spans import resolve_span
@@ -105,9 +105,9 @@ def game(
 
 
 def _recording(found: Input) -> Recording:
-    if not isinstance(found.content, Recording) or not is_eeg(found):
+    if found.eeg is None:
         raise NeurobisimError(f"{found.name}: holds no EEG. Give a recording or a saved session.")
-    return found.content
+    return found.eeg
 
 
 def calibrate(source: Any, **options: Any) -> Calibration:

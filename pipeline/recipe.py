@@ -63,9 +63,9 @@ def open_baseline(value: Any, options: Options, budget: Budget) -> Baseline:
     if is_path(value) and first_text(Path(value)).lstrip().startswith("{"):
         return Calibration.load(value)
     found = load(value, options.reading, budget, "baseline")
-    if not isinstance(found.content, Recording) or found.content.is_scores:
+    if found.eeg is None:
         raise NeurobisimError(f"{found.name}: a baseline must be EEG or a saved calibration.")
-    return found.content
+    return found.eeg
 
 
 def learn(recording: Recording, span: Span | None, settings: Settings, metrics: Iterable[str]) -> Calibration:
@@ -83,33 +83,27 @@ def rest_of(recording: Recording) -> Span | None:
     return resolve_span(span, [], recording.duration, recording.name) if span else None
 
 
-def calibration_for(header: Header, recording: Recording | None, baseline: Baseline, settings: Settings) -> Calibration:
+def outside_calibration(header: Header, baseline: Recording | Calibration, settings: Settings) -> Calibration:
+    """From a baseline that is no part of the session."""
     if isinstance(baseline, Recording):
         return learn(baseline, rest_of(baseline), settings, settings.metric)
-    if isinstance(baseline, Calibration):
-        columns = columns_of(header, settings)
-        keys = {channel_key(header.channels[column]) for column in columns}
-        by_name = header.named and baseline.named and settings.channels != ALL_CHANNELS
-        strangers = by_name and keys != set(map(channel_key, baseline.channels))
-        if cause := baseline.mismatch(settings, 0 if strangers else len(columns)):
-            raise NeurobisimError(
-                f"{header.name}: the calibration {cause}. Make it again with the same settings "
-                "(`neurobisim calibrate`), or pass the resting recording itself as --baseline."
-            )
-        return baseline
-    if recording is None:
-        raise NeurobisimError(f"--baseline {baseline}: no such file.")
-    span = resolve_span(baseline, cues_of(recording), recording.duration, f"{recording.name} (--baseline)")
-    return learn(recording, span, settings, settings.metric)
+    columns = columns_of(header, settings)
+    keys = {channel_key(header.channels[column]) for column in columns}
+    by_name = header.named and baseline.named and settings.channels != ALL_CHANNELS
+    strangers = by_name and keys != set(map(channel_key, baseline.channels))
+    if cause := baseline.mismatch(settings, 0 if strangers else len(columns)):
+        raise NeurobisimError(
+            f"{header.name}: the calibration {cause}. Make it again with the same settings "
+            "(`neurobisim calibrate`), or pass the resting recording itself as --baseline."
+        )
+    return baseline
 
 
 def _stored_calibration(recording: Recording, settings: Settings) -> Calibration:
     """The one that the live session used or, for other settings, a new one from the same span."""
     stored, header = recording.stored or {}, Header.of(recording, recording.name)
     try:
-        return calibration_for(
-            header, recording, Calibration.from_json(stored.get("calibration"), header.name), settings
-        )
+        return outside_calibration(header, Calibration.from_json(stored.get("calibration"), header.name), settings)
     except NeurobisimError:
         if not stored.get("baseline"):
             raise
@@ -137,8 +131,11 @@ def recipe_for(found: Input, settings: Settings, baseline: Baseline, crop: Any, 
         return Recipe(settings, span)
     if use_stored and not span:
         span = _stored_span(content)
+    if isinstance(baseline, Recording | Calibration):
+        return Recipe(settings, span, outside_calibration(header, baseline, settings))
     if baseline is not None:
-        return Recipe(settings, span, calibration_for(header, content, baseline, settings))
+        rest = resolve_span(baseline, cues_of(content), content.duration, f"{content.name} (--baseline)")
+        return Recipe(settings, span, learn(content, rest, settings, settings.metric))
     if use_stored and header.has_baseline:
         return Recipe(settings, span, _stored_calibration(content, settings))
     if needy := needs_baseline(settings):
@@ -174,17 +171,13 @@ def baseline_header(baseline: Baseline) -> Header | bool:
     return baseline is not None
 
 
-def is_eeg(found: Input) -> bool:
-    return isinstance(found.content, Recording) and not found.content.is_scores
-
-
 def plan(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple[list[Recipe], list[str]]:
     """A recipe for each of one or two inputs, and notes of what was done to make them comparable."""
-    given = [options.for_side("baseline", side) if is_eeg(found) else None for side, found in enumerate(inputs)]
+    given = [options.for_side("baseline", side) if found.eeg else None for side, found in enumerate(inputs)]
     opened = {id(value): value for value in given}
     opened = {key: open_baseline(value, options, budget) for key, value in opened.items()}
     baselines = [opened[id(value)] for value in given]
-    eeg = [side for side, found in enumerate(inputs) if is_eeg(found)]
+    eeg = [side for side, found in enumerate(inputs) if found.eeg]
     headers = [Header.of(inputs[side].content, inputs[side].name) for side in eeg]
     agreement = agree(headers, [baseline_header(baselines[side]) for side in eeg], options)
     if not eeg and options.get("baseline") is not None:

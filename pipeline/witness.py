@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..devices.readers import ReadOptions
 from ..models.base import VERSION as RELEASE
-from ..models.base import NeurobisimError, PathLike, write_text
-from ..models.budget import Budget, Undecided, progress
+from ..models.base import NeurobisimError, PathLike, progress, write_text
+from ..models.budget import Budget, Undecided
 from ..models.cells import from_text, to_text
 from ..models.checker import Rejected, check_evidence
 from ..models.lts import LTS
@@ -20,7 +20,7 @@ from .focus.calibration import Calibration
 from .focus.scoring import needs_baseline
 from .inputs import Input, load_all
 from .options import READING, Options
-from .recipe import Recipe, is_eeg
+from .recipe import Recipe
 from .settings import NAMES, Settings
 from .sides import Side
 
@@ -140,7 +140,7 @@ def _matching(
     """The systems, if these inputs in this order give the recorded ones."""
     systems = []
     for found, recorded, recipe, relabelling in zip(inputs, document["inputs"], recipes, labels, strict=True):
-        if is_eeg(found) and needs_baseline(recipe.settings) and not recipe.calibration:
+        if found.eeg and needs_baseline(recipe.settings) and not recipe.calibration:
             return None
         try:
             side = Side.make(found, recipe, budget, **relabelling)

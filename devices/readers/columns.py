@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...models.base import NeurobisimError, decode, text_blocks
+from ...models.base import NeurobisimError, decode, progress, text_blocks
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
 from .table import TRAILING_SIGN, Table, split_line
@@ -21,7 +20,6 @@ from .table import TRAILING_SIGN, Table, split_line
 _BLOCK_BYTES = 8 << 20
 _DAY_S = 86_400
 _NO_MARKER = ("", "0", "-0", "nan", "na", "null", "none")
-_progress = logging.getLogger("neurobisim.progress").info
 
 
 @dataclass
@@ -188,7 +186,7 @@ def read_columns(
             counts += counted.to_numpy().data
         total += frame.height
         check_size(str(table.path), total, len(signals))
-        _progress("Reading %s: %s rows", table.path.name, f"{total:,}")
+        progress("Reading %s: %s rows", table.path.name, f"{total:,}")
     if blanks:
         notes.append(f"{blanks:,} cells are empty or not numbers; they count as NaN.")
     stamps = np.frombuffer(times) if stamp is not None else None

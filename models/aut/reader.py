@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..base import NeurobisimError, PathLike, decode, existing_file, text_blocks
-from ..budget import Budget, progress
+from ..base import NeurobisimError, PathLike, decode, existing_file, progress, text_blocks
+from ..budget import Budget
 from ..lts import LTS, MAX_STATES, MAX_TRANSITIONS
 from ..native import I32
 from . import kernels

@@ -21,8 +21,8 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import NeurobisimError, replacing
-from ..budget import Budget, progress
+from ..base import NeurobisimError, progress, replacing
+from ..budget import Budget
 
 I32 = NDArray[np.int32]
 I64 = NDArray[np.int64]

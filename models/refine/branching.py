@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..budget import Budget, progress
+from ..base import progress
+from ..budget import Budget
 from ..lts import LTS
 from ..native import I32
 from . import branching_kernels as kernels

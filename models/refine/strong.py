@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..base import one_of
-from ..budget import Budget, progress
+from ..base import one_of, progress
+from ..budget import Budget
 from ..lts import LTS
 from . import sweep_kernels
 from . import worklist_kernels as kernels

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..base import NeurobisimError, one_of
-from ..budget import Budget, Undecided, progress
+from ..base import NeurobisimError, one_of, progress
+from ..budget import Budget, Undecided
 from ..lts import HIDDEN, LTS, TAU, union
 from ..native import I32
 from ..proof.explain import Explanation, explain

@@ -15,6 +15,7 @@ from typing import Any
 
 import typer
 
+from ...models.base import PROGRESS_LOGGER
 from ..text import printable
 
 _CELL_COLOURS = {"+": 75, "0": 247, "-": 214, "!": 175, ".": 242}
@@ -64,7 +65,7 @@ class _Latest(logging.Handler):
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Work that outlasts a second gets a spinner on a terminal, and elsewhere a line every five seconds."""
-    logger, latest, done = logging.getLogger("neurobisim.progress"), _Latest(), threading.Event()
+    logger, latest, done = PROGRESS_LOGGER, _Latest(), threading.Event()
     started = time.monotonic()
 
     def status() -> str:

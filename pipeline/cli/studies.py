@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ... import pipeline
-from ...models.budget import progress
+from ...models.base import progress
 from ..gate import exit_code
 from ..result import EXIT_CODES
 from ..text import evidence_lines, printable

@@ -45,7 +45,8 @@ class Course:
         self.coder = LiveCoder(info, setup.settings, setup.calibration)
         self.position = self.n_cells = 0
         self.phase: Phase | None = None
-        self.phase_end = math.inf
+        self.phase_end = self.end = math.inf
+        """The positions at which the phase, and the protocol, are over."""
         self._phase_start, self._first_scored = 0, math.inf
         self._last_marks: deque[Marker] = deque(maxlen=4)
         self._cues: deque[Marker] = deque()
@@ -58,14 +59,6 @@ class Course:
         self._awaits_baseline = any(phase.baseline for phase in setup.phases)
         self._crop = LiveCrop(setup.crop, info.sfreq)
         self._next_phase()
-
-    @property
-    def end(self) -> float:
-        """The position at which the protocol is over."""
-        if not self._setup.ends_with_phases:
-            return math.inf
-        rest = sum(self._length(phase) for phase in self._phases)
-        return self.phase_end + rest if self.phase else self._phase_start
 
     @property
     def has_scored(self) -> bool:
@@ -132,6 +125,8 @@ class Course:
         self.phase = self._phases.popleft() if self._phases else None
         self._phase_start = self.position
         self.phase_end = self.position + self._length(self.phase) if self.phase else math.inf
+        if self._setup.ends_with_phases:
+            self.end = self.phase_end + sum(map(self._length, self._phases)) if self.phase else self.position
         if self.phase:
             self.mark(self.position, self.phase.name)
             self._board.publish("notice", text=f"{self.phase.cue} ({self.phase.seconds:g} s)")

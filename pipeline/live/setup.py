@@ -16,7 +16,7 @@ from ..focus.calibration import MIN_BASELINE_S, Calibration
 from ..focus.scoring import missing_baseline, needs_baseline
 from ..inputs import load
 from ..options import Options
-from ..recipe import agree, baseline_header, calibration_for, is_eeg, open_baseline, recipe_for, rest_of
+from ..recipe import agree, baseline_header, open_baseline, outside_calibration, recipe_for, rest_of
 from ..settings import Settings
 from ..sides import Side
 from ..spans import parse_span
@@ -59,7 +59,7 @@ def prepare(
         own, phases = None, _with_baseline(phases, own)
     other = load(reference, options.reading, budget, "the reference") if reference is not None else None
     others_baseline = open_baseline(options.get("reference_baseline"), options, budget) or own
-    recording = other.content if other and is_eeg(other) and isinstance(other.content, Recording) else None
+    recording = other.eeg if other else None
     if recording is not None and options.get("reference_baseline") is None and Header.of(recording, "").has_baseline:
         others_baseline = None
     if own is not None and (baseline_s or any(phase.baseline for phase in phases)):
@@ -83,7 +83,7 @@ def prepare(
     settings, lts = agreement.settings, None
     if not baselines[0] and (needy := needs_baseline(settings)):
         raise missing_baseline("live", needy)
-    calibration = None if own is None else calibration_for(sessions[0], None, own, settings)
+    calibration = None if own is None else outside_calibration(sessions[0], own, settings)
     final = {**settings.to_json(), **vars(options.reading), "preset": options.preset}
     if other:
         recipe = recipe_for(other, settings, others_baseline, options.get("reference_crop"), agreement.use_stored)

@@ -14,8 +14,7 @@ from matplotlib.figure import Figure
 
 from ...devices.recording import Recording
 from ...devices.store.writer import library_versions
-from ...models.base import PathLike, write_text
-from ...models.budget import progress
+from ...models.base import PathLike, progress, write_text
 from ..encoding import Encoding
 from ..focus import METRICS
 from ..focus.spectra import FLAT_UV, MAX_LOST_SAMPLES

@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ...devices.recording import Recording
 from ...models.base import NeurobisimError
 from ...models.budget import Budget
 from ...models.lts import LTS
@@ -16,7 +15,7 @@ from ..encoding import encode
 from ..focus.calibration import Calibration
 from ..inputs import Input, load
 from ..options import Options
-from ..recipe import Agreement, Baseline, agree, baseline_header, is_eeg, open_baseline, recipe_for
+from ..recipe import Agreement, Baseline, agree, baseline_header, open_baseline, recipe_for
 from ..settings import Settings
 from .discovery import Entry
 
@@ -80,10 +79,8 @@ def run_task(task: Task) -> dict[str, Any]:
         found = open_entry(task.entry, options)
         if isinstance(found.content, LTS):
             return {"is_system": True}
-        baseline = _baseline(task, options) if is_eeg(found) else None
-        header = (
-            Header.of(found.content, found.name) if isinstance(found.content, Recording) and is_eeg(found) else None
-        )
+        baseline = _baseline(task, options) if found.eeg else None
+        header = Header.of(found.eeg, found.name) if found.eeg else None
         rest = baseline_header(baseline)
         outcome |= {"header": header and asdict(header), "baseline": asdict(rest) if isinstance(rest, Header) else rest}
         outcome["started"] = getattr(found.content, "started", None)
