@@ -20,7 +20,7 @@ from measure import describe_machine, require, table
 
 from neurobisim.devices.boards.lsl import pylsl
 from neurobisim.devices.boards.replay import ReplaySource
-from neurobisim.devices.boards.source import Chunk
+from neurobisim.devices.boards.stream import Chunk
 from neurobisim.devices.simulator import Simulator
 from neurobisim.pipeline import LiveSession, calibrate, simulate
 

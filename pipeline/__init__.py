@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ..models.errors import NeurobisimError
     from ..models.game import Game
     from ..models.lts import LTS
+    from .answers.preservation import Preservation
     from .api.calibrate import calibrate
     from .api.check import Checked, check
     from .api.compare import compare
@@ -25,13 +26,12 @@ if TYPE_CHECKING:
     from .api.trits import trits
     from .api.verify import Verification, verify
     from .encoding.encoded import Encoding
+    from .events.view import Subscription
     from .focus.calibration import Calibration
-    from .focus.separation import Separation
+    from .focus.decoders.separation import Separation
     from .focus.spectra import Spectra
     from .live.session import LiveSession
-    from .live.view import Subscription
-    from .results.preservation import Preservation
-    from .results.result import Result
+    from .results.comparison import Result
     from .study.grouping import Grouping
     from .study.switching import Switch
 
@@ -86,7 +86,7 @@ if not TYPE_CHECKING:  # so that a type checker still notices a misspelt name
             ".api.inspect": ("inspect",),
             ".api.preserves": ("preserves",),
             ".api.switch": ("switch",),
-            ".results.preservation": ("Preservation",),
+            ".answers.preservation": ("Preservation",),
             ".study.switching": ("Switch",),
             ".api.reduce": ("reduce",),
             ".api.refines": ("refines",),
@@ -95,11 +95,11 @@ if not TYPE_CHECKING:  # so that a type checker still notices a misspelt name
             ".api.verify": ("Verification", "verify"),
             ".encoding.encoded": ("Encoding",),
             ".focus.calibration": ("Calibration",),
-            ".focus.separation": ("Separation",),
+            ".focus.decoders.separation": ("Separation",),
             ".focus.spectra": ("Spectra",),
             ".live.session": ("LiveSession",),
-            ".live.view": ("Subscription",),
-            ".results.result": ("Result",),
+            ".events.view": ("Subscription",),
+            ".results.comparison": ("Result",),
             ".study.grouping": ("Grouping",),
         },
     )

@@ -10,7 +10,7 @@ from contextlib import closing
 import numpy as np
 
 from neurobisim.devices.boards.catalogue import BYTE_COUNTER
-from neurobisim.devices.boards.source import Chunk, StreamInfo
+from neurobisim.devices.boards.stream import Chunk, StreamInfo
 from neurobisim.devices.recording import positions_of
 
 COMMAND = [sys.executable, "-m", "neurobisim.pipeline"]

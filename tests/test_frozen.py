@@ -9,8 +9,8 @@ from sessions import stored_trits
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, trits, verify
-from neurobisim.pipeline.live.allocation import Allocation
-from neurobisim.pipeline.live.protocol import protocol_options, read_protocol
+from neurobisim.pipeline.training.allocation import Allocation
+from neurobisim.pipeline.training.protocol import protocol_options, read_protocol
 
 V1 = Path(__file__).parent / "frozen" / "v1"
 SESSION, CELLS = V1 / "session.nbs", "0-+00+++..-----"

@@ -9,10 +9,10 @@ from typing import Any
 from ...models.errors import NeurobisimError
 from ..readers import ReadOptions, read_recording
 from ..simulator import Simulator
-from .brainflow_source import BrainFlowSource, PlaybackSource, serial_ports
+from .brainflow_stream import BrainFlowSource, PlaybackSource, serial_ports
 from .catalogue import BOARDS, find_board, layout_of, other_boards
 from .replay import ReplaySource
-from .source import Source
+from .stream import Source
 
 OWN_SOURCES = {
     "simulator": "nothing; --course, --seed and --speed are optional",
@@ -57,7 +57,7 @@ class Connection:
         if self.speed != 1:
             raise NeurobisimError(f"{name} runs in real time. --speed is for the boards simulator and replay.")
         if name == "lsl":
-            from .lsl_source import LslSource
+            from .lsl_stream import LslSource
 
             return LslSource(reading, self.network)
         if self.file and name in _PLAYBACK_NAMES:

@@ -14,7 +14,7 @@ from ...models.errors import NeurobisimError
 from ..loss import PacketCounter
 from ..recording import Recording, Samples
 from ..simulator import Simulator
-from .source import Chunk, StreamInfo
+from .stream import Chunk, StreamInfo
 
 _BLOCK = 1024
 

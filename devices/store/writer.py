@@ -18,7 +18,7 @@ import numpy as np
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, replacing
 from ...models.version import VERSION
-from ..boards.source import Chunk, StreamInfo
+from ..boards.stream import Chunk, StreamInfo
 from . import schema
 from .database import drop_log, is_busy, remove_side_files, take_over
 from .guard import check_outputs

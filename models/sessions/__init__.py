@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..lts import LTS
 from . import chains, dynamics, response
-from .session import ModelSettings, Session
+from .track import ModelSettings, Session
 
 MODELS: dict[str, Callable[[Session, ModelSettings], LTS]] = {
     "sequence": chains.sequence,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..cells import NOTHING, SYMBOLS, Cells, runs
 from ..lts import LTS
-from .session import ModelSettings, Session
+from .track import ModelSettings, Session
 
 
 def chain(cells: Cells) -> LTS:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from ..budget import Undecided
 from ..cells import NOTHING, Cells, to_text
 from ..lts import LTS
-from .session import ModelSettings, Session
+from .track import ModelSettings, Session
 
 DEFAULT_MIN_COUNT = 1
 

@@ -8,6 +8,9 @@ from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.files import PathLike
 from ...models.progress import note
+from ..calibrating.given import header_of, rest_in
+from ..calibrating.resolver import Target
+from ..calibrating.stretch import Stretch
 from ..config.keywords import (
     SessionOptions,
 )
@@ -17,12 +20,9 @@ from ..config.settings import Settings
 from ..config.signatures import takes
 from ..config.values import RawLike
 from ..focus.calibration import Calibration
-from ..inputs.baseline import header_of, rest_in
 from ..inputs.channels import Header, common_channels
 from ..inputs.loading import load_eeg
 from ..inputs.parts import cues_of, repeats, rest_of, span_in, target_of
-from ..inputs.stretch import Stretch
-from ..inputs.target import Target
 from ..inputs.unused import about_the_unit, unused_by, unused_in_reading
 
 _USED = ("metric", "inhibit", "rereference", "window", "hop", "band", "max_ptp", "channels", "crop", "target")

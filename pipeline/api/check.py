@@ -16,14 +16,14 @@ from ...devices.recording import Recording
 from ...models.budget import Undecided
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ..answers.asking import answer
+from ..answers.preservation import preservation
 from ..config.keywords import CheckOptions
 from ..config.options import Options
 from ..config.signatures import takes
 from ..inputs.loading import Input, load
 from ..inputs.repository import Repository
-from ..results.comparison import answer
-from ..results.preservation import preservation
-from ..results.result import Result
+from ..results.comparison import Result
 
 _EXIT_CODES = {"error": 2, "changed": 1, "unknown": 3}
 

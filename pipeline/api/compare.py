@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Unpack
 
+from ..answers.asking import answer
 from ..config.keywords import (
     CompareOptions,
 )
 from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.systems import Source
-from ..results.comparison import answer
-from ..results.result import Result
+from ..results.comparison import Result
 
 
 @takes(CompareOptions)

@@ -13,7 +13,7 @@ import numpy as np
 from ...devices.recording import Recording
 from ...devices.simulator import simulate
 from ..live.capture import capture
-from ..results.result import Result
+from ..results.comparison import Result
 from .compare import compare
 from .verify import Verification, verify
 

@@ -11,13 +11,13 @@ from ...devices.readers.first_rules import as_first_read
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, Undecided, limits_as_errors
 from ...models.checker import Rejected
+from ...models.documents import read_document
 from ...models.errors import NeurobisimError
 from ...models.files import write_text
 from ...models.game import Chooser, Game, play, replay
 from ...models.game.play import FORMAT as GAME_FORMAT
 from ...models.game.play import VERSION as GAME_VERSION
 from ...models.progress import note
-from ..config.documents import read_document
 from ..config.keywords import (
     GameOptions,
 )

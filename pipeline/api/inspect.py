@@ -16,12 +16,12 @@ from ..config.options import Options
 from ..config.settings import Settings
 from ..config.signatures import takes
 from ..encoding.offline import encode
+from ..encoding.recipe import plan_one
 from ..encoding.systems import Source
 from ..encoding.table import arm_of
 from ..inputs.agreement import Agreement
 from ..inputs.loading import load
 from ..inputs.parts import cues_of
-from ..inputs.plan import plan_one
 from ..inputs.unused import unused_by, unused_in_reading
 
 _USED = ("window", "hop", "max_ptp", "channels", "rereference", "crop")

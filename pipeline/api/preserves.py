@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Unpack
 
+from ..answers.preservation import Preservation, preservation
 from ..config.keywords import PreservesOptions
 from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.systems import Source
 from ..inputs.processing import Processing
-from ..results.preservation import Preservation, preservation
 
 
 @takes(PreservesOptions)

@@ -10,22 +10,22 @@ from ...devices.readers.first_rules import as_first_read
 from ...devices.recording import Recording
 from ...models.budget import Budget, Undecided
 from ...models.checker import Rejected, check_evidence
+from ...models.documents import read_document
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ...models.lts import LTS
 from ...models.progress import progress
 from ...models.relations import verdict_words
 from ..config.declarations import TimeoutOption
-from ..config.documents import read_document
 from ..config.metrics import TOWARD
 from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.changed import Change
 from ..encoding.original import Original
+from ..encoding.recipe import EncodingPlan
 from ..encoding.systems import EncodedInput, Source
 from ..focus.needs import needs_baseline
 from ..inputs.loading import Input, load, load_all
-from ..inputs.plan import EncodingPlan
 from ..inputs.processing import Processing, changed_input
 from ..results.conditions import conditions
 from ..results.witness import FORMAT, KEEPS_TIME, READS_AS_MEANT, UNCHECKED, VERSION, checksum, fingerprint, recorded

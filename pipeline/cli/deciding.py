@@ -11,8 +11,8 @@ from ..config.keywords import (
     CompareOptions,
     RefinesOptions,
 )
+from ..results.comparison import EXIT_CODES, Result
 from ..results.plain import next_step
-from ..results.result import EXIT_CODES, Result
 from ..results.text import beside_lines, evidence_lines, overview_lines, paired_strips, printable, proof_lines
 from .output import emit_json, headline, paint, say, showing_progress, tell
 from .shared import INPUT, PAIR, argument, command, flag

@@ -21,7 +21,7 @@ from ..config.option import Stage
 from ..config.options import Options
 from ..config.spans import clock
 from ..encoding.systems import save_lts
-from ..results.result import EXIT_CODES
+from ..results.comparison import EXIT_CODES
 from ..results.text import printable, strip_lines
 from .output import emit_json, headline, paint, say, showing_progress, tell
 from .shared import INPUT, argument, command, flag, output_flag

@@ -10,14 +10,14 @@ from typing import Any
 
 from ...devices.boards.connect import list_devices
 from ...models.errors import NeurobisimError
+from ...models.sessions.shares import word_of
 from ..config.keywords import (
     LiveOptions,
     RecordOptions,
 )
 from ..config.option import Stage
 from ..config.spans import clock
-from ..encoding.course import word_of
-from ..live import terminal
+from ..display import terminal
 from ..live.session import LiveSession
 from .deciding import result_lines
 from .output import emit_json, say, tell
@@ -79,7 +79,7 @@ def _run(
     tell(session.notes)
     with ExitStack() as stack:
         if port is not None:
-            from ..live.web import open_browser, serving
+            from ..display.web import open_browser, serving
 
             address = stack.enter_context(serving(session, port, allow_origin))
             say(f"Feedback page: {address}", err=True)

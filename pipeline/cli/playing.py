@@ -12,7 +12,7 @@ from ...models.game.arbiter import Arbiter
 from ..config.keywords import (
     GameOptions,
 )
-from ..results.result import EXIT_CODES
+from ..results.comparison import EXIT_CODES
 from ..results.text import printable
 from .output import emit_json, headline, say
 from .shared import PAIR, command, flag

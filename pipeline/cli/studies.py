@@ -7,6 +7,7 @@ from typing import Any
 
 from ... import pipeline
 from ...models.progress import progress
+from ..answers.preservation import Preservation
 from ..api.check import exit_code
 from ..config.declarations import EachSideOptions
 from ..config.keywords import (
@@ -14,8 +15,7 @@ from ..config.keywords import (
     GroupOptions,
 )
 from ..config.option import declared
-from ..results.preservation import Preservation
-from ..results.result import EXIT_CODES
+from ..results.comparison import EXIT_CODES
 from ..results.text import evidence_lines, printable
 from .output import emit_json, headline, paint, say, showing_progress, tell
 from .shared import argument, command, flag

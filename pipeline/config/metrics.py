@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from .bands import NAMED_BANDS
+from ..focus.bands import NAMED_BANDS
 
 METRICS = {
     "beta-alpha": "ratios.BetaAlpha",
@@ -17,7 +17,7 @@ METRICS = {
     "departure": "departure.Departure",
     "toward": "toward.Toward",
 }
-"""The name of each, and its class within `focus`."""
+"""The name of each, and its class within `focus.decoders`."""
 
 TOWARD = "toward"
 """The one that learns from a target as well as from rest."""

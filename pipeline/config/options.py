@@ -10,9 +10,9 @@ from typing import Any
 from ...devices.readers import ReadOptions
 from ...devices.readers.options import READING
 from ...models.budget import DEFAULT_MAX_STATES, Budget
+from ...models.documents import read_toml
 from ...models.errors import require_known
 from ...models.files import PathLike
-from .documents import read_toml
 from .keywords import ALL
 from .option import Stage, declared
 from .presets import PRESETS

@@ -12,7 +12,7 @@ import numpy as np
 from ...devices.recording import Recording
 from ...models.errors import NeurobisimError, one_of
 from ...models.files import PathLike
-from .bands import Band, PowerForm
+from ..focus.bands import Band, PowerForm
 from .metrics import FORMS, METRICS, MUSCLE, added_metrics
 
 

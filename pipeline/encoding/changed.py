@@ -14,11 +14,11 @@ from ...models.cells import NOTHING
 from ...models.errors import NeurobisimError
 from ...models.sessions.chains import chain
 from ...models.sessions.tolerance import allowing, margins_needed, margins_used
+from ..calibrating.given import fitting
 from ..config.settings import Settings
 from ..focus.calibration import Calibration
 from ..focus.scoring import cells_of
 from ..focus.spectra import Fault, Floats
-from ..inputs.baseline import fitting
 from ..inputs.loading import Input
 from .encoded import Encoding
 from .offline import encode

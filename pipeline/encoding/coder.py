@@ -20,7 +20,7 @@ from ..inputs.channels import Header, columns_of, cutter_for
 from .caveats import Caveats
 
 if TYPE_CHECKING:
-    from ...devices.boards.source import StreamInfo
+    from ...devices.boards.stream import StreamInfo
 
 
 @dataclass(frozen=True, eq=False)

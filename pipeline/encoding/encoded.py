@@ -16,18 +16,18 @@ from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ...models.lts import LTS
 from ...models.sessions import MODELS, Session
-from ..config.markup import card, strip_html
+from ...models.sessions.shares import course_words, shares_words
 from ..config.metrics import TOWARD
 from ..config.settings import Settings
 from ..config.spans import clock
-from ..focus.metric import Metric
+from ..focus.decoders.decoder import Metric
+from ..focus.decoders.registry import metric_class
 from ..focus.needs import needs_baseline
-from ..focus.registry import metric_class
 from ..focus.spectra import Floats
 from ..inputs.cell_facts import CellFacts
-from ..inputs.plan import EncodingPlan
+from ..report.markup import card, strip_html
 from .caveats import Caveats
-from .course import course_words, shares_words
+from .recipe import EncodingPlan
 from .signal import Signal
 
 if TYPE_CHECKING:

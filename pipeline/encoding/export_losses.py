@@ -15,8 +15,8 @@ from ..config.settings import Settings, cell_settings
 from ..inputs.channels import Header
 from ..inputs.loading import Input
 from ..inputs.parts import scored_part
-from ..inputs.plan import EncodingPlan
 from .offline import encode
+from .recipe import EncodingPlan
 
 _SHOWN = 5
 

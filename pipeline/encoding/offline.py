@@ -19,10 +19,10 @@ from ..focus.spectra import Fault, Floats
 from ..inputs.cell_facts import CellFacts
 from ..inputs.loading import Input
 from ..inputs.parts import cues_of, positions
-from ..inputs.plan import EncodingPlan
 from .caveats import Caveats
 from .coder import Coder
 from .encoded import Encoding
+from .recipe import EncodingPlan
 from .signal import TABLE_BANDS, TOLD_BANDS, Signal, band_powers
 
 

@@ -20,19 +20,19 @@ from ..config.metrics import TOWARD
 from ..config.options import Options
 from ..config.settings import Settings
 from ..focus.calibration import MAX_BASELINE_S, Calibration, enough_of
-from ..focus.metric import narrowed
+from ..focus.decoders.decoder import narrowed
+from ..focus.decoders.registry import metric_class
 from ..focus.needs import needs_baseline
-from ..focus.registry import metric_class
 from ..focus.scoring import cells_of
 from ..focus.spectra import Fault, Floats, Spectra
 from ..inputs.cell_facts import CellFacts
 from ..inputs.channels import Header, columns_of, cutter_for, matched_by_position
 from ..inputs.loading import Input
 from ..inputs.parts import positions
-from ..inputs.plan import EncodingPlan, plan_all
 from ..inputs.unused import no_effect
 from .encoded import Encoding
 from .offline import encode
+from .recipe import EncodingPlan, plan_all
 from .signal import TOLD_BANDS
 
 VERSION = 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..config.bands import NAMED_BANDS
+from ..focus.bands import NAMED_BANDS
 from ..focus.inhibits import MUSCLE_BAND
 from ..focus.spectra import Fault, Floats, Spectra
 

@@ -18,9 +18,9 @@ from ...models.terms import Process
 from ..config.options import Options
 from ..config.values import SignalLike
 from ..inputs.loading import Input, colours_of, load_all
-from ..inputs.plan import EncodingPlan, plan_all
 from .encoded import Encoding
 from .offline import encode
+from .recipe import EncodingPlan, plan_all
 
 Source = PathLike | SignalLike | Recording | Encoding | LTS | Process
 """An input: a path (recording, saved session, `.trits`, `.aut`), a Raw, Epochs, an array, or one of our own types."""

@@ -18,7 +18,7 @@ from ...models.sessions import Session
 from ..config.spans import END_SUFFIX, Cues, phase_ends
 from ..focus.spectra import Fault, Floats
 from ..inputs.parts import cues_of
-from ..inputs.plan import EncodingPlan
+from .recipe import EncodingPlan
 from .signal import TABLE_BANDS, Signal
 
 if TYPE_CHECKING:

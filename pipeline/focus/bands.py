@@ -1,89 +1,65 @@
-"""What each channel does in each band, against the same person at rest: its power, and its coupling to the others.
-
-Both are logarithms less their mean at rest, so a channel's gain cancels as long as the rest shares it.
-"""
+"""Frequency bands as users write them, and the metrics that are made of them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from dataclasses import dataclass
 
-import numpy as np
+from ...models.errors import NeurobisimError
 
-from .metric import Fit
-from .spectra import Floats, Spectra
-
-BANDS = {
+NAMED_BANDS = {
     "theta": (4.0, 7.0),
-    "low alpha": (8.0, 10.0),
-    "high alpha": (11.0, 13.0),
-    "low beta": (14.0, 20.0),
-    "high beta": (21.0, 30.0),
-    "gamma": (31.0, 44.0),
+    "alpha": (8.0, 12.0),
+    "upper-alpha": (10.0, 12.0),
+    "smr": (12.0, 15.0),
+    "beta": (13.0, 30.0),
 }
-KINDS = ("power", "coupling")
-"""A window's features have the shape (kinds, channels, bands)."""
-LEAST_KNOWN_S = 10.0
-"""A mean counts once it rests on this much signal."""
-_MOST_SHARED = 0.98
-"""Keeps the logarithm finite for a duplicated channel."""
-_VALUES_PER_BATCH = 2_000_000
-_DIGITS = 5
+MAX_HZ = 500.0
+_MOST_FROM_PEAK_HZ = 6.0
+_NUMBER = r"\d{1,4}(?:\.\d{1,6})?"
+_FIXED = re.compile(rf"({_NUMBER})(?:-|\.\.)({_NUMBER})")
+_RELATIVE = re.compile(rf"peak([-+]{_NUMBER})?\.\.peak([-+]{_NUMBER})?")
+_POWER, _DOWN = "power:", ":down"
 
 
-def known_mean(values: Floats, axis: int, least: float = 1) -> Floats:
-    """The mean of what is not NaN, and NaN where there are fewer than ``least``."""
-    count = np.isfinite(values).sum(axis=axis)
-    return np.asarray(np.nansum(values, axis=axis) / np.where(count >= least, count, np.nan))
+@dataclass(frozen=True)
+class Band:
+    """Edges in hertz, both included. If ``is_relative``, they count from the person's alpha peak."""
+
+    low: float
+    high: float
+    is_relative: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> Band:
+        if text in NAMED_BANDS:
+            return cls(*NAMED_BANDS[text])
+        if (found := _FIXED.fullmatch(text)) and 0 < float(found[1]) < float(found[2]) <= MAX_HZ:
+            return cls(float(found[1]), float(found[2]))
+        if found := _RELATIVE.fullmatch(text):
+            low, high = float(found[1] or 0), float(found[2] or 0)
+            if -_MOST_FROM_PEAK_HZ <= low < high <= 30:
+                return cls(low, high, is_relative=True)
+        raise NeurobisimError(
+            f"cannot read the band {text!r}. Write LOW-HIGH in hertz (12-15), edges from the alpha peak "
+            f"(peak..peak+2), or one of {', '.join(NAMED_BANDS)}."
+        )
+
+    def at(self, peak_hz: float) -> tuple[float, float]:
+        return (self.low + peak_hz, self.high + peak_hz) if self.is_relative else (self.low, self.high)
 
 
-def as_json(values: Floats) -> list:
-    """Nested lists, with None for NaN. `numpy.array` with the type float turns them back."""
-    boxed = np.round(values, _DIGITS).astype(object)
-    boxed[~np.isfinite(values)] = None
-    return list(boxed.tolist())
+@dataclass(frozen=True)
+class PowerForm:
+    """``power:BAND``, ``power:BAND/BAND`` or a band's name, each perhaps with ``:down``."""
 
+    bands: tuple[Band, ...]
+    is_down: bool
 
-def log_power(spectra: Spectra) -> Floats:
-    """(windows, channels, bands). NaN for a rejected channel, and a band that is empty or cut off by the rate."""
-    reach = 2 * spectra.freqs[-1] - spectra.freqs[-2]
-    power = np.stack([spectra.power(band) for band in BANDS.values()], axis=-1)
-    return np.log(np.where((power > 0) & [high < reach for _, high in BANDS.values()], power, np.nan))
-
-
-def _terms(spectra: Spectra) -> Iterator[tuple[Floats, Floats]]:
-    """Per batch of windows: `log_power`, and log(1 - r^2) with r the correlation of two channels within a band."""
-    count, size = spectra.faults.shape
-    step = max(1, _VALUES_PER_BATCH // (size * size * len(BANDS)))
-    parts = [np.ascontiguousarray(spectra.within(band)).view(np.float64) for band in BANDS.values()]
-    logs = log_power(spectra)
-    for at in range(0, count, step):
-        products = np.stack([part[at : at + step] @ part[at : at + step].swapaxes(1, 2) for part in parts], axis=-1)
-        power = np.exp(logs[at : at + step])
-        shared = products**2 / (power[:, :, None] * power[:, None])
-        shared[:, np.arange(size), np.arange(size)] = np.nan
-        yield logs[at : at + step], np.log1p(-_MOST_SHARED * shared)
-
-
-def learn_zero(rest: Spectra, hop_s: float) -> Fit:
-    """The means at rest, which are all that a new day has to measure."""
-    sums: list[Floats] = []
-    for batch in _terms(rest):
-        totals = [np.stack([np.nansum(terms, axis=0), np.isfinite(terms).sum(axis=0)]) for terms in batch]
-        sums = [a + b for a, b in zip(sums, totals, strict=True)] if sums else totals
-    power, pairs = (total / np.where(count * hop_s >= LEAST_KNOWN_S, count, np.nan) for total, count in sums)
-    return {"power": as_json(power), "pairs": as_json(pairs)}
-
-
-class Zero:
-    """One sitting's rest, from which its windows are measured."""
-
-    def __init__(self, fit: Fit) -> None:
-        self._power, self._pairs = np.array(fit["power"], float), np.array(fit["pairs"], float)
-
-    def departures(self, spectra: Spectra) -> Floats:
-        """A row of features per window, NaN where unknown. A channel's coupling is its mean over usable partners."""
-        batches = [
-            np.stack([power - self._power, known_mean(pairs - self._pairs, axis=2)], axis=1)
-            for power, pairs in _terms(spectra)
-        ]
-        return np.concatenate(batches).reshape(len(spectra.faults), -1)
+    @classmethod
+    def parse(cls, name: str) -> PowerForm | None:
+        """None if the name is not of this form at all."""
+        body = name.removesuffix(_DOWN)
+        if not body.startswith(_POWER) and body not in NAMED_BANDS:
+            return None
+        return cls(tuple(map(Band.parse, body.removeprefix(_POWER).split("/", 1))), name.endswith(_DOWN))

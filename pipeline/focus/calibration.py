@@ -11,20 +11,20 @@ import numpy as np
 
 from ...devices.channels import channel_key
 from ...devices.store.guard import check_outputs
+from ...models.documents import read_document
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, write_text
-from ..config.bands import MAX_HZ
-from ..config.documents import read_document
-from ..config.markup import card
 from ..config.metrics import MUSCLE, TOWARD, is_built_in
 from ..config.settings import Settings
-from .axis import for_channels, learn_axis
-from .bands import Zero
+from ..report.markup import card
+from .bands import MAX_HZ
+from .decoders.axis import for_channels, learn_axis
+from .decoders.coupling import Zero
+from .decoders.decoder import Fit
+from .decoders.registry import metric_class
+from .decoders.separation import Separation
 from .inhibits import PREFIX, Inhibits, learn_inhibits
-from .metric import Fit
 from .needs import MIN_BASELINE_S
-from .registry import metric_class
-from .separation import Separation
 from .spectra import Spectra
 
 FORMAT, VERSION = "neurobisim-calibration", 1

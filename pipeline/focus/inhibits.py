@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ..config.bands import Band
 from ..config.metrics import MUSCLE
 from ..config.settings import Settings
-from .bands import as_json, known_mean
-from .metric import Fit, centre_and_spread
+from .bands import Band
+from .decoders.coupling import as_json, known_mean
+from .decoders.decoder import Fit, centre_and_spread
 from .spectra import Fault, Floats, Spectra
 
 MUSCLE_BAND = (32.0, 44.0)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ...models.errors import NeurobisimError
-from ..config.bands import Band
 from ..config.metrics import MUSCLE
 from ..config.settings import Settings
-from .registry import metric_class
+from .bands import Band
+from .decoders.registry import metric_class
 from .spectra import Spectra
 
 MIN_BASELINE_S = 30.0

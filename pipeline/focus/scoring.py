@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from ...models.cells import Cells, merge, quantize
 from ..config.settings import Settings
 from .calibration import Calibration
+from .decoders.decoder import first_column
+from .decoders.latch import NUDGE, Latch, LatchedMetric
+from .decoders.registry import metric_class
 from .inhibits import Inhibits, withheld
-from .latch import NUDGE, Latch, LatchedMetric
-from .metric import first_column
-from .registry import metric_class
 from .spectra import Floats, Spectra
 
 _VALUES_PER_SORT = 4_000_000

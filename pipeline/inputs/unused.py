@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from ...devices.boards.source import StreamInfo
+from ...devices.boards.stream import StreamInfo
 from ...devices.readers.file_types import WORKBOOK, by_name
 from ...devices.readers.options import READING
 from ...devices.recording import Recording
@@ -13,7 +13,7 @@ from ...models.lts import LTS
 from ..config.option import Stage
 from ..config.options import Options
 from ..config.settings import SETTINGS, Settings, cell_settings
-from ..focus.registry import metric_class
+from ..focus.decoders.registry import metric_class
 from .loading import Input
 
 _OF_EEG = ("baseline", "target", *cell_settings())

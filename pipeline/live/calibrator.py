@@ -6,15 +6,15 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ...models.errors import NeurobisimError
+from ..calibrating.given import Baseline
+from ..calibrating.resolver import Target, aimed_calibration, missing_target
+from ..calibrating.stretch import Windows
 from ..config.metrics import TOWARD
 from ..config.settings import Settings
 from ..focus.calibration import Calibration
-from ..focus.registry import metric_class
-from ..inputs.baseline import Baseline
+from ..focus.decoders.registry import metric_class
 from ..inputs.channels import Header
-from ..inputs.stretch import Windows
-from ..inputs.target import Target, aimed_calibration, missing_target
-from .protocol import BASELINE, TARGET
+from ..training.protocol import BASELINE, TARGET
 
 
 class Calibrator:

@@ -10,12 +10,12 @@ from ...devices.store.writer import SessionWriter
 from ...models.cells import HIGH, NOTHING
 from ..config.metrics import MUSCLE
 from ..encoding.coder import Glances
+from ..events.view import LiveView
 from ..focus.scoring import cells_of
 from ..focus.spectra import Fault, Floats
-from .design import Design
-from .easing import Easing
-from .reward import AdaptiveReward
-from .view import LiveView
+from ..training.design import Design
+from ..training.easing import Easing
+from ..training.reward import AdaptiveReward
 
 _REMIND_S = 30.0
 _TENSE_S = 1.5

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...devices.boards.source import Source
+from ...devices.boards.stream import Source
 from ..config.settings import Settings
 from ..encoding.coder import Coder
+from ..events.monitor import Monitor
+from ..events.view import LiveView
 from ..focus.spectra import Fault
-from .monitor import Monitor
-from .view import LiveView
 
 _POLL_S, _SILENT_S, _RETRY_S = 0.02, 2.0, 10.0
 

@@ -16,8 +16,8 @@ from ...models.sessions import Session, dynamics, response
 from ...models.sessions.chains import LevelTracker
 from ..config.settings import Settings
 from ..config.spans import clock
+from ..results.comparison import Result
 from ..results.plain import named
-from ..results.result import Result
 
 MATCHING, PARTED, PROVISIONAL = "matches so far", "parted", "provisional"
 

@@ -16,14 +16,15 @@ import numpy as np
 
 from ...devices.boards.connect import Connection
 from ...devices.boards.marker_clock import MarkerClock
-from ...devices.boards.source import Chunk
-from ...devices.boards.source import Source as StreamSource
+from ...devices.boards.stream import Chunk
+from ...devices.boards.stream import Source as StreamSource
 from ...devices.recording import marker_name
 from ...devices.store.guard import check_outputs
 from ...devices.store.writer import SessionWriter, check_session_name
 from ...devices.tracker import LossTracker
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ..answers.asking import answer
 from ..config.declarations import ConnectionOptions
 from ..config.keywords import LiveOptions, PairOptions
 from ..config.option import declared
@@ -31,20 +32,19 @@ from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.coder import Coder
 from ..encoding.systems import Source
+from ..events.history import History
+from ..events.monitor import Monitor
+from ..events.senders import Outlets, osc_address, osc_sender
+from ..events.view import Listener, LiveView, Subscription
 from ..focus.spectra import Fault
 from ..inputs.unused import unused_in_connecting
-from ..results.comparison import answer
-from ..results.result import Result
-from .design import design_of
+from ..results.comparison import Result
+from ..training.design import design_of
+from ..training.protocol import protocol_options
 from .fitting import watch_fit
-from .monitor import Monitor
-from .protocol import protocol_options
 from .reference import final_status
-from .senders import Outlets, osc_address, osc_sender
 from .setup import prepare
-from .summary import History
 from .timeline import Timeline, stored_encoding
-from .view import Listener, LiveView, Subscription
 
 WATCHDOG_S = 5.0
 SIGNAL_CHECK_S = 3.0

@@ -7,31 +7,31 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...devices.boards.source import StreamInfo
+from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Recording
 from ...models.budget import Budget, Undecided
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
+from ..calibrating.given import Baseline, header_of
+from ..calibrating.resolver import Target
 from ..config.metrics import MUSCLE, TOWARD
 from ..config.options import Options
 from ..config.settings import Settings
 from ..config.spans import SpanRequest
+from ..encoding.recipe import plan_one
 from ..encoding.systems import EncodedInput, Source
 from ..focus.calibration import Calibration
 from ..focus.needs import MIN_BASELINE_S, missing_baseline, needs_baseline
 from ..inputs.agreement import agree
-from ..inputs.baseline import Baseline, header_of
 from ..inputs.channels import Header
 from ..inputs.loading import load
 from ..inputs.parts import rest_of
-from ..inputs.plan import plan_one
-from ..inputs.target import Target
 from ..inputs.unused import no_effect, unused_settings
+from ..training.people import person_file
+from ..training.protocol import BASELINE, TARGET, Phase, baseline_phase, has_role, marker_names, read_protocol
+from ..training.schedule import with_guided_target, with_role
 from .calibrator import Calibrator
 from .crop import crop_note
-from .people import person_file
-from .protocol import BASELINE, TARGET, Phase, baseline_phase, has_role, marker_names, read_protocol
-from .schedule import with_guided_target, with_role
 
 STATE_BASELINE_S = 60.0
 _SHORTEST_AFTER_BASELINE_S = 10.0

@@ -10,25 +10,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...devices.boards.source import StreamInfo
+from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Marker, Samples
 from ...devices.store.writer import SessionWriter
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.errors import NeurobisimError
+from ..calibrating.stretch import Windows
 from ..config.settings import cell_settings
 from ..config.spans import END_SUFFIX
 from ..encoding.coder import Coder
+from ..events.view import LiveView
 from ..focus.calibration import enough_of
 from ..focus.scoring import cells_of
 from ..focus.spectra import Floats, Spectra
-from ..inputs.stretch import Windows
+from ..training.design import Design
+from ..training.protocol import Phase, marker_names
 from .crop import LiveCrop
-from .design import Design
 from .feedback import Feedback
-from .protocol import Phase, marker_names
 from .reference import FOLLOWERS, Follower
 from .setup import Setup
-from .view import LiveView
 
 
 def stored_encoding(setup: Setup) -> dict[str, Any]:

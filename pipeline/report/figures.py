@@ -17,14 +17,14 @@ from matplotlib.ticker import FuncFormatter, MultipleLocator
 
 from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS
 from ...models.errors import NeurobisimError
-from ..config.markup import COLOURS, HEIGHTS, commonest
 from ..config.spans import END_SUFFIX, clock
 from ..encoding.encoded import Encoding
 from ..encoding.signal import Signal
-from ..focus.ratios import ALPHA, BETA
+from ..focus.decoders.ratios import ALPHA, BETA
 from ..focus.spectra import Fault
-from ..results.result import Result
+from ..results.comparison import Result
 from .drawing import INK, MARK, draw_lts
+from .markup import COLOURS, HEIGHTS, commonest
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,

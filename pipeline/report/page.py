@@ -14,12 +14,12 @@ from ...devices.recording import Recording
 from ...devices.store.writer import library_versions
 from ...models.files import PathLike, write_text
 from ...models.progress import progress
-from ..encoding.course import course_words
+from ...models.sessions.shares import course_words
+from ..answers.preservation import Preservation
 from ..encoding.encoded import Encoding
+from ..results.comparison import Result
 from ..results.methods import HEADINGS, methods_of
 from ..results.plain import band_changes
-from ..results.preservation import Preservation
-from ..results.result import Result
 from ..results.text import QUESTIONS
 from .figures import STYLE, figures
 from .templates import render, short_names

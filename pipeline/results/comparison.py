@@ -1,36 +1,261 @@
-"""From two inputs and a relation to a `Result`."""
+"""The answer to one question about two inputs."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TypeVar
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from ...devices.recording import Recording
 from ...devices.store.guard import check_outputs
-from ...models.budget import Undecided
-from ...models.relations import Decision
+from ...models.budget import Budget, Undecided
+from ...models.cells import Cells
+from ...models.errors import NeurobisimError
+from ...models.files import PathLike
+from ...models.lts import LTS
+from ...models.proof.formula import Formula
+from ...models.relations import Decision, decide, reduce
+from ...models.sessions import MODELS
+from ...models.version import VERSION
 from ..config.options import Options
-from ..encoding.systems import Source, encode_inputs
-from ..inputs.loading import Input
-from .result import Result, judge
+from ..config.settings import Settings
+from ..encoding.encoded import Encoding
+from ..encoding.pairs import pair_notes, systems_of, why_unmatched
+from ..encoding.systems import EncodedInput
+from ..report.markup import card
+from .narrative import AGREEMENTS, PARTINGS, Pair, Parting, step_windows
+from .plain import plain_answer
+from .statistics import describe
 
-AnyResult = TypeVar("AnyResult", bound=Result)
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+EXIT_CODES = {True: 0, False: 1, None: 3}
 
 
-def answer(values: Sequence[Source | Input], relation: str, options: Options, names: Sequence[str] = "AB") -> Result:
-    witness, report, budget = options.given.get("witness"), options.given.get("report"), options.budget()
-    check_outputs((witness, report), (*values, *options.reads))
+def judge(
+    sides: list[EncodedInput], relation: str, options: Options, budget: Budget, model: str | None = None
+) -> Decision:
     try:
-        sides, notes = encode_inputs(values, options, budget, names)
-        decision = judge(sides, relation, options, budget)
+        left, right = systems_of(sides, model)
     except Undecided as reason:
-        sides, notes, decision = [], [], Decision(relation, None, str(reason))
-    return saved(Result(decision, sides, notes, options, budget), options)
+        return Decision(relation, None, str(reason))
+    names = ("the implementation", "the spec") if relation.startswith("refines") else ("A", "B")
+    decision = decide(left, right, relation, budget, options.given.get("engine", "auto"), names)
+    unmatched = decision.holds and why_unmatched(sides, model)
+    return Decision(relation, None, unmatched) if unmatched else decision
 
 
-def saved(result: AnyResult, options: Options) -> AnyResult:
-    """With the witness and the report that were asked for."""
-    if witness := options.given.get("witness"):
-        result.save_witness(witness)
-    if report := options.given.get("report"):
-        result.save_report(report)
-    return result
+class Result:
+    """What `compare` and `refines` return. It is true only if the relation holds.
+
+    For `refines`, the first of every pair is the implementation.
+
+    Attributes
+    ----------
+    verdict : str
+        Such as ``bisimilar``, ``not-bisimilar`` or ``unknown``.
+    holds : bool or None
+        None for ``unknown``.
+    reason : str
+        Why, in a sentence.
+    sessions : tuple of Encoding
+        The cells of each input that has some.
+    notes, warnings : list of str
+        What was assumed, and what may mislead.
+    """
+
+    def __init__(
+        self, decision: Decision, sides: list[EncodedInput], notes: list[str], options: Options, budget: Budget
+    ) -> None:
+        self._decision, self._sides, self._options, self._budget = decision, sides, options, budget
+        self._settings = sides[0].plan.settings if sides else Settings(**options.settings)
+        self.verdict, self.holds, self.relation = decision.verdict, decision.holds, decision.relation
+        self.sessions: tuple[Encoding, ...] = tuple(side.encoding for side in sides if side.encoding)
+        self.notes = notes + [f"{s.name}: {note}" for s in self.sessions for note in s.notes]
+        self.notes = list(dict.fromkeys([*self.notes, *pair_notes(sides)]))
+        warnings = dict.fromkeys(warning for s in self.sessions for warning in s.warnings())
+        self.warnings = [warning for warning in warnings if warning != decision.reason]
+
+    def __repr__(self) -> str:
+        return f"<{self.verdict}: {self.reason}>"
+
+    def __bool__(self) -> bool:
+        """True only if the relation holds, so that ``assert compare(a, b)`` cannot pass by accident."""
+        return self.holds is True
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.holds]
+
+    @property
+    def names(self) -> list[str]:
+        return [side.input.name for side in self._sides]
+
+    @property
+    def inputs(self) -> list[Recording | Cells | LTS]:
+        """What was read from each input."""
+        return [side.input.content for side in self._sides]
+
+    @property
+    def pair(self) -> Pair | None:
+        """Both sessions, if their systems are just what the model made of them."""
+        plain = not any(side.hide or side.rename or side.colours is not None for side in self._sides)
+        is_equivalence = not self.relation.startswith("refines")
+        return (self.sessions[0], self.sessions[1]) if len(self.sessions) == 2 and plain and is_equivalence else None
+
+    @cached_property
+    def _parting(self) -> Parting | None:
+        explanation, tell = self._decision.explanation, PARTINGS.get(self._settings.model)
+        return tell(self.pair, len(explanation.trace)) if self.pair and explanation and tell else None
+
+    @property
+    def reason(self) -> str:
+        if self.holds and self.pair:
+            return AGREEMENTS.get(self._settings.model, self._decision.reason)
+        return self._parting.sentence if self._parting else self._decision.reason
+
+    def answer(self, names: tuple[str, str] = ("A", "B")) -> str:
+        """The verdict in plain words, with each session's course."""
+        return (
+            plain_answer(self.pair, self.holds, self.reason, names)
+            if self.pair and self.holds is not None
+            else self.reason
+        )
+
+    def _repr_html_(self) -> str:
+        where = self.reason if self.holds is False and self.reason not in self.answer() else ""
+        strips = [(f"{name} is {one.name}", one.strip()) for name, one in zip("AB", self.sessions, strict=False)]
+        return card(f"{self.verdict}: {self.answer()}", [where, *self.warnings], strips)
+
+    @property
+    def formula(self) -> Formula | None:
+        """True of the first input and false of the second."""
+        return self._decision.formula
+
+    @property
+    def blocks(self) -> Any:
+        """For a positive verdict, two arrays with the block of each state. Equal numbers are related."""
+        return self._decision.blocks
+
+    @property
+    def divergence(self) -> dict[str, Any] | None:
+        """Where they part: ``step``, ``kind`` and ``event``, then ``window`` and ``seconds`` or the ``trace``."""
+        explanation = self._decision.explanation
+        if explanation is None:
+            return None
+        where = {
+            "step": len(explanation.trace),
+            "kind": explanation.kind,
+            "event": explanation.event,
+            "side": "AB"[explanation.side],
+        }
+        if self._parting is None:
+            return where | {"trace": list(explanation.trace)}
+        window, side = min((w, side) for side, w in enumerate(self._parting.windows) if w is not None)
+        return where | {
+            "window": window,
+            "seconds": window * self.sessions[side].step_s,
+            "windows": list(self._parting.windows),
+        }
+
+    @cached_property
+    def steps(self) -> list[dict[str, Any]]:
+        """The last annotated steps up to the divergence. For chains, each has its time and both focus values."""
+        explanation = self._decision.explanation
+        steps = [asdict(step) for step in explanation.steps] if explanation else []
+        places = [step_windows(session, self._settings.model) for session in self.pair or () if steps]
+        for step in steps:
+            for side, session, place in zip(("left", "right"), self.sessions, places, strict=False):
+                if place is not None:
+                    window = int(place[step["index"]]) if step["index"] < len(place) else len(session.cells)
+                    step[f"{side}_seconds"], step[f"{side}_focus"] = (window * session.step_s, session.focus_at(window))
+                    step["seconds"] = min(step.get("seconds", float("inf")), window * session.step_s)
+        return steps
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that both inputs shared."""
+        return self._options.recorded(self._settings)
+
+    @cached_property
+    def models(self) -> dict[str, str]:
+        """The verdict under each session model, from the same cells."""
+        if not self.pair:
+            return {}
+        return {
+            model: self.verdict
+            if model == self._settings.model
+            else judge(self._sides, self.relation, self._options, self._budget, model).verdict
+            for model in MODELS
+        }
+
+    @cached_property
+    def statistics(self) -> list[dict[str, Any]]:
+        return [describe(session) for session in self.sessions]
+
+    @cached_property
+    def shifted_verdict(self) -> str | None:
+        """The verdict with both window grids half a window later. None unless both inputs are EEG."""
+        if not self.pair or not all(session.signal for session in self.sessions):
+            return None
+        shifted, half = [], self._settings.window / 2
+        try:
+            for side in self._sides:
+                start, end = side.plan.crop or (0.0, None)
+                shifted.append(
+                    EncodedInput.make(side.input, replace(side.plan, crop=(start + half, end)), self._budget)
+                )
+        except Undecided:
+            return "unknown"
+        return judge(shifted, self.relation, self._options, self._budget).verdict
+
+    def quotients(self) -> list[LTS]:
+        """Each input's reachable quotient. `LTS.to_dot` draws one."""
+        equivalence = self.relation if self.relation in ("branching", "weak") else "strong"
+        try:
+            return [reduce(side.lts(), equivalence) for side in self._sides]
+        except Undecided as reason:
+            raise NeurobisimError(str(reason)) from None
+
+    def figures(self) -> dict[str, Figure]:
+        """The report's Matplotlib figures, by name."""
+        from ..report.figures import figures
+
+        return figures(self)
+
+    def save_report(self, path: PathLike) -> None:
+        """Write a self-contained HTML report."""
+        from ..report.page import write_report
+
+        check_outputs([path], (*self.names, *self._options.reads))
+        write_report(self, path)
+
+    def save_witness(self, path: PathLike) -> None:
+        """Save the proof, for `verify`."""
+        from .witness import write_witness
+
+        check_outputs([path], (*self.names, *self._options.reads))
+        write_witness(path, self._decision, self._words(), self._sides)
+
+    def _words(self) -> dict[str, Any]:
+        return {"reason": self.reason, "divergence": self.divergence, "steps": self.steps, "settings": self.settings}
+
+    def to_json(self) -> dict[str, Any]:
+        formula = self.formula
+        return {
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "relation": self.relation,
+            "divergence": self.divergence,
+            "formula": formula and {"text": formula.text(), "depth": formula.depth, "nodes": len(formula.op)},
+            "steps": self.steps,
+            "inputs": [{"name": side.input.name, **side.plan.to_json()} for side in self._sides],
+            "settings": self.settings,
+            "models": self.models,
+            "statistics": self.statistics,
+            "shifted_verdict": self.shifted_verdict,
+            "notes": self.notes,
+            "warnings": self.warnings,
+            "neurobisim": VERSION,
+        }

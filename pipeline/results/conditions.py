@@ -9,8 +9,8 @@ from ...devices.readers import ReadOptions
 from ...models.lts import LTS
 from ..config.settings import SETTINGS, Settings
 from ..config.spans import clock
+from ..encoding.recipe import EncodingPlan
 from ..inputs.loading import Input
-from ..inputs.plan import EncodingPlan
 
 
 def conditions(

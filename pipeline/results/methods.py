@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...devices.recording import Recording
-from ..config.bands import Band
 from ..config.metrics import MUSCLE
 from ..config.settings import AVERAGE, Settings
 from ..encoding.encoded import Encoding
 from ..focus import inhibits
+from ..focus.bands import Band
 from ..focus.spectra import FLAT_UV, MAX_LOST_SAMPLES
 
 HEADINGS = {

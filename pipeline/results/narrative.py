@@ -11,8 +11,8 @@ import numpy as np
 from ...models.cells import NOTHING, WORDS, to_text
 from ...models.sessions import dynamics, response
 from ...models.sessions.chains import change_windows
+from ...models.sessions.shares import word_of
 from ..config.spans import clock
-from ..encoding.course import word_of
 from ..encoding.encoded import Encoding
 
 Pair = tuple[Encoding, Encoding]

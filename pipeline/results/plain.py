@@ -8,7 +8,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ...devices.channels import channel_key
-from ..encoding.course import course_words
+from ...models.sessions.shares import course_words
 from ..encoding.signal import TOLD_BANDS
 from .narrative import Pair
 

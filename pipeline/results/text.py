@@ -12,7 +12,7 @@ from .plain import band_changes
 if TYPE_CHECKING:
     from ...models.proof.formula import Formula
     from ..encoding.encoded import Encoding
-    from .result import Result
+    from .comparison import Result
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60

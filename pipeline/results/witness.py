@@ -21,9 +21,9 @@ from ..config.metrics import added_metrics, providers
 from ..config.options import Options, reading_for
 from ..config.settings import SETTINGS, Settings, later_setting
 from ..config.spans import Span
+from ..encoding.recipe import EncodingPlan
 from ..encoding.systems import EncodedInput
 from ..focus.calibration import Calibration
-from ..inputs.plan import EncodingPlan
 
 FORMAT, VERSION = "neurobisim-witness", 1
 KEEPS_TIME = "cells_keep_time"

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ...models.errors import NeurobisimError
+from ..calibrating.given import names_a_span, span_of
 from ..config.spans import SpanRequest, parse_span
 from ..focus.calibration import Calibration
-from ..inputs.baseline import names_a_span, span_of
 from ..inputs.loading import is_path
 from .discovery import Entry
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ...models.sessions import dynamics, response
-from ..encoding.course import course_words, word_of
+from ...models.sessions.shares import course_words, word_of
 from ..encoding.encoded import Encoding
 from ..encoding.systems import EncodedInput
 

@@ -10,10 +10,10 @@ from ...models.budget import Budget
 from ...models.files import PathLike
 from ...models.relations import Decision
 from ...models.version import VERSION
-from ..config.markup import card
 from ..config.options import Options
 from ..config.settings import Settings
-from ..results.result import Result, judge
+from ..report.markup import card
+from ..results.comparison import Result, judge
 from .class_words import class_words
 from .learning import learning
 from .members import Member

@@ -22,11 +22,11 @@ from ..config.settings import SETTINGS
 from ..encoding.caveats import Caveats
 from ..encoding.encoded import Encoding
 from ..encoding.pairs import BY_CELL, steps_agree
+from ..encoding.recipe import EncodingPlan
 from ..encoding.systems import EncodedInput
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import Input
-from ..inputs.plan import EncodingPlan
 from ..inputs.unused import unused_settings
 from ..results.plain import PRESET_HINT
 from .baselines import state_of

@@ -10,7 +10,7 @@ import numpy as np
 from ..encoding.encoded import Encoding
 from ..encoding.signal import TABLE_BANDS
 from ..encoding.table import Columns
-from ..focus.bands import known_mean
+from ..focus.decoders.coupling import known_mean
 from ..focus.spectra import Floats
 
 MEASURES = ("feature", "feature_from_baseline", "time_in_target")

@@ -11,20 +11,20 @@ from typing import Any, TypeVar
 from ...models.budget import Budget
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
+from ..calibrating.given import Baseline, header_of
+from ..calibrating.resolver import Target
 from ..config.keywords import GroupOptions
 from ..config.options import Options
 from ..config.settings import Settings
 from ..config.spans import SpanRequest
 from ..encoding.encoded import Encoding
 from ..encoding.offline import encode
+from ..encoding.recipe import plan_one
 from ..encoding.table import arm_of, window_columns
 from ..focus.calibration import Calibration
 from ..inputs.agreement import Agreement, agree
-from ..inputs.baseline import Baseline, header_of
 from ..inputs.channels import Header
 from ..inputs.loading import Input, is_path, load
-from ..inputs.plan import plan_one
-from ..inputs.target import Target
 from ..inputs.unused import unused_in_reading
 from ..results.methods import methods_of
 from .discovery import Entry

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 if TYPE_CHECKING:
+    from ..answers.preservation import Preservation
     from ..config.keywords import CompareOptions, GoldenOptions, PreservesOptions
     from ..encoding.systems import Source
     from ..inputs.processing import Processing
-    from ..results.preservation import Preservation
-    from ..results.result import Result
+    from ..results.comparison import Result
 
 UPDATE_FLAG = "--update-trits"
 

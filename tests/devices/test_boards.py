@@ -10,7 +10,7 @@ import pytest
 from sessions import step_until, stored_trits
 
 from neurobisim.devices import EmulatedCyton, read_recording, simulate
-from neurobisim.devices.boards.brainflow_source import BrainFlowSource
+from neurobisim.devices.boards.brainflow_stream import BrainFlowSource
 from neurobisim.devices.boards.catalogue import find_board
 from neurobisim.pipeline import LiveSession, NeurobisimError, trits
 

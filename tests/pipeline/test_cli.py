@@ -7,8 +7,8 @@ import pytest
 from sessions import COMMAND
 
 from neurobisim import data
+from neurobisim.pipeline.answers import asking
 from neurobisim.pipeline.cli.app import COMMANDS
-from neurobisim.pipeline.results import comparison
 
 OBEYS, DEFIES, LATE, EARLY = (
     data.folder / n for n in ("cue-obeys.edf", "cue-defies.edf", "late-choice.aut", "early-choice.aut")
@@ -142,7 +142,7 @@ def test_an_error_is_one_line_and_exit_2(cli, arguments, cause):
 
 
 def test_a_crash_is_never_a_verdict(cli, monkeypatch):
-    monkeypatch.setattr(comparison, "judge", lambda *_: 1 / 0)
+    monkeypatch.setattr(asking, "judge", lambda *_: 1 / 0)
     outcome = cli("compare", LATE, LATE)
     assert (outcome.code, "Traceback" in outcome.err) == (2, False)
 

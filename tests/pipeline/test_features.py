@@ -11,7 +11,7 @@ from scipy import special, stats
 
 from neurobisim.pipeline import NeurobisimError, calibrate, compare, export, simulate, trits, verify
 from neurobisim.pipeline.config.metrics import added_metrics
-from neurobisim.pipeline.focus.registry import metric_class
+from neurobisim.pipeline.focus.decoders.registry import metric_class
 
 REST = simulate("neutral:60", seed=1)
 SMR = simulate("neutral:20,up=neutral+5uV@12-15:20", seed=2)

@@ -7,7 +7,7 @@ from scipy import linalg, signal
 
 from neurobisim.devices import Recording, read_recording
 from neurobisim.pipeline import Calibration, NeurobisimError, calibrate, compare, simulate, trits
-from neurobisim.pipeline.focus.covariance import SHRINKAGE
+from neurobisim.pipeline.focus.decoders.covariance import SHRINKAGE
 
 REST = simulate("neutral:60", seed=9)
 

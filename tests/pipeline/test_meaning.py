@@ -23,7 +23,7 @@ from neurobisim.pipeline import (
     trits,
     verify,
 )
-from neurobisim.pipeline.live import terminal
+from neurobisim.pipeline.display import terminal
 from neurobisim.pipeline.results.witness import checksum
 from neurobisim.pipeline.testing.assertions import Golden
 

@@ -20,7 +20,7 @@ from sessions import step_until, stored_trits
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import LiveSession, NeurobisimError, simulate, trits
-from neurobisim.pipeline.live.web import serving
+from neurobisim.pipeline.display.web import serving
 
 RECEIVERS = Path(__file__).parents[2] / "docs" / "receivers"
 SIGNAL = simulate("low:4,high:4,neutral:4", n_channels=3)
@@ -226,7 +226,7 @@ def test_the_example_game_follows_the_feedback_from_its_own_origin(tmp_path, pag
 
 
 def test_a_late_push_that_catches_up_is_no_loss(rng):
-    from neurobisim.devices.boards.lsl_source import _StampCounter
+    from neurobisim.devices.boards.lsl_stream import _StampCounter
 
     counter, pushes = _StampCounter(250), np.arange(1, 500) * 0.04 + rng.uniform(0, 2e-4, 499)
     pushes[75::75] += 0.02

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from neurobisim import data, devices, pipeline
 from neurobisim.pipeline.cli.app import COMMANDS, build
-from neurobisim.pipeline.live.web import serving
+from neurobisim.pipeline.display.web import serving
 
 PACKAGES = ("pipeline", "pipeline.testing", "models", "devices", "data")
 RUNS = """

@@ -1,0 +1,207 @@
+"""Stream from a board through BrainFlow's BoardShim."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...models.errors import NeurobisimError
+from ...models.files import PathLike
+from .catalogue import GANGLION_COUNTER, Board, board_id, brainflow, has_fixed_electrodes, layout_of
+from .stream import Chunk, StreamInfo
+
+_RETRY_S = 0.5
+_CLOSE_WAIT_S = 15.0
+_WAKE_FOR_S, _WAKE_EVERY_S, _LISTEN_S = 30.0, 1.0, 0.02
+_START_STREAMING = "b"
+_ANY_HEADSET = (
+    "BrainFlow takes the first such headset in range, also after a dropout. "
+    "If there may be another, name yours with --mac-address or --serial-number."
+)
+_MAYBE_ANOTHER = "No headset was named, so this may be another one in range: blink, and check that it shows."
+_FTDI_DONGLE = (0x0403, 0x6015)
+_WIFI_LOCAL_PORT = 6789
+
+
+def serial_ports() -> list[dict[str, Any]]:
+    from serial.tools.list_ports import comports
+
+    return [
+        {"port": port.device, "description": port.description, "openbci_dongle": (port.vid, port.pid) == _FTDI_DONGLE}
+        for port in sorted(comports())
+    ]
+
+
+def _shim(number: int, parameters: dict[str, Any]) -> Any:
+    module = brainflow()
+    values = module.BrainFlowInputParams()
+    vars(values).update(parameters)
+    # BoardShim.__del__ releases whichever session has equal parameters, even one opened after it.
+    shim_type = type("Shim", (module.BoardShim,), {"__del__": lambda self: None})
+    try:
+        return shim_type(number, values)
+    except module.BrainFlowError as error:
+        raise NeurobisimError(f"BrainFlow refuses these options ({error}).") from error
+
+
+class BrainFlowSource:
+    """``parameters`` are BrainFlow's: serial_port, mac_address, serial_number, ip_address and so on."""
+
+    info: StreamInfo
+
+    def __init__(self, board: Board, **parameters: Any) -> None:
+        parameters = {name: value for name, value in parameters.items() if value}
+        if board.is_radio_cyton and "serial_port" not in parameters:
+            dongles = [port["port"] for port in serial_ports() if port["openbci_dongle"]]
+            parameters |= {"serial_port": dongles[0]} if len(dongles) == 1 else {}
+        if board.needs and board.needs not in parameters:
+            option = "--" + board.needs.replace("_", "-")
+            raise NeurobisimError(f"{board.name} needs {option}. {board.advice} `neurobisim devices` lists ports.")
+        if board.needs == "ip_address":
+            parameters.setdefault("ip_port", _WIFI_LOCAL_PORT)
+        if board.counter == GANGLION_COUNTER:  # or BrainFlow decodes every firmware as the newest
+            parameters.setdefault("other_info", "fw:auto")
+        self._set_up(board, board_id(board), parameters)
+        if board.is_found_by_scan and not parameters.keys() & {"mac_address", "serial_number"}:
+            self.info = replace(self.info, notes=(_ANY_HEADSET,), after_reconnecting=_MAYBE_ANOTHER)
+
+    def _set_up(self, board: Board, number: int, parameters: dict[str, Any]) -> None:
+        self._board, self._layout, self._parameters = board, layout_of(board), parameters
+        layout, named = self._layout, has_fixed_electrodes(board, self._layout)
+        self.info = StreamInfo(
+            board.name, layout.sfreq, layout.channels, board.rails, named, board.counter, board.smear
+        )
+        self.finished = False
+        self._shim = _shim(number, parameters)
+        self._reconnecting: threading.Thread | None = None
+        self._closed = threading.Event()
+        self._restarted = False
+        self._rows_read = 0
+
+    def _connect(self) -> None:
+        self._shim.prepare_session()
+        self._shim.start_stream()
+
+    def _release(self) -> None:
+        """After an unplug `stop_stream` raises, and `release_session` still works."""
+        for step in (self._shim.stop_stream, self._shim.release_session):
+            with suppress(brainflow().BrainFlowError):
+                step()
+
+    def open(self) -> None:
+        try:
+            self._connect()
+        except brainflow().BrainFlowError as error:
+            if "ANOTHER_BOARD_IS_CREATED" not in str(error):
+                self._release()
+            raise NeurobisimError(
+                f"cannot connect to {self._board.name} ({self._cause(error)}). {self._board.advice}"
+            ) from error
+
+    def _cause(self, error: Exception) -> str:
+        port = self._parameters.get("serial_port", "")
+        if port.startswith("/") and not os.path.exists(port):
+            return f"there is no port {port}; `neurobisim devices` lists them"
+        if port.startswith("/") and not os.access(port, os.R_OK | os.W_OK):
+            return f"no permission for {port}; add your user to its group, usually dialout"
+        return str(error).split(":")[0]
+
+    def read(self) -> Chunk | None:
+        if self.is_reconnecting:
+            return None
+        try:
+            data = self._shim.get_board_data()
+        except brainflow().BrainFlowError:  # to the watchdog, a link that fails is a silent one
+            return None
+        self._rows_read += data.shape[1]
+        data = data[:, self._board.is_sample(data[self._layout.count])]
+        if not data.shape[1]:
+            return None
+        restarted, self._restarted = self._restarted, False
+        samples = np.ascontiguousarray(data[list(self._layout.eeg)].T, np.float32)
+        return Chunk(samples, data[self._layout.stamp], data[self._layout.count].astype(np.int64), restarted)
+
+    @property
+    def is_reconnecting(self) -> bool:
+        return self._reconnecting is not None and self._reconnecting.is_alive()
+
+    def reconnect(self) -> None:
+        if not self.is_reconnecting:
+            self._restarted = True
+            self._reconnecting = threading.Thread(target=self._reopen, name="reconnect", daemon=True)
+            self._reconnecting.start()
+
+    def _wakes(self) -> bool:
+        """Whether a silent Cyton comes back on the open port, which saves the seconds that reopening takes.
+
+        One that was out of range streams on by itself, and one that was switched off waits to be started.
+        """
+        began = asked = time.monotonic()
+        with suppress(brainflow().BrainFlowError):
+            while not self._closed.wait(_LISTEN_S) and (now := time.monotonic()) - began < _WAKE_FOR_S:
+                if self._shim.get_board_data_count():
+                    return True
+                if now >= asked:
+                    self._shim.config_board(_START_STREAMING)  # this fails once the dongle is unplugged
+                    asked = now + _WAKE_EVERY_S
+        return False
+
+    def _reopen(self) -> None:
+        if self._board.is_radio_cyton and self._wakes():
+            return
+        while not self._closed.is_set():
+            self._release()
+            with suppress(brainflow().BrainFlowError):
+                self._connect()
+                return
+            self._closed.wait(_RETRY_S)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._reconnecting:
+            self._reconnecting.join(_CLOSE_WAIT_S)
+            if self._reconnecting.is_alive():
+                return
+        self._release()
+
+
+class PlaybackSource(BrainFlowSource):
+    """BrainFlow's playback board on one of its own files, with the file's timestamps."""
+
+    def __init__(self, file: PathLike, master: Board | None = None) -> None:
+        from ..readers.brainflow_file import infer_board
+        from ..readers.table import Table
+
+        table = Table.sniff(file)
+        if table.header or table.preamble or table.delimiter not in "\t,":
+            raise NeurobisimError(f"{file}: the playback board needs a plain BrainFlow file. Use --board replay.")
+        master = master or infer_board(table, "--master-board")[0]
+        if table.width != (rows := layout_of(master).rows):
+            raise NeurobisimError(
+                f"{file}: has {table.width} columns, but {master.name} has {rows}. Check --master-board."
+            )
+        with open(file, "rb") as lines:
+            self._total = sum(line.count(table.delimiter.encode()) >= rows - 1 for line in lines)
+        playback = brainflow().BoardIds.PLAYBACK_FILE_BOARD
+        self._set_up(master, playback, {"file": os.fspath(file), "master_board": board_id(master)})
+        self.info = replace(self.info, length=self._total)
+
+    def _connect(self) -> None:
+        self._shim.prepare_session()
+        self._shim.config_board("old_timestamps")
+        self._shim.start_stream(max(self._total, 450_000))
+
+    def read(self) -> Chunk | None:
+        chunk = super().read()
+        self.finished = self._rows_read >= self._total  # the board itself ends silently
+        return chunk
+
+    def reconnect(self) -> None:
+        """Reopening would start the file again, and a gap in it ends by itself."""
+        self.finished = not self._rows_read  # the board takes a file that it cannot parse without a word

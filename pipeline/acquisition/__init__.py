@@ -1,0 +1,1 @@
+"""Keep a stream's link alive, and store what it brings."""

@@ -1,0 +1,147 @@
+"""The answer to whether a processing change keeps the focus."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...devices.readers.scale import MISLABELLED
+from ...devices.store.guard import check_outputs
+from ...models.budget import Budget, Undecided
+from ...models.cells import SYMBOLS, WORDS, usable_share
+from ...models.relations import Decision
+from ..config.options import Options
+from ..encoding.changed import Change
+from ..encoding.encoded import Encoding
+from ..encoding.original import Original, plan_for
+from ..inputs.loading import Input, load
+from ..inputs.processing import UNCHANGED, changed_input
+from ..report.markup import card
+from ..results.comparison import Result, judge
+from ..results.damage import damage, damage_lines
+from ..results.text import STRIP_WIDTH, Paint, printable
+from .asking import saved
+
+RELATION = "refines-trace"
+
+
+class Preservation(Result):
+    """What `preserves` returns: a `Result` whose implementation is the changed signal, and whose spec the original.
+
+    Attributes
+    ----------
+    damage : dict
+        ``broken`` of the ``judged`` cells and their ``share``; their ``spans`` in seconds; in how many focus
+        ``rose``, ``fell`` or was ``lost``; the ``bands`` and channels behind that; and the ``least_margin`` that would
+        pass, which is None if none would. It is empty if nothing could be measured.
+    """
+
+    def __init__(
+        self, decision: Decision, change: Change | None, notes: list[str], options: Options, budget: Budget
+    ) -> None:
+        super().__init__(decision, change.sides() if change else [], notes, options, budget)
+        self._change = change
+        self.warnings = _cannot_fail(change) if change and self.holds else []
+        self.warnings += [note for note in self.notes if note.endswith(UNCHANGED)]
+        if change and _has_wrong_unit(change.encoding) > _has_wrong_unit(change.original.encoding):
+            self.warnings.append(f"The values of {change.after.name} {MISLABELLED}")
+
+    @cached_property
+    def damage(self) -> dict[str, Any]:
+        return damage(self._change) if self._change else {}
+
+    @property
+    def reason(self) -> str:
+        if self.holds is None:
+            return self._decision.reason
+        found = self.damage
+        if self.holds:
+            return (
+                f"All {found['judged']:,} judged cells keep their level within a margin of {found['margin']:g}; "
+                f"{found['least_margin']:g} would do."
+            )
+        share = f"{found['share']:.0%}" if found["share"] >= 0.01 else "under 1%"
+        return (
+            f"{found['broken']:,} of {found['judged']:,} judged cells ({share}) leave their level by more than the "
+            f"margin of {found['margin']:g}."
+        )
+
+    def details(self) -> list[str]:
+        """Of a failure: where it is, and what is behind it."""
+        if self.holds is not False or not self._change:
+            return []
+        signal = self._change.encoding.signal
+        return list(map(printable, damage_lines(self.damage, len(signal.channels) if signal else 0)))
+
+    def lines(self, paint: Paint = str) -> list[str]:
+        """`details`, and both strips from just before the first broken cell."""
+        if self.holds is not False or not self._change:
+            return []
+        after, before = self.sessions
+        marks = "".join(np.where(self._change.used > self._change.margin, "^", " "))
+        first = max(0, min(marks.index("^") - STRIP_WIDTH // 6, len(marks) - STRIP_WIDTH))
+        part = slice(first, first + STRIP_WIDTH)
+        return [
+            *self.details(),
+            f"  before {before.clock_at(first):>7}  {paint(before.trits[part])}",
+            f"  after  {before.clock_at(first):>7}  {paint(after.trits[part])}",
+            f"{'':18}{marks[part]}".rstrip(),
+        ]
+
+    def __str__(self) -> str:
+        return "\n".join([f"{self.verdict}: {self.reason}", *self.lines()])
+
+    def _repr_html_(self) -> str:
+        strips = [(name, one.strip()) for name, one in zip(("Before", "After"), self.sessions[::-1], strict=False)]
+        return card(f"{self.verdict}: {self.reason}", [*self.details(), *self.warnings], strips)
+
+    def _words(self) -> dict[str, Any]:
+        return super()._words() | ({"margin": self._change.margin} if self._change else {})
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"damage": self.damage}
+
+
+def _has_wrong_unit(session: Encoding) -> bool:
+    return any(note.endswith(MISLABELLED) for note in session.notes)
+
+
+def _cannot_fail(change: Change) -> list[str]:
+    allowed = change.needed.max(axis=0) <= change.margin
+    return [
+        f"This guard would also pass a signal that is {WORDS[level]} ({SYMBOLS[level + 1]}) throughout. "
+        "Use a longer recording, its own scale, or a smaller margin."
+        for level in (1, -1)
+        if allowed[level + 1]
+    ][:1]
+
+
+def _too_little(change: Change) -> str | None:
+    """A broken cell is proof by itself, but a pass says little if few cells had a value."""
+    before = change.original.encoding
+    share, wanted = usable_share(before.cells), before.recipe.settings.min_usable
+    if share >= wanted and change.is_judged.any():
+        return None
+    return (
+        f"No cell is broken, but {before.name} has a value in only {share:.0%} of its cells, of which "
+        f"{change.is_judged.sum():,} can be judged (--min-usable is {wanted:.0%}). Use a cleaner or longer recording."
+    )
+
+
+def preservation(before: Any, after: Any, options: Options) -> Preservation:
+    """``after`` may be a function of a Raw."""
+    budget, notes = options.budget(), list[str]()
+    check_outputs([options.given.get(name) for name in ("witness", "report")], (before, after, *options.reads))
+    found = load(before, options.reading, budget, "before")
+    inputs: list[Input] = [found, changed_input(after, before, found, options.reading)]
+    try:
+        plan, notes = plan_for(inputs, options, budget)
+        change = Change.of(Original.of(found, plan, budget), inputs[1], options["margin"], budget)
+    except Undecided as reason:
+        return saved(Preservation(Decision(RELATION, None, str(reason)), None, notes, options, budget), options)
+    decision = judge(change.sides(), RELATION, options, budget)
+    if decision.holds and (doubt := _too_little(change)):
+        decision = Decision(RELATION, None, doubt)
+    return saved(Preservation(decision, change, notes, options, budget), options)

@@ -1,0 +1,1 @@
+"""From whatever was given as a person's rest and target to their calibration."""

@@ -1,0 +1,1 @@
+"""What a running session tells its viewers and other programs."""

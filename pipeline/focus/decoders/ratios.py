@@ -1,0 +1,61 @@
+"""Focus from a ratio of band powers."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...config.settings import Settings
+from ..bands import NAMED_BANDS
+from ..spectra import Floats, Spectra
+from .decoder import PERSONAL_TEXT, Fit, Metric, centre_and_spread, logistic, personal_focus
+
+THETA, ALPHA, BETA = (NAMED_BANDS[name] for name in ("theta", "alpha", "beta"))
+_TINY = 1e-30
+
+
+class BetaAlpha(Metric):
+    """Beta over alpha power."""
+
+    slower: tuple[tuple[float, float], ...] = (ALPHA,)
+    bands: tuple[tuple[float, float], ...] = (ALPHA, BETA)
+    uses_scale = True
+
+    @classmethod
+    def log_ratio(cls, spectra: Spectra) -> Floats:
+        below = sum(spectra.power(band) for band in cls.slower)
+        total, count = (spectra.power(BETA) / (below + _TINY)).sum(axis=1), spectra.usable.sum(axis=1)
+        return np.log(total / np.where(count, count, np.nan) + _TINY)
+
+    @classmethod
+    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+        return centre_and_spread(cls.log_ratio(baseline))
+
+    def features(self, spectra: Spectra) -> Floats:
+        return self.log_ratio(spectra)
+
+    def focus(self, features: Floats) -> Floats:
+        if self.fit and self.settings.scale != "fixed":
+            return personal_focus(features, self.fit)
+        return logistic(2 * (np.exp(features) - 1))
+
+    def definition(self) -> str:
+        below = " plus ".join(f"{low:g} to {high:g} Hz" for low, high in self.slower)
+        scale = PERSONAL_TEXT if self.fit and self.settings.scale != "fixed" else "Focus = 1 / (1 + exp(-2 (r - 1)))."
+        return (
+            f"The ratio r is the usable channels' mean of the power at {BETA[0]:g} to {BETA[1]:g} Hz over that at "
+            f"{below}, and the feature x is its natural log. {scale}"
+        )
+
+
+class Engagement(BetaAlpha):
+    """Beta over alpha plus theta power, turned into focus as for beta-alpha."""
+
+    slower = (ALPHA, THETA)
+    bands = (*slower, BETA)
+
+
+class ThetaBeta(BetaAlpha):
+    """Theta over beta power, inverted so that higher means more focus, and scored as for beta-alpha."""
+
+    slower = (THETA,)
+    bands = (*slower, BETA)
