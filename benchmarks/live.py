@@ -19,7 +19,7 @@ import psutil
 from measure import describe_machine, require, table
 
 from neurobisim.devices.boards.lsl import pylsl
-from neurobisim.devices.boards.replay import ReplaySource
+from neurobisim.devices.boards.replay import ReplayStream
 from neurobisim.devices.boards.stream import Chunk
 from neurobisim.devices.simulator import Simulator
 from neurobisim.pipeline import LiveSession, calibrate, simulate
@@ -31,7 +31,7 @@ SENT_S, SENT_SPEED, FEEDBACK_HZ = 480, 4, 5
 TRAINING: dict[str, Any] = {"metric": "smr", "inhibit": "theta", "rereference": "average", "reward_rate": 0.6}
 
 
-class TimedSource(ReplaySource):
+class TimedStream(ReplayStream):
     """Notes the moment at which each window's last sample is read."""
 
     def open(self) -> None:
@@ -50,7 +50,7 @@ class TimedSource(ReplaySource):
 
 def delays_ms(path: Path, **options: Any) -> np.ndarray:
     """Up to the moment that a subscriber in another thread has the cell, with the store and feedback running."""
-    source = TimedSource(
+    source = TimedStream(
         Simulator(f"neutral:{LATENCY_WINDOWS}", n_channels=CHANNELS, blinks=12, mains=50), LATENCY_SPEED
     )
     session = LiveSession(source, path, baseline_seconds=0, overwrite=True, **options)
@@ -90,7 +90,7 @@ def sent_delays_ms(path: Path, kind: str, **options: Any) -> np.ndarray:
     ours, theirs = context.Pipe()
     context.Process(target=_receive, args=(kind, theirs), daemon=True).start()
     port = ours.recv()
-    source = TimedSource(Simulator(f"neutral:{SENT_S}", n_channels=CHANNELS, blinks=12, mains=50), SENT_SPEED)
+    source = TimedStream(Simulator(f"neutral:{SENT_S}", n_channels=CHANNELS, blinks=12, mains=50), SENT_SPEED)
     sending = {"osc": port} if port else {"outlets": "feedback"}
     with LiveSession(source, path, overwrite=True, **sending, **options) as session:
         if not port:
@@ -117,7 +117,7 @@ def bare_spectrum_ms() -> float:
 
 
 def megabytes_by_hour(path: Path) -> list[float]:
-    source = ReplaySource(Simulator("neutral:28800", n_channels=CHANNELS, blinks=12, mains=50, dropouts=0.2), 0)
+    source = ReplayStream(Simulator("neutral:28800", n_channels=CHANNELS, blinks=12, mains=50, dropouts=0.2), 0)
     sizes: list[float] = []
     deaf = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     deaf.bind(("127.0.0.1", 0))

@@ -9,6 +9,9 @@ LOST = "BAD_ACQ_SKIP"
 """MNE's annotation for samples that never came."""
 BRAINVISION_TYPE = "neurobisim"
 """The type of our markers in a `.vmrk` file. MNE puts it, and a slash, before each name."""
+YEARS = range(1985, 2038)
+"""Those that both EDF and FIF can hold."""
+MNE_RESERVES = ("{COLON}", "{colon}")
 
 _WRAPPED = r"marker\((.*)\)"
 _NULL = r"n/?a|nan|null|none"
@@ -31,11 +34,10 @@ def unwrapped(text: str) -> str:
 
 def rails_text(rails: Sequence[float]) -> str:
     """For a free-text field of the header. Empty if the rails are not known."""
-    sizes = dict.fromkeys(map(abs, rails))
-    signs = (
-        "+" * (size in rails and -size in rails and size > 0) + "-" * (size > 0 and -size in rails) for size in sizes
-    )
-    listed = " ".join(f"{sign}{size:.7g}" for sign, size in zip(signs, sizes, strict=True))
+    signs: dict[float, str] = {}
+    for rail in rails:
+        signs[abs(rail)] = "+-" if rail and -rail in rails else "-" if rail < 0 else ""
+    listed = " ".join(f"{sign}{size:.7g}" for size, sign in signs.items())
     return f"neurobisim: clips at {listed} uV" if rails else ""
 
 

@@ -5,15 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-FIRST_WORDS = (
+_WORDS = (
     r"ecg|ekg|[hvlr]?eog[hvlr]?|emg|aux|acc|accel|accelerometer|gyro|gyroscope|mag|ppg|pleth|pulse|"
     r"resp|gsr|eda|temp|temperature|spo|sao|status|trig|trigger|triggers|sti|stim|markers?|events?|labels?|"
     r"annotations?|battery|counter|index|unnamed|samples?|packet|package|time|timestamps?|photic|analog|digital|"
-    r"other|misc|impedance|quality|cq|hsi|delta|theta|alpha|beta|gamma|epoch|trial|subject|id|class|condition"
-)
-"""The words for other signals that the first release knew. New ones go below, as its witnesses depend on these."""
-_WORDS = (
-    rf"{FIRST_WORDS}|(?:acc|accel|gyro?|mag)[xyz]|gyr|mot|motion|eq|interpolated|sync|rssi|seq|sequence|duration|"
+    r"other|misc|impedance|quality|cq|hsi|delta|theta|alpha|beta|gamma|epoch|trial|subject|id|class|condition|"
+    r"(?:acc|accel|gyro?|mag)[xyz]|gyr|mot|motion|eq|interpolated|sync|rssi|seq|sequence|duration|"
     r"attention|meditation|focus|calm|scores?|probability|poor|strength|pow|power|"
     r"snore|chin|thorax|thor|chest|abdomen|abdo?|airflow|flow|position|legs?|loc|roc|heart|hr|bpm|bvp|"
     r"(?:emg|ecg|ekg|eog)[a-z]+|meg|meggrad|megmag|megplanar|refmag|refgrad|m[lrz][cfopt](?=\d\d)"
@@ -55,10 +52,10 @@ def is_numbered(name: str) -> bool:
     return bool(_NUMBERED.fullmatch(channel_key(name)))
 
 
-def is_other_signal(name: str, words: str = _WORDS) -> bool:
+def is_other_signal(name: str) -> bool:
     """Whether a name says that its channel is not EEG."""
     forms = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold(), name.casefold()
-    return any(re.search(rf"(?<![a-z])({words})(?![a-z])", form) for form in forms)
+    return any(re.search(rf"(?<![a-z])({_WORDS})(?![a-z])", form) for form in forms)
 
 
 def numbered_names(count: int) -> tuple[str, ...]:

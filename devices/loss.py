@@ -85,12 +85,8 @@ def find_gaps(
     counts: NDArray[np.integer] | None = None,
     counter: PacketCounter | None = None,
     smear: int = 1,
-    step_s: float | None = None,
 ) -> Gaps:
-    """``smear`` is the number of timestamps over which the source spreads a dropout.
-
-    ``step_s`` replaces `counted_step_s`.
-    """
+    """``smear`` is the number of timestamps over which the source spreads a dropout."""
     if counts is not None and counter is not None:
         lost = np.concatenate([np.zeros(1, counts.dtype), counter.lost(counts)])
         lost[:_STALE_ROWS][counts[:_STALE_ROWS] == 0] = 0  # rows left from an earlier stream, then a restart
@@ -104,20 +100,19 @@ def find_gaps(
     doubted = dict(zip(doubtful.tolist(), lost[doubtful].tolist(), strict=True))
     lost[doubtful] = 0
     if stamps is not None and has_clock:
-        found = _clock_gaps(_lag(stamps, sfreq, lost), sfreq, doubted, counter, smear, step_s)
+        found = _clock_gaps(_lag(stamps, sfreq, lost), sfreq, doubted, counter, smear)
     for index in np.flatnonzero(lost).tolist():
         found[index] = found.get(index, 0) + int(lost[index])
     return np.array(sorted(found.items()), np.int64).reshape(-1, 2)
 
 
 def _clock_gaps(
-    lag: Stamps, sfreq: float, doubted: dict[int, int], counter: PacketCounter | None, smear: int, step_s: float | None
+    lag: Stamps, sfreq: float, doubted: dict[int, int], counter: PacketCounter | None, smear: int
 ) -> dict[int, int]:
     """Steps in the floor of the lag. ``doubted`` has the counter's large claims and its repeats."""
     second = min(len(lag), max(2, round(sfreq)))
     jitter = float(np.median(np.ptp(lag[: len(lag) // second * second].reshape(-1, second), axis=1)))
-    by_counter = step_s or counted_step_s(counter, sfreq)
-    threshold = by_counter if counter else max(0.6 / sfreq, min(3 * jitter, CLOCK_STEP_S))
+    threshold = counted_step_s(counter, sfreq) if counter else max(0.6 / sfreq, min(3 * jitter, CLOCK_STEP_S))
     slack = float(np.clip(2 * jitter, 3 / sfreq, _SNAP_S))
     rises = np.flatnonzero(np.diff(lag) > threshold / smear) + 1
     found, since = {}, 0

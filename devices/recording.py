@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..models.errors import NeurobisimError
+from .carried import IN_ANNOTATIONS, LOST, MNE_RESERVES, YEARS, rails_text, wrapped
+from .stored import Shown, Stored
 
 Samples = NDArray[np.floating[Any]]
 Gaps = NDArray[np.int64]
@@ -68,8 +72,8 @@ class Recording:
     """EEG in microvolts, a row per sample that is present and a column per channel.
 
     ``rails`` are the values at which the amplifier clips. ``named`` is false where the source does not name
-    its electrodes. ``notes`` say what was assumed, ``ignored`` lists what is not EEG, and ``stored`` holds a
-    saved session's settings. With ``is_scores``, the single column holds ready-made focus scores.
+    its electrodes. ``notes`` say what was assumed, and ``stored`` has how a saved session made its cells.
+    With ``is_scores``, the single column holds ready-made focus scores.
     """
 
     samples: Samples
@@ -82,20 +86,19 @@ class Recording:
     rails: tuple[float, ...] = ()
     named: bool = True
     notes: tuple[str, ...] = ()
-    ignored: tuple[str, ...] = ()
-    stored: dict[str, Any] | None = None
+    stored: Stored | None = None
     is_scores: bool = False
     device: str | None = None
     started: str | None = None
     """When it began, in ISO 8601, where the source says."""
-    shown: dict[str, Any] | None = field(default=None, repr=False)
+    shown: Shown | None = field(default=None, repr=False)
     """How a saved session gave feedback: its person, protocol, phases and arm."""
     left_out: dict[str, str] = field(default_factory=dict, repr=False)
-    """Why each of ``ignored`` is not read as EEG."""
+    """The signals that are not read as EEG, and why."""
 
     def __post_init__(self) -> None:
         if not self.channels:
-            raise NeurobisimError(f"{self.name}: has no EEG channel (found: {', '.join(self.ignored) or 'none'}).")
+            raise NeurobisimError(f"{self.name}: has no EEG channel (found: {', '.join(self.left_out) or 'none'}).")
         if self.samples.ndim != 2 or self.samples.shape[1] != len(self.channels):
             raise NeurobisimError(f"{self.name}: samples must have one column for each channel.")
         check_size(self.name, len(self.samples), len(self.channels))
@@ -172,11 +175,37 @@ class Recording:
             return None
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
-    def to_mne(self) -> Any:
-        """As `mne.io.Raw` in volts. Markers are annotations, and gaps are zeros marked BAD_ACQ_SKIP."""
-        from .store.export import to_raw
+    def filled(self) -> np.ndarray:
+        """A row per position in time, and zeros where it was lost."""
+        check_size(self.name, self.length, len(self.channels))
+        rows, lost = self.timeline(0, self.length)
+        rows = np.array(rows, np.float64)
+        rows[lost] = 0
+        return rows
 
-        return to_raw(self)
+    def annotations(self, durations: Sequence[float] = ()) -> list[tuple[float, float, str]]:
+        """The start, duration and text of each marker and gap. Markers last no time unless ``durations`` are given."""
+        notes = [
+            (
+                min(position, self.length) / self.sfreq,
+                duration,
+                wrapped(marker_name(name), IN_ANNOTATIONS).replace(*MNE_RESERVES),
+            )
+            for (position, name), duration in zip(self.markers, chain(durations, repeat(0.0)), strict=False)
+        ]
+        return sorted(notes + [(start, length, LOST) for start, length in self.gap_spans()])
+
+    def to_mne(self, durations: Sequence[float] = ()) -> Any:
+        """As `mne.io.Raw` in volts. Markers are annotations, and gaps are zeros marked BAD_ACQ_SKIP."""
+        import mne
+
+        rows, notes = self.filled(), self.annotations(durations)
+        rows *= 1e-6
+        raw = mne.io.RawArray(rows.T, mne.create_info(list(self.channels), self.sfreq, "eeg"), verbose="error")
+        raw.info["description"] = rails_text(self.rails) or None
+        if self.began and self.began.year in YEARS:
+            raw.set_meas_date(self.began)
+        return raw.set_annotations(mne.Annotations(*zip(*notes, strict=True)), verbose="error") if notes else raw
 
 
 def check_rate(name: str, sfreq: float) -> None:

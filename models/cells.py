@@ -134,3 +134,25 @@ def write_trits(path: PathLike, cells: Cells, comment: str = "") -> None:
     lines = [TRITS_HEADER, *(f"# {line}" for line in comment.splitlines())]
     lines += [text[start : start + 60] for start in range(0, len(text), 60)]
     write_text(path, "\n".join(lines) + "\n")
+
+
+def commonest(cells: Cells, bins: int) -> Cells:
+    """At most ``bins`` cells, each the commonest of its stretch."""
+    if len(cells) <= bins:
+        return cells
+    counts = np.bincount(np.arange(len(cells)) * bins // len(cells) * 5 + cells + 1, minlength=5 * bins)
+    return (counts.reshape(bins, 5).argmax(axis=1) - 1).astype(np.int8)
+
+
+def word_of(symbol: str) -> str:
+    return WORDS[SYMBOLS.index(symbol) - 1]
+
+
+def shares(cells: Cells) -> dict[int, float]:
+    """Of the cells that have a level, highest level first."""
+    valued = cells[cells < NOTHING]
+    return {level: float(np.mean(valued == level)) if len(valued) else 0.0 for level in (1, 0, -1)}
+
+
+def shares_words(cells: Cells) -> str:
+    return ", ".join(f"{share:.0%} {WORDS[level]}" for level, share in shares(cells).items() if share >= 0.005)

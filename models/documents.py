@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+import re
+from typing import Any, TypeVar
 
-from .errors import NeurobisimError
+import msgspec
+
+from .errors import NeurobisimError, require_known
 from .files import PathLike
 from .text import read_text
 
 _MAX_TOML_BYTES = 1 << 20
+Value = TypeVar("Value")
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
@@ -19,6 +23,25 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         return tomllib.loads(read_text(path, _MAX_TOML_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise NeurobisimError(f"{path}: is not valid TOML ({error}).") from error
+
+
+def typed(values: Any, kind: type[Value], source: PathLike) -> Value:
+    """Values from TOML or JSON as a record. The error names the key that is missing, unknown or of the wrong type."""
+    try:
+        return msgspec.convert(values, kind)
+    except msgspec.ValidationError as error:
+        if unknown := re.search("unknown field `(.*?)`", str(error)):
+            records = msgspec.json.schema(kind)["$defs"].values()
+            require_known(
+                [unknown[1]], {key for one in records for key in one["properties"]} - {unknown[1]}, str(source)
+            )
+        raise NeurobisimError(f"{source}: {str(error).replace('`$.', '`')}.") from error
+
+
+def require_version(table: dict[str, Any], newest: int, what: str, source: PathLike) -> None:
+    """Of a TOML file, which may leave its version out."""
+    if isinstance(version := table.get("version"), int) and version != newest:
+        raise NeurobisimError(f"{source}: this release reads {what} version {newest} only. Upgrade neurobisim.")
 
 
 def read_document(path: PathLike, kind: str, newest: int, limit: int = 2 << 30) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 
+from .words import split_outside_brackets
+
 TAU = "tau"
 CADP_HIDDEN = "i"
 HIDDEN = (TAU, CADP_HIDDEN)
@@ -17,14 +19,7 @@ def parts_of(label: str) -> list[str]:
     """The actions of a multi-action. Any other label is its own only part."""
     if "|" not in label:
         return [label]
-    parts, depth = [""], 0
-    for letter in label:
-        depth += (letter == "(") - (letter == ")")
-        if letter == "|" and not depth:
-            parts.append("")
-        else:
-            parts[-1] += letter
-    parts = [part.strip() for part in parts]
+    parts = split_outside_brackets(label, "|")
     return parts if len(parts) > 1 and all(map(_ACTION.fullmatch, parts)) else [label]
 
 
@@ -42,9 +37,3 @@ def changed(label: str, rename: Mapping[str, str], hide: Collection[str]) -> str
         return TAU
     kept = [part for part in parts if part not in hide and _BEFORE_DATA.split(part)[0].strip() not in hide]
     return label if kept == parts_of(label) else in_order("|".join(kept)) if kept else TAU
-
-
-def changed_as_at_first(label: str, rename: Mapping[str, str], hide: Collection[str]) -> str:
-    """The first release's rule, under which its witnesses are checked."""
-    name = rename.get(label, label)
-    return TAU if name in hide or name.split("(")[0].strip() in hide else name

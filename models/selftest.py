@@ -22,7 +22,8 @@ from .lts import LTS
 from .native import Kernel
 from .native.cache import loaded
 from .proof.walker import Walker
-from .refine.branching import refine_branching
+from .refine.branching import refine_contracted
+from .refine.graphs import without_hidden_cycles
 from .refine.strong import refine_strong
 from .relations import decide
 
@@ -53,8 +54,8 @@ def _exercise() -> None:
         for relation in ("strong", "branching", "weak-trace", "refines-failures"):
             decide(lts, other, relation, engine="compiled")
         refine_strong(lts, Budget(), engine="compiled")
-        refine_branching(lts, Budget(), "compiled")
-        Walker(lts, weak=True).reached([0, 1], Budget())
+        refine_contracted(without_hidden_cycles(lts, Budget(), "compiled")[0], Budget(), None, "compiled")
+        Walker(lts, weak=True, budget=Budget()).reached([0, 1])
     with tempfile.TemporaryDirectory() as folder:
         write_aut(lts, path := Path(folder, "a.aut"))
         head, *lines = path.read_text().splitlines()

@@ -10,7 +10,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .errors import NeurobisimError
-from .lts import LTS, TAU
+from .labels import TAU
+from .lts import LTS
 
 MAX_TERM_STATES = 1_000_000
 

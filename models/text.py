@@ -3,55 +3,52 @@
 from __future__ import annotations
 
 import codecs
-import json
-import math
 from collections.abc import Iterator
-from pathlib import Path
+from itertools import chain
 
 from .errors import NeurobisimError
 from .files import PathLike, byte_blocks, existing_file
 
 MAX_LINE_BYTES = 1 << 20
 
-_PADDING = b"\0\xff\x1a"
+_PADDING, _PADDED = b"\0\xff\x1a", (b"\0\0\0\0", b"\xff\xff", b"\x1a")
 """An SD card is erased to one of the first two, and DOS ends text with the third."""
-_CONTROLS, _PRINTABLE = bytes([*range(9), *range(14, 32)]), bytes(range(32, 127))
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+
+
+def _encoding_of(raw: bytes) -> str | None:
+    """None for what is not text."""
+    import chardet
+
+    return chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
 
 
 def decode(raw: bytes) -> str:
-    """Text from bytes that are UTF-8 or Windows-1252."""
-    if raw.isascii():  # the usual case needs no import
-        return raw.decode()
-    from charset_normalizer import from_bytes
+    return raw.decode() if raw.isascii() else raw.decode(_encoding_of(raw) or "utf-8", "replace")
 
-    # Its own ranking is made for prose, and takes some UTF-8 in a table of numbers for Windows-1252.
-    readings = from_bytes(
-        raw, threshold=math.inf, cp_isolation=["utf_8", "cp1252", "latin_1"], preemptive_behaviour=False
-    )
-    return str(max(readings, key=lambda reading: reading.multi_byte_usage))
+
+def _utf8_blocks(path: PathLike, size: int) -> Iterator[bytes]:
+    """ASCII is UTF-8 already, so a large table of numbers is passed on untouched."""
+    blocks = (block.rstrip(_PADDING) if block.endswith(_PADDED) else block for block in byte_blocks(path, size))
+    for block in blocks:
+        if block.isascii() and b"\0" not in block:
+            yield block
+            continue
+        block += next(blocks, b"")  # or its first letter beyond ASCII might be cut in two
+        if not (encoding := _encoding_of(block)):
+            raise NeurobisimError(f"{path}: is binary data in no known format. See docs/formats.md for the list.")
+        for text in codecs.iterdecode(chain([block], blocks), encoding, "replace"):
+            yield text.rstrip("\0").encode()
 
 
 def text_blocks(path: PathLike, size: int = 4 << 20, max_line: int = MAX_LINE_BYTES) -> Iterator[bytes]:
     """A text file as blocks of whole lines in UTF-8, with LF or CRLF ends and no byte-order mark."""
-    for block in _whole_lines(path, size, max_line):
-        yield block if block.isascii() else decode(block).encode()
-
-
-def _whole_lines(path: PathLike, size: int, max_line: int) -> Iterator[bytes]:
-    decoder, rest, mac_lines = None, b"", False
-    for number, block in enumerate(byte_blocks(path, size)):
-        if number == 0 and (encoding := json.detect_encoding(block)).startswith(("utf-16", "utf-32")):
-            decoder = codecs.getincrementaldecoder(encoding)("replace")
-        if decoder:
-            block = decoder.decode(block).encode()
+    rest, mac_lines = b"", False
+    for number, block in enumerate(_utf8_blocks(path, size)):
         if number == 0:
-            block = block.removeprefix(codecs.BOM_UTF8)
-            _refuse_binary(Path(path), block[:4096])
             mac_lines = b"\n" not in block[: 1 << 16].rstrip() and b"\r" in block
         if mac_lines:
             block = block.replace(b"\r", b"\n")
-        if block.endswith((b"\0", b"\x1a", b"\xff\xff")):
-            block = block.rstrip(_PADDING)
         end = block.rfind(b"\n") + 1
         if end:
             yield b"".join((rest, memoryview(block)[:end]))
@@ -60,13 +57,6 @@ def _whole_lines(path: PathLike, size: int, max_line: int) -> Iterator[bytes]:
             raise NeurobisimError(f"{path}: has a line over the limit of {max_line >> 20} MiB.")
     if rest:
         yield rest
-
-
-def _refuse_binary(file: Path, head: bytes) -> None:
-    body = head.rstrip(_PADDING)
-    controls, printable = (len(body) - len(body.translate(None, kind)) for kind in (_CONTROLS, _PRINTABLE))
-    if (head and not body) or controls > len(body) // 50 or (printable < len(body) // 50 and not body.isspace()):
-        raise NeurobisimError(f"{file}: is binary data in no known format. See docs/formats.md for the list.")
 
 
 def first_text(path: PathLike) -> str:

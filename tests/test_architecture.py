@@ -10,14 +10,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEAVES = [f"models.{name}" for name in ("errors", "exports", "files", "progress", "text", "version")]
-STAGES = ["cli testing", "api", "live study", "report", "results", "encoding", "inputs", "focus", "config"]
-UPWARDS = {
-    ("neurobisim.pipeline.results.result", "neurobisim.pipeline.report.figures.figures"),
-    ("neurobisim.pipeline.results.result", "neurobisim.pipeline.report.page.write_report"),
-    ("neurobisim.devices.recording", "neurobisim.devices.store.export.to_raw"),
-}
-"""The released convenience methods that reach upwards from inside their bodies."""
+LEAVES = [f"models.{name}" for name in ("documents", "errors", "files", "progress", "text", "version", "words")]
+STAGES = [
+    *("cli testing", "api display", "live study", "acquisition training", "events answers", "report", "results"),
+    *("encoding", "calibrating", "inputs", "config", "focus"),
+]
 
 
 def imports(folder):
@@ -64,17 +61,17 @@ def test_each_stage_of_the_pipeline_imports_only_those_below_it(row):
     for folder in STAGES[row].split():
         allowed = below | {folder} | ({""} if folder == "cli" else set())
         for module, name in imports_by_module(f"pipeline/{folder}"):
-            if name.startswith("neurobisim.pipeline") and (module, name) not in UPWARDS:
+            if name.startswith("neurobisim.pipeline"):
                 assert "".join(name.split(".")[2:3]) in allowed, f"{module} imports {name}"
 
 
 def test_no_module_is_loose_in_the_pipeline():
     found = {path.name for path in (ROOT / "pipeline").iterdir()} - {"__pycache__", "py.typed"}
-    assert found == {"__init__.py", "__main__.py", *" ".join(STAGES).split()}
+    assert found == {"__init__.py", "__init__.pyi", "__main__.py", *" ".join(STAGES).split()}
 
 
 def test_no_imports_run_in_a_circle():
-    pairs = [pair for top in ("devices", "pipeline") for pair in imports_by_module(top) if pair not in UPWARDS]
+    pairs = [pair for top in ("models", "devices", "pipeline") for pair in imports_by_module(top)]
     modules, needs = {module for module, _ in pairs}, graphlib.TopologicalSorter()
     for module, name in pairs:
         needs.add(module, name if name in modules else name.rpartition(".")[0])

@@ -1,5 +1,6 @@
-"""Every `sh` and `python` block of the manual runs, and every link leads somewhere."""
+"""Every `sh` and `python` block of this manual and of the released one runs, and every link leads somewhere."""
 
+import json
 import re
 from pathlib import Path
 
@@ -14,6 +15,19 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_examples(blocks(page), cli, monkeypatch)
+
+
+RELEASED = json.loads((ROOT / "tests/frozen/manual.json").read_text())
+OUTDATED = [
+    name for name, examples in RELEASED.items() if not any(list(map(list, blocks(p))) == examples for p in PAGES)
+]
+"""The pages whose examples have changed since the release. The others have just been run."""
+
+
+@pytest.mark.parametrize("name", OUTDATED)
+def test_the_examples_of_the_released_manual_still_run(name, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples(RELEASED[name], cli, monkeypatch)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

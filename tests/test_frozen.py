@@ -1,6 +1,7 @@
 """Files of each version of each format. They are never written again: they must keep opening, whole."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from sessions import stored_trits
 
 from neurobisim.devices import read_recording
+from neurobisim.models.checker import Rejected
 from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, trits, verify
 from neurobisim.pipeline.training.allocation import Allocation
 from neurobisim.pipeline.training.protocol import protocol_options, read_protocol
@@ -135,8 +137,24 @@ def test_a_witness_and_a_game_on_files_that_the_first_release_misread():
     a, b = V1 / "misread.csv", V1 / "misread.edf"
     assert (trits(a).trits, trits(b).trits) == ("+++", "---")
     found = verify(V1 / "witness-misread.json", a, b)
-    assert (found.verdict, "as the first release read them" in found.conditions[-1]) == ("bisimilar", True)
-    assert game(a, b, replay_log=V1 / "game-misread.json").result == "bisimilar"
+    assert (found.valid, "read differently now and must be compared again" in found.reason) == (False, True)
+    with pytest.raises(Rejected, match="read differently now"):
+        game(a, b, replay_log=V1 / "game-misread.json")
+
+
+def test_a_witness_that_holds_its_cells():
+    witness, a, b = V1.parent / "v2/witness-cells.json", V1 / "cued-a.edf", V1 / "cued-b.edf"
+    assert [one["cells"] for one in json.loads(witness.read_text())["inputs"]] == [trits(a).trits, trits(b).trits]
+    assert verify(witness, a, b).verdict == "not-bisimilar"
+    changed = read_recording(b)
+    changed = replace(changed, samples=np.where(np.arange(changed.n_samples)[:, None] < 1200, changed.samples, 0))
+    assert "cued-b.edf leaves the cells in the witness at 0:12" in verify(witness, a, changed).reason
+
+
+def test_a_witness_on_a_file_that_is_now_refused_asks_to_compare_again(write):
+    counts = "\n".join(f"{row / 250},{row * 7919 % 2001}" for row in range(800))
+    found = verify(V1 / "witness-misread.json", write("misread.csv", f"time,Cz\n{counts}"), V1 / "misread.edf")
+    assert (found.valid, "compared again" in found.reason, "raw counts" in found.reason) == (False, True, True)
 
 
 def test_a_golden_file_with_a_margin_and_its_witness():
@@ -152,4 +170,4 @@ def test_a_witness_on_labels_as_the_first_release_hid_them():
     pair = V1 / "multi.aut", V1 / "stop.aut"
     assert compare(*pair, hide="log", equivalence="weak").verdict == "not-bisimilar"
     found = verify(V1 / "witness-multi.json", *pair)
-    assert (found.verdict, any("first release" in text for text in found.conditions)) == ("bisimilar", True)
+    assert (found.valid, "read differently now" in found.reason) == (False, True)

@@ -50,7 +50,7 @@ def _shim(number: int, parameters: dict[str, Any]) -> Any:
         raise NeurobisimError(f"BrainFlow refuses these options ({error}).") from error
 
 
-class BrainFlowSource:
+class BrainFlowStream:
     """``parameters`` are BrainFlow's: serial_port, mac_address, serial_number, ip_address and so on."""
 
     info: StreamInfo
@@ -171,7 +171,7 @@ class BrainFlowSource:
         self._release()
 
 
-class PlaybackSource(BrainFlowSource):
+class PlaybackStream(BrainFlowStream):
     """BrainFlow's playback board on one of its own files, with the file's timestamps."""
 
     def __init__(self, file: PathLike, master: Board | None = None) -> None:

@@ -1,4 +1,4 @@
-"""From a board's name and options to a source."""
+"""From a board's name and options to a stream."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from typing import Any
 from ...models.errors import NeurobisimError
 from ..readers import ReadOptions, read_recording
 from ..simulator import Simulator
-from .brainflow_stream import BrainFlowSource, PlaybackSource, serial_ports
+from .brainflow_stream import BrainFlowStream, PlaybackStream, serial_ports
 from .catalogue import BOARDS, find_board, layout_of, other_boards
-from .replay import ReplaySource
-from .stream import Source
+from .replay import ReplayStream
+from .stream import Stream
 
-OWN_SOURCES = {
+OWN_STREAMS = {
     "simulator": "nothing; --course, --seed and --speed are optional",
     "replay": "--file (any recording); --speed is optional",
     "lsl": "nothing if there is one EEG stream; else --stream NAME",
@@ -25,7 +25,7 @@ _PLAYBACK_NAMES = ("playback", "playback_file_board", "playback-file", "-3")
 
 @dataclass(frozen=True)
 class Connection:
-    """How to reach a source. Most sources need only one or two of these."""
+    """How to reach a board. Most need only one or two of these."""
 
     board: str = ""
     serial_port: str = ""
@@ -40,30 +40,30 @@ class Connection:
     course: str = "neutral:40,high:20,low:20,high:20,neutral:20"
     seed: int = 0
 
-    def source(self, reading: ReadOptions) -> Source:
-        """The source, not yet open."""
+    def stream(self, reading: ReadOptions) -> Stream:
+        """The stream, not yet open."""
         name = str(self.board).lower() or ("replay" if self.file else "")
         if not name:
             raise NeurobisimError("give --board NAME. `neurobisim devices` lists them; `simulator` needs no hardware.")
         if name == "simulator":
-            return ReplaySource(Simulator(self.course, self.seed), self.speed)
+            return ReplayStream(Simulator(self.course, self.seed), self.speed)
         if name == "replay" or name in _PLAYBACK_NAMES:
             if self.file is None:
                 raise NeurobisimError(f"{name} needs --file.")
             if name == "replay":
-                return ReplaySource(
+                return ReplayStream(
                     read_recording(self.file, replace(reading, board=self.master_board or None)), self.speed
                 )
         if self.speed != 1:
             raise NeurobisimError(f"{name} runs in real time. --speed is for the boards simulator and replay.")
         if name == "lsl":
-            from .lsl_stream import LslSource
+            from .lsl_stream import LslStream
 
-            return LslSource(reading, self.network)
+            return LslStream(reading, self.network)
         if self.file and name in _PLAYBACK_NAMES:
-            return PlaybackSource(self.file, find_board(self.master_board) if self.master_board else None)
+            return PlaybackStream(self.file, find_board(self.master_board) if self.master_board else None)
         options = ("serial_port", "mac_address", "serial_number", "ip_address", "ip_port")
-        return BrainFlowSource(find_board(self.board), **{option: getattr(self, option) for option in options})
+        return BrainFlowStream(find_board(self.board), **{option: getattr(self, option) for option in options})
 
 
 def list_devices() -> dict[str, Any]:
@@ -90,6 +90,6 @@ def list_devices() -> dict[str, Any]:
         warnings.append(str(error))
     boards += [
         {"name": name, "sfreq": None, "channels": None, "needs": needs, "advice": ""}
-        for name, needs in OWN_SOURCES.items()
+        for name, needs in OWN_STREAMS.items()
     ]
     return {"boards": boards, "other_boards": others, "serial_ports": serial_ports(), "warnings": warnings}

@@ -64,7 +64,7 @@ class _StampCounter:
         return counts
 
 
-class LslSource:
+class LslStream:
     """A thread finds marker streams as they appear, and the EEG stream again if it dies."""
 
     def __init__(self, reading: ReadOptions, network: bool) -> None:
@@ -91,8 +91,10 @@ class LslSource:
         check_size(name, 1, len(self._columns))
         stated, assumed = [_factor(described[at]["unit"]) for at in self._columns], reading.unit or "uV"
         self._factors = np.array([factor or microvolts_per(assumed) for factor in stated])
-        notes = [f"The stream states no unit; {assumed} is assumed (--unit overrides)."] * (
-            None in stated and not reading.unit
+        notes = (
+            [f"The stream states no unit; {assumed} is assumed (--unit overrides)."]
+            if None in stated and not reading.unit
+            else []
         )
         if not reading.unit and any(map(is_counts, choice.units)):
             raise NeurobisimError(

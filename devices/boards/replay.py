@@ -19,7 +19,7 @@ from .stream import Chunk, StreamInfo
 _BLOCK = 1024
 
 
-class ReplaySource:
+class ReplayStream:
     """``speed`` is a multiple of real time; 0 or infinity plays as fast as it is read."""
 
     def __init__(

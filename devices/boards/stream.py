@@ -50,7 +50,7 @@ class Chunk:
     markers: tuple[tuple[float, str], ...] = ()
 
 
-class Source(Protocol):
+class Stream(Protocol):
     info: StreamInfo
     finished: bool
 

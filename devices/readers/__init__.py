@@ -64,7 +64,7 @@ def _dispatch(file: Path, options: ReadOptions) -> Recording:
         return module(MNE).read(file, options)
     from .table import Table
 
-    table = Table.sniff(file, options.is_first)
+    table = Table.sniff(file)
     reader = next(reader for reader in (module(f".{name}") for name in TEXT_FORMATS) if reader.matches(table))
     return reader.read(table, options)
 

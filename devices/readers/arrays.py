@@ -15,7 +15,7 @@ from .eeg import Choice
 from .options import ReadOptions
 from .raw import described
 from .scale import to_microvolts
-from .triggers import events_on, is_trigger
+from .triggers import trigger_events
 
 
 def numbered(count: int) -> list[Described]:
@@ -29,7 +29,8 @@ def as_rows(values: NDArray[Any]) -> NDArray[Any]:
 
 def one_after_another(trials: Sequence[NDArray[Any]], sfreq: float, notes: list[str]) -> list[int]:
     """Starts for trials whose times are not known."""
-    notes += ["The trials have no times, so each starts at the next whole second."] * (len(trials) > 1)
+    if len(trials) > 1:
+        notes.append("The trials have no times, so each starts at the next whole second.")
     seconds = np.cumsum([0, *(np.ceil((len(trial) - 1) / sfreq) for trial in trials[:-1])])
     return [round(second * sfreq) for second in seconds]
 
@@ -103,9 +104,8 @@ def from_trials(
         samples = choice.narrowed(np.array(rows[:, choice.required()], np.float32, order="C"))
     said += to_microvolts(name, samples, sfreq, choice.units, options) + choice.notes
     found = [Marker(position - first, text) for position, text in markers if first <= position < end]
-    for column, signal in enumerate(signals):
-        for index, text in events_on(signal.name, rows[:, column], said) if is_trigger(signal.name) else ():
-            found.append(Marker(index if positions is None else int(positions[index]), text))
+    for index, text in trigger_events([signal.name for signal in signals], lambda column: rows[:, column], said):
+        found.append(Marker(index if positions is None else int(positions[index]), text))
     gaps = no_gaps() if positions is None else gaps_between(positions)
     return Recording(
         samples, sfreq, name=name, format=format, gaps=gaps, markers=tuple(sorted(found)), notes=tuple(said),

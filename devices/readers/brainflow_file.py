@@ -89,7 +89,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
     if columns.counts is not None:
         columns.keep(board.is_sample(columns.counts))
     pace = to_seconds(columns, sfreq)
-    if not table.is_first and (why := _why_unlike(table, columns, eeg, stamp, sfreq, None if options.sfreq else pace)):
+    if why := _why_unlike(table, columns, eeg, stamp, sfreq, None if options.sfreq else pace):
         raise NeurobisimError(
             f"{table.path}: does not look like a BrainFlow file of {board.name}: {why}. "
             "Check --board; for another table add a row of column names."

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,12 @@ from ...models.text import text_blocks
 from ..carried import unwrapped
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
-from .pace import mean_pace, rows_per_second
+from .pace import rows_per_second
 from .table import PAIR, PAIRED, TRAILING_SIGN, Table, split_line
 
 _BLOCK_BYTES = 8 << 20
 _DAY_S = 86_400
-_NO_MARKER = ("", "0", "-0", "nan", "na", "null", "none")
+_NO_MARKER = ("", "0", "-0", "nan", "na", "null", "none", "[]")
 _TOTALS = re.compile(rb"[\W_]*(grand )?(totals?|sum|summe|mean|average|min|max|median|count|std?(dev)?)\b.*\d", re.I)
 
 
@@ -36,17 +37,18 @@ class Columns:
     counts: NDArray[np.int32] | None
     events: list[tuple[int, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    is_first: bool = False
 
+    @cached_property
     def pace(self) -> float | None:
         """Rows in one unit of the timestamps."""
-        return None if self.stamps is None else (mean_pace if self.is_first else rows_per_second)(self.stamps)
+        return None if self.stamps is None else rows_per_second(self.stamps)
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
         if not rows.all():
             before = np.concatenate([[0], np.cumsum(rows)])
             self.events = [(int(before[index]), name) for index, name in self.events]
             self.samples = self.samples[rows]
+            vars(self).pop("pace", None)
             self.stamps = None if self.stamps is None else self.stamps[rows]
             self.counts = None if self.counts is None else self.counts[rows]
 
@@ -63,7 +65,7 @@ def _blocks(table: Table, notes: list[str]) -> Iterator[bytes]:
             held = b""
         held += block
     text = held.rstrip(b"\r\n ")
-    while not table.is_first and _is_totals(table, text[(start := text.rfind(b"\n") + 1) :]):
+    while _is_totals(table, text[(start := text.rfind(b"\n") + 1) :]):
         notes.append("A last row of totals was left out.")
         held = text[:start]
         text = held.rstrip(b"\r\n ")
@@ -150,12 +152,12 @@ def _clock_seconds(column: pl.Series) -> pl.Series:
     return days * _DAY_S + hours.fill_null(0) * 3600 + minutes * 60 + seconds
 
 
-def _events(values: pl.Series, is_sample: pl.Series, before: int, is_first: bool) -> list[tuple[int, str]]:
+def _events(values: pl.Series, is_sample: pl.Series, before: int) -> list[tuple[int, str]]:
     """The markers of one column, each with the index of its sample or of the next one."""
     names = {}
     for text in values.unique().drop_nulls():
         name = re.sub(r"^'(?=[-=+@])|(?<=\d)[.,]0*$", "", text.strip(' \r"'))
-        if name.lower() not in _NO_MARKER and (is_first or name != "[]"):
+        if name.lower() not in _NO_MARKER:
             names[text] = marker_name(unwrapped(name))
     if not names:
         return []
@@ -188,13 +190,10 @@ def read_columns(
             frame = frame.with_columns(_clock_seconds(frame[str(stamp)]).alias(str(stamp)))
         evidence = [*signals, *([] if event_rows else keys)]
         is_sample = frame.select(pl.any_horizontal(pl.col(map(str, evidence)).is_not_null())).to_series()
-        if keys and len(keys) == sum(frame[str(key)][-1] is None for key in keys) and frame.height:
-            if is_sample[-1] and not table.is_first:
-                frame, is_sample = frame[:-1], is_sample[:-1]  # a row of totals, whose sum of markers is none
-            else:
-                is_sample[frame.height - 1] = False
+        if keys and frame.height and all(frame[str(key)][-1] is None for key in keys) and is_sample[-1]:
+            frame, is_sample = frame[:-1], is_sample[:-1]  # a row of totals, whose sum of markers is none
         for column, found in zip(markers, events, strict=True):
-            found += _events(frame[str(column)].cast(pl.String), is_sample, total, table.is_first)
+            found += _events(frame[str(column)].cast(pl.String), is_sample, total)
         frame = frame if is_sample.all() else frame.filter(is_sample)
         signal = frame.select(pl.col(map(str, signals)).cast(pl.Float32 if dtype == np.float32 else pl.Float64))
         blanks += sum(signal.null_count().row(0))
@@ -222,4 +221,4 @@ def read_columns(
     ]
     samples = np.frombuffer(values, dtype).reshape(total, len(signals))
     counted_rows = np.frombuffer(counts, np.int32) if count is not None else None
-    return Columns(samples, stamps, counted_rows, sorted(onsets), notes, table.is_first)
+    return Columns(samples, stamps, counted_rows, sorted(onsets), notes)

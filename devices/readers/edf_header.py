@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import edfio
 import numpy as np
 
 from ...models.errors import NeurobisimError
@@ -16,53 +18,51 @@ from ..recording import Gaps, no_gaps
 from .described import Described
 
 _ANNOTATION = re.compile(rb"([-+]\d{1,12}(?:\.\d*)?)(?:\x15(\d{1,12}(?:\.\d*)?))?\x14([^\0]*)")
-_FIELDS = {"label": (0, 16), "unit": (96, 8), "top": (112, 8), "top count": (128, 8), "samples": (216, 8)}
-"""The offset for each signal, and the width, of a field."""
+_SAMPLES_AT, _SAMPLES_WIDTH = 216, 8
+"""For each signal, where the header counts its samples. edfio hides that for annotations."""
 
 
 @dataclass(frozen=True)
 class EdfHeader:
+    """``records`` is the number that the header claims, and ``signal_bytes`` has each signal's part of one."""
+
     file: Path
-    size: int
+    edf: edfio.Edf
     records: int
-    record_s: float
     signal_bytes: list[int]
-    fields: dict[str, list[str]]
-    discontinuous: bool
+    of_annotations: list[int]
     date: str
 
     @classmethod
     def read(cls, file: Path) -> EdfHeader:
-        with file.open("rb") as stream:
-            fixed = stream.read(256)
-            try:
+        try:
+            with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):  # that no record follows
+                fixed = stream.read(256).replace(b"\0", b" ")
                 count = int(fixed[252:256])
-                signals = stream.read(256 * max(count, 0))
-                width = 3 if fixed[0] == 0xFF else 2
-                fields = {
-                    key: [signals[at * count + size * i :][:size].strip(b" \0") for i in range(count)]
-                    for key, (at, size) in _FIELDS.items()
-                }
-                sizes = [width * int(samples) for samples in fields["samples"]]
-                records, record_s = int(fixed[236:244].strip(b"\0")), float(fixed[244:252].strip(b"\0"))
-                if not sizes or min(sizes) < 0 or not sum(sizes) or len(signals) < 256 * count:
-                    raise ValueError("no signals")
-            except ValueError as error:
-                raise NeurobisimError(f"{file}: its header is truncated or damaged. Copy it again.") from error
-        texts = {key: [cell.decode("latin1") for cell in cells] for key, cells in fields.items()}
-        texts["unit"] = [decode(unit.replace(b"\x83\xca", b"u")) for unit in fields["unit"]]  # a Japanese micro sign
-        date = fixed[168:176].decode("latin1")
-        return cls(file, 256 * (count + 1), records, record_s, sizes, texts, fixed[195:197] == b"+D", date)
+                table = stream.read(256 * max(count, 0)).replace(b"\0", b" ")
+                edf = edfio.read_edf(fixed + table, header_encoding="latin1")
+            counts = np.frombuffer(table, f"S{_SAMPLES_WIDTH}", count, _SAMPLES_AT * count).astype(int)
+            if counts.min() < 0 or len(table) < 256 * count:
+                raise ValueError("no signals")
+            sizes, records = (counts * (3 if fixed[0] == 0xFF else 2)).tolist(), int(fixed[236:244])
+        except (ValueError, ArithmeticError, UnboundLocalError) as error:
+            raise NeurobisimError(f"{file}: its header is truncated or damaged. Copy it again.") from error
+        labels = np.frombuffer(table, "S16", count)
+        of_annotations = [index for index, label in enumerate(labels) if label[1:].strip() == b"DF Annotations"]
+        return cls(file, edf, records, sizes, of_annotations, fixed[168:176].decode("latin1"))
 
     @property
-    def _of_annotations(self) -> list[int]:
-        return [index for index, label in enumerate(self.fields["label"]) if label[1:] == "DF Annotations"]
+    def size(self) -> int:
+        return 256 * (len(self.signal_bytes) + 1)
 
     @property
     def signals(self) -> list[Described]:
-        columns = zip(self.fields["label"], self.fields["unit"], self.fields["samples"], strict=True)
-        found = [Described(name, "", unit, int(samples) / (self.record_s or 1)) for name, unit, samples in columns]
-        return [signal for index, signal in enumerate(found) if index not in self._of_annotations]
+        def unit(signal: edfio.EdfSignal) -> str:
+            raw = signal.physical_dimension.strip().encode("latin1")
+            return decode(raw.replace(b"\x83\xca", b"u"))  # a Japanese micro sign
+
+        own = (signal for signal in self.edf.signals if signal.label != "BDF Annotations")
+        return [Described(signal.label.strip(), "", unit(signal), signal.sampling_frequency) for signal in own]
 
     def check_length(self, allow_truncated: bool) -> list[str]:
         held = (self.file.stat().st_size - self.size) / sum(self.signal_bytes)
@@ -79,7 +79,7 @@ class EdfHeader:
 
     def _lists(self, records: int) -> Iterator[list[tuple[bytes, bytes, bytes]]]:
         """For each record, its onsets, durations and texts. The first onset is that of the record itself."""
-        places = [(sum(self.signal_bytes[:index]), self.signal_bytes[index]) for index in self._of_annotations]
+        places = [(sum(self.signal_bytes[:index]), self.signal_bytes[index]) for index in self.of_annotations]
         with self.file.open("rb") as stream:
             for record in range(records):
                 found = []
@@ -92,8 +92,8 @@ class EdfHeader:
 
     def pauses(self, sfreq: float, n_samples: int) -> tuple[Gaps, list[dict[str, Any]]]:
         """The gaps of a discontinuous file, and its annotations, whose onsets count the gaps too."""
-        per_record = round(self.record_s * sfreq)
-        if not (self.discontinuous and self._of_annotations and per_record):
+        per_record = round(self.edf.data_record_duration * sfreq)
+        if not (self.edf.reserved[3:5] == "+D" and self.of_annotations and per_record):
             return no_gaps(), []
         records = list(self._lists(n_samples // per_record))
         starts = [float(record[0][0]) for record in records]

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...models.errors import NeurobisimError
+from ...models.words import some
 from ..channels import channel_key, distinct_names, holds_electrode, is_numbered, is_other_signal, names_electrode
 from ..recording import MIN_SFREQ, Samples
 from .described import Described
-from .first_rules import first_choice
 from .looks import Look, look_of
 from .options import ReadOptions
 from .units import is_other_quantity, microvolts_per
@@ -27,12 +27,12 @@ _MAY_BE_ELECTRODE = re.compile(r"[amt][12]")
 """Such a name alone shows no cap: it may be a reference, or short for a band."""
 _IN_A_BANK = re.compile(r"[a-h]\d\d?")
 """BioSemi's caps of 128 and 256 have banks A to H, of which only some names look like positions."""
-_LISTED = 8
 
 
-def _listed(items: Iterable[str]) -> str:
-    found = list(items)
-    return ", ".join(found[:_LISTED]) + f" and {len(found) - _LISTED} more" * (len(found) > _LISTED)
+def by_reason(left_out: Mapping[str, str]) -> list[str]:
+    """A phrase for each reason, with the signals that it leaves out."""
+    reasons = dict.fromkeys(left_out.values())
+    return [f"{some(name for name, own in left_out.items() if own == why)}: {why}" for why in reasons]
 
 
 def _on_its_own(signal: Described, some_are_typed: bool, some_are_fast: bool) -> str:
@@ -61,13 +61,9 @@ def _is_called_eeg(name: str) -> bool:
 class Choice:
     """``columns`` are the signals to read, chosen by what is said of them. `narrowed` then looks at their values."""
 
-    def __init__(self, source: str, signals: Sequence[Described], options: ReadOptions, is_table: bool = False) -> None:
-        self._source, self.signals, self._is_first = source, signals, options.is_first
+    def __init__(self, source: str, signals: Sequence[Described], options: ReadOptions) -> None:
+        self._source, self.signals = source, signals
         self._asked = set(map(channel_key, options.channels))
-        self._why: dict[int, str] = {}
-        if options.is_first:
-            self._why = dict.fromkeys({*range(len(signals))} - {*first_choice(signals, is_table)}, BY_NAME)
-            return
         is_typed = any(signal.kind.strip().lower() == "eeg" for signal in signals)
         is_fast = any((signal.sfreq or 0) > MIN_SFREQ for signal in signals)
         self._why = {i: why for i, signal in enumerate(signals) if (why := _on_its_own(signal, is_typed, is_fast))}
@@ -103,10 +99,7 @@ class Choice:
 
     def required(self, remedy: str = "") -> list[int]:
         if not self.columns:
-            by_reason = {
-                why: [name for name in self.left_out if self.left_out[name] == why] for why in self._why.values()
-            }
-            causes = "; ".join(f"{_listed(names)}: {why}" for why, names in by_reason.items() if names)
+            causes = "; ".join(by_reason(self.left_out))
             raise NeurobisimError(
                 f"{self._source}: has no EEG channel ({causes or 'it has no signal'}). "
                 f"If one of these is raw EEG, name it with --channels. {remedy}".strip()
@@ -115,8 +108,6 @@ class Choice:
 
     def narrowed(self, samples: Samples) -> Samples:
         """``samples``, which has `columns`, without those that turn out to be no EEG."""
-        if self._is_first:
-            return samples
         before, placed = self.columns, self._having(names_electrode)
         for index in self._having(bool) - placed:
             look = look_of(samples[:, before.index(index)])
@@ -150,12 +141,12 @@ class Choice:
             for name, why in self.left_out.items()
             if why in _DOUBTFUL or (why in tuple(Look) and is_numbered(name))
         ]
-        return [f"Left out as not EEG: {_listed(doubtful)} (`inspect` says why, and --channels overrides)."] * bool(
-            doubtful
-        )
+        if not doubtful:
+            return []
+        return [f"Left out as not EEG: {some(doubtful)} (`inspect` says why, and --channels overrides)."]
 
     def fields(self) -> dict[str, Any]:
         """What a `Recording` says of its channels."""
         channels = distinct_names(self.signals[index].name for index in self.columns)
         named = not all(map(is_numbered, channels))
-        return {"channels": channels, "named": named, "ignored": tuple(self.left_out), "left_out": self.left_out}
+        return {"channels": channels, "named": named, "left_out": self.left_out}

@@ -5,10 +5,13 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TypeVar
 
+from ...models.errors import NeurobisimError
+from ...models.files import byte_blocks
 from ...models.text import first_text
 
 AnyPath = TypeVar("AnyPath", bound=PurePath)
@@ -80,6 +83,14 @@ def by_name(file: PurePath) -> FileType | None:
 
 def by_content(head: bytes) -> FileType | None:
     return next((kind for kind in FILE_TYPES if re.match(kind.magic, head)), None)
+
+
+def start_of_text(file: Path) -> str:
+    """Nothing for a file that its name or its first bytes show to be a binary recording."""
+    with suppress(NeurobisimError):
+        if not (is_named_for_mne(file) or by_content(next(byte_blocks(file, 512), b""))):
+            return first_text(file)
+    return ""
 
 
 def is_our_text(start: str) -> bool:

@@ -24,9 +24,9 @@ _TOO_QUIET_UV, _QUIET_UV = 1.0, 2.0
 
 def stated_top(header: EdfHeader) -> float | None:
     """The top of the range in microvolts, if the header is one that those versions write."""
-    columns = zip(header.fields["label"], header.fields["top"], header.fields["top count"], strict=True)
-    ranges = {(top.split(".")[0], count) for label, top, count in columns if re.fullmatch(r"EEG \d+", label)}
-    tops = [top for top in _TOPS_UV if ranges == {(str(top), str(_TOP_COUNT))}]
+    own = [signal for signal in header.edf.signals if re.fullmatch(r"EEG \d+", signal.label)]
+    ranges = {(int(signal.physical_max), signal.digital_max) for signal in own}
+    tops = [top for top in _TOPS_UV if ranges == {(top, _TOP_COUNT)}]
     return tops[0] if tops and not _BEFORE_VERSION_5.fullmatch(header.date) else None
 
 
@@ -52,4 +52,4 @@ def mend(samples: Samples, sfreq: float, top: float) -> tuple[bool, list[str]]:
             f"OpenBCI GUI 5 and 6 write BDF {factor:.3g} times too small; that is corrected (--unit overrides)."
         ]
     doubt = f"If OpenBCI GUI 5 or 6 wrote this file, it is {factor:.3g} times too small: give --unit {factor:.4g}uV."
-    return False, [doubt] * (level < _QUIET_UV)
+    return False, [doubt] if level < _QUIET_UV else []

@@ -62,7 +62,7 @@ def _too_fast(header: EdfHeader, options: ReadOptions) -> dict[str, str]:
     rate = max((choice.signals[index].sfreq or 0 for index in choice.columns), default=math.inf)
     faster = [signal.name for signal in choice.signals if (signal.sfreq or 0) > rate]
     has_markers = any(is_trigger(name) or name.lower() == "status" for name in faster)
-    return {} if has_markers or options.is_first else {name: choice.left_out.get(name, "") for name in faster}
+    return {} if has_markers else {name: choice.left_out.get(name, "") for name in faster}
 
 
 def read(file: Path, options: ReadOptions) -> Recording:
@@ -93,5 +93,4 @@ def read(file: Path, options: ReadOptions) -> Recording:
             raise NeurobisimError(f"{file}: is damaged, truncated or not a {suffix} file ({cause}).") from error
         if (header or kind is BRAINVISION) and not recording.rails:
             recording = replace(recording, rails=rails_in(next(byte_blocks(path, _HEADER_BYTES)).decode("latin1")))
-    left_out = recording.left_out | unread
-    return replace(recording, notes=(*notes, *recording.notes), ignored=tuple(left_out), left_out=left_out)
+    return replace(recording, notes=(*notes, *recording.notes), left_out=recording.left_out | unread)

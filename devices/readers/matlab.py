@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...models.errors import NeurobisimError
+from ...models.words import some
 from ..recording import Marker, Recording, marker_name
 from .arrays import as_rows, from_trials, numbered, one_after_another
 from .described import Described
@@ -51,7 +52,7 @@ def _choose(file: Path, variables: dict[str, Any], wanted: str | None) -> Any:
         found = {name: value for name, value in (matrices | structures).items() if name == wanted}
     if len(found) == 1:
         return next(iter(found.values()))
-    if names := ", ".join([*structures, *matrices][:12]):
+    if names := some([*structures, *matrices], 12):
         cause = "holds several variables that may be EEG" if found else f"has no variable {wanted!r} of signals"
         raise NeurobisimError(f"{file}: {cause}. Choose one with --stream: {names}.")
     raise NeurobisimError(
@@ -123,7 +124,8 @@ def _fieldtrip(file: Path, data: dict[str, Any], options: ReadOptions) -> Record
     signals = [Described(name, kinds.get(name, "").replace("unknown", ""), units.get(name, "")) for name in names]
     events = data["cfg"].get("event") if isinstance(data.get("cfg"), dict) else None
     markers = _markers(events) if isinstance(events, dict) and len(spans) == len(trials) else []
-    notes += ["Its events cannot be placed in time, so they are not markers."] * bool(events and not markers)
+    if events and not markers:
+        notes.append("Its events cannot be placed in time, so they are not markers.")
     return from_trials(str(file), "fieldtrip", trials, starts, sfreq, signals, options, notes, markers)
 
 

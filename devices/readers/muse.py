@@ -74,8 +74,8 @@ def read(table: Table, options: ReadOptions) -> Recording:
         sfreq,
         channels=(*names, *(table.header[column] for column in back)),
         format="mind-monitor" if mind_monitor else "bluemuse" if table.find("unix.*") is not None else "muse-lsl",
-        rails=(*rails, *(() if table.is_first else _athena_rails(columns.samples[:, : len(names)], mind_monitor))),
-        **left_out,
+        rails=(*rails, *_athena_rails(columns.samples[:, : len(names)], mind_monitor)),
+        left_out=left_out,
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from ...models.errors import NeurobisimError
 from ..channels import channel_key, is_electrode, is_numbered, is_other_signal
@@ -48,12 +47,11 @@ def _described(table: Table, column: int, stamp: int | None) -> Described:
     name, unit = table.header[column], unit_below(table, column)
     if match := _WITH_UNIT.fullmatch(name):
         own = match[2] or match[3]
-        if microvolts_per(own) or (is_counts(own) and not table.is_first):
+        if microvolts_per(own) or is_counts(own):
             name, unit = match[1], own
         unit = unit or own
-    if not table.is_first:
-        unit = unit or (spelt[0] if (spelt := _SPELT_UNIT.search(name)) else "")
-        name = bare if is_electrode(bare := re.sub(r"(?i)[ _]value$", "", name)) else name
+    unit = unit or (spelt[0] if (spelt := _SPELT_UNIT.search(name)) else "")
+    name = bare if is_electrode(bare := re.sub(r"(?i)[ _]value$", "", name)) else name
     if column == stamp or re.fullmatch(TIME_NAME, table.names[column]):
         return Described(name, fault="it holds times")
     is_numeric = bool(name) and (table.is_numeric(column) or is_electrode(name))
@@ -63,11 +61,11 @@ def _described(table: Table, column: int, stamp: int | None) -> Described:
 def choice_in(table: Table, options: ReadOptions) -> Choice:
     stamp = time_column(table)
     signals = [_described(table, column, stamp) for column in range(len(table.header))]
-    return Choice(str(table.path), signals, options, is_table=True)
+    return Choice(str(table.path), signals, options)
 
 
-def beside(table: Table, signals: list[int], options: ReadOptions) -> tuple[list[int], dict[str, Any]]:
-    """Beside a format's own EEG columns: those that the user brings back, and what a `Recording` says of the rest."""
+def beside(table: Table, signals: list[int], options: ReadOptions) -> tuple[list[int], dict[str, str]]:
+    """Beside a format's own EEG columns: those that the user brings back, and why the rest are left out."""
     asked = set(map(channel_key, options.channels))
     others = {column: name for column, name in enumerate(table.header) if name and column not in signals}
     back = [column for column, name in others.items() if channel_key(name) in asked]
@@ -76,15 +74,13 @@ def beside(table: Table, signals: list[int], options: ReadOptions) -> tuple[list
         for column, name in others.items()
         if column not in back
     }
-    return back, {"ignored": tuple(left_out), "left_out": left_out}
+    return back, left_out
 
 
 def _stated_rate(table: Table, stamp: int | None) -> float | None:
     """Above the table, or as OpenViBE has it: in the time column's name, or once in a column of its own."""
     if found := _STATED_RATE.search(table.preamble):
         return float(found[1])
-    if table.is_first:
-        return None
     if stamp is not None and (found := re.fullmatch(r"time:(\d+(?:\.\d+)?)hz", table.names[stamp])):
         return float(found[1])
     rates = set() if (column := table.find("sampling rate")) is None else set(table.numbers(column))
@@ -94,7 +90,7 @@ def _stated_rate(table: Table, stamp: int | None) -> float | None:
 def _units(table: Table, choice: Choice, columns: Columns, options: ReadOptions) -> list[str]:
     is_neurosky = None not in (table.find(".*(attention|meditation|poor ?signal).*"), table.find(".*(raw|eeg).*"))
     is_raw = len(choice.columns) == 1 and not microvolts_per(choice.units[0]) and are_whole(columns.samples)
-    if is_neurosky and is_raw and not (options.unit or table.is_first):
+    if is_neurosky and is_raw and not options.unit:
         columns.notes.append(f"The values are taken for a NeuroSky's counts, of {_NEUROSKY_COUNT} (--unit overrides).")
         return [_NEUROSKY_COUNT]
     return choice.units
@@ -107,7 +103,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         )
     table.require_rows()
     stamp, choice = time_column(table), choice_in(table, options)
-    count = None if table.is_first else table.find(r"(eeg.|sample )?counter")
+    count = table.find(r"(eeg.|sample )?counter")
     columns = read_columns(table, choice.required(_SCORES_REMEDY), stamp, count, marker_columns(table))
     columns.samples = choice.narrowed(columns.samples)
     sfreq, unit = _stated_rate(table, stamp) or options.sfreq, stated_time_unit(table, stamp)

@@ -83,7 +83,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         format="openbci-gui" if "openbci" in table.preamble.lower() or times else "openbci-sd-converted",
         rails=GANGLION_RAILS if count == 4 else CYTON_RAILS,
         named=False,
-        **left_out,
+        left_out=left_out,
     )
 
 

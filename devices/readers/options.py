@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar
+from typing import Any
 
 from ...models.errors import NeurobisimError
 from .units import microvolts_per
@@ -20,8 +20,6 @@ class ReadOptions:
     stream: str | None = None
     allow_truncated: bool = False
     channels: tuple[str, ...] = ()
-    is_first: ClassVar[bool] = False
-    """See `first_rules`."""
 
     def __post_init__(self) -> None:
         if self.sfreq is not None and not 0 < self.sfreq < math.inf:

@@ -31,7 +31,7 @@ from .edf_header import EdfHeader
 from .eeg import Choice
 from .options import ReadOptions
 from .scale import to_microvolts
-from .triggers import events_on, is_trigger, onsets, outside_note
+from .triggers import events_on, outside_note, trigger_events
 from .units import microvolts_per
 
 _VALUES_PER_READ = 20_000_000
@@ -65,7 +65,6 @@ def from_raw(
     """Spans annotated BAD have no signal. ``header`` is that of the file from which ``raw`` was just opened."""
     options, sfreq = options or ReadOptions(), float(raw.info["sfreq"])
     pauses, in_real_time = header.pauses(sfreq, raw.n_times) if header else (no_gaps(), [])
-    header = None if options.is_first else header
     choice = Choice(name, described(raw, header), options)
     choice.required("Or set the channel types.")
     check_rate(name, sfreq)
@@ -74,15 +73,14 @@ def from_raw(
     notes, rails = _scale(name, samples, sfreq, choice, options, header)
     if bads := [bad for bad in raw.info["bads"] if bad in choice.left_out]:
         notes.append(f"Channels marked bad were left out: {', '.join(bads)}.")
-    moves = pauses if header else no_gaps()
-    events = _triggers(raw, choice, gains, options.is_first, notes)
-    markers = [Marker(int(positions_of(index, moves)), text) for index, text in events]
-    annotations = in_real_time if len(moves) else _annotations(raw, format)
+    events = _triggers(raw, choice, gains, notes)
+    markers = [Marker(int(positions_of(index, pauses)), text) for index, text in events]
+    annotations = in_real_time if len(pauses) else _annotations(raw, format)
     annotations = [note for note in annotations if not (header and _RECORD_TIME.fullmatch(note["description"]))]
-    lost, annotated = _annotate(samples, sfreq, moves, annotations, [raw.ch_names[i] for i in choice.columns], notes)
+    lost, annotated = _annotate(samples, sfreq, pauses, annotations, [raw.ch_names[i] for i in choice.columns], notes)
     present, gaps = without_lost(samples, lost)
     if len(pauses):
-        gaps = gaps_between(positions_of(np.flatnonzero(~lost), pauses)) if header else pauses
+        gaps = gaps_between(positions_of(np.flatnonzero(~lost), pauses))
     date = raw.info["meas_date"]
     return Recording(
         present,
@@ -127,7 +125,7 @@ def _scale(
         samples *= microvolts_per(options.unit) or 1
         return [], ()
     is_mended, notes = gui_bdf.mend(samples, sfreq, top)
-    return notes, (-top, top) * is_mended
+    return notes, (-top, top) if is_mended else ()
 
 
 def _annotations(raw: Any, format: str) -> Iterable[dict[str, Any]]:
@@ -163,24 +161,25 @@ def _annotate(
             outside += 1
         elif not text.startswith(("new segment", "[total time]")):
             markers.append(Marker(start, marker_name(unwrapped(description))))
-    notes += [f"{rejected} spans annotated BAD or boundary have no focus."] * bool(rejected) + outside_note(outside)
+    if rejected:
+        notes.append(f"{rejected} spans annotated BAD or boundary have no focus.")
+    notes += outside_note(outside)
     return lost, markers
 
 
-def _triggers(
-    raw: Any, choice: Choice, gains: NDArray[np.float64], is_first: bool, notes: list[str]
-) -> list[tuple[int, str]]:
+def _triggers(raw: Any, choice: Choice, gains: NDArray[np.float64], notes: list[str]) -> list[tuple[int, str]]:
     """From the first stimulus channel, and from other channels that are named for markers."""
     stimuli = [index for index, kind in enumerate(raw.get_channel_types()) if kind == "stim"]
     events = []
     if stimuli:  # BioSemi keeps its own state above the low 16 bits
         codes = np.nan_to_num(raw.get_data(stimuli[:1])[0]).clip(0, 2**31).astype(np.int64) & 0xFFFF
-        events = onsets(codes) if is_first else events_on(raw.ch_names[stimuli[0]], codes, notes)
+        events = events_on(raw.ch_names[stimuli[0]], codes, notes)
     if unread := [raw.ch_names[index] for index in stimuli[1:] if np.ptp(raw.get_data([index]))]:
         notes.append(f"Markers come from {raw.ch_names[stimuli[0]]} alone, and not from {', '.join(unread)}.")
-    for index, signal in enumerate(() if is_first else choice.signals):
-        if index not in stimuli and is_trigger(signal.name):
-            values = raw.get_data([index])[0]
-            codes = values if np.abs(values).max() >= 0.5 else values * gains[index]
-            events += events_on(signal.name, np.round(codes), notes)
-    return events
+
+    def codes_of(index: int) -> NDArray[np.float64]:
+        values = raw.get_data([index])[0]
+        return np.round(values if np.abs(values).max() >= 0.5 else values * gains[index])
+
+    names = ["" if index in stimuli else signal.name for index, signal in enumerate(choice.signals)]
+    return events + trigger_events(names, codes_of, notes)

@@ -47,13 +47,13 @@ def to_microvolts(name: str, samples: Samples, sfreq: float, units: Sequence[str
     if unstated and unit is None:
         part = samples if len(unstated) == len(stated) else samples[:, unstated]
         swing, is_whole = _typical(_swings(part, sfreq)), are_whole(part)
-        if not options.is_first and (any(map(is_counts, units)) or (is_whole and swing > _NOT_MICROVOLTS)):
+        if any(map(is_counts, units)) or (is_whole and swing > _NOT_MICROVOLTS):
             raise NeurobisimError(
                 f"{name}: its values are raw counts of an amplifier, which swing by {swing:,.0f}, and not microvolts. "
                 "Give the size of one count, such as --unit 0.195uV (a Cyton's is 0.02235uV)."
             )
         unit = "V" if 0 < swing < 1e-3 else "mV" if 0 < swing < 0.2 else "uV"
-        doubt = " They are whole numbers: if they are counts, give the size of one." * (is_whole and swing > 0)
+        doubt = " They are whole numbers: if they are counts, give the size of one." if is_whole and swing > 0 else ""
         notes.append(
             f"The file states no unit; {unit} is assumed from the size of the values (--unit overrides).{doubt}"
         )
@@ -63,17 +63,15 @@ def to_microvolts(name: str, samples: Samples, sfreq: float, units: Sequence[str
     with np.errstate(over="ignore"):
         if np.any(factors != 1):
             samples *= factors
-        if not unstated and (too_large := _mislabelled(_swings(samples, sfreq), options.is_first)).any():
+        if not unstated and (too_large := _mislabelled(_swings(samples, sfreq))).any():
             samples[:, slice(None) if too_large.all() else too_large] *= 1e-6
             which = "The values" if too_large.all() else f"The values of {too_large.sum()} channels"
             notes.append(f"{which} {MISLABELLED}")
     return notes
 
 
-def _mislabelled(swings: NDArray[np.float64], all_or_none: bool) -> NDArray[np.bool_]:
+def _mislabelled(swings: NDArray[np.float64]) -> NDArray[np.bool_]:
     """The channels that hold microvolts as volts. Flat and quiet ones go with the majority."""
     mostly = _typical(swings) > _NOT_VOLTS_UV
-    if all_or_none:
-        return np.full(swings.shape[1], mostly)
     each = np.array([_typical(column) for column in swings.T])
     return (each > _NOT_VOLTS_UV / 100) | (each == 0) if mostly else each > 3 * _NOT_VOLTS_UV

@@ -63,8 +63,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         table, columns, sfreq, (BYTE_COUNTER,), channels=channels, format="openbci-sd", rails=CYTON_RAILS, named=False
     )
     gaps = dict(recording.gaps.tolist())
-    pause = _PAUSE[::-1] if options.is_first else _PAUSE
     for (at, stop, stopped_ms), (_, start, started_ms) in itertools.pairwise(logged):
-        if (stop, start) == pause and 0 < at < len(samples) and started_ms > stopped_ms:
+        if (stop, start) == _PAUSE and 0 < at < len(samples) and started_ms > stopped_ms:
             gaps[at] = round((started_ms - stopped_ms) / 1000 * sfreq)
     return replace(recording, gaps=np.array(sorted(gaps.items()), np.int64).reshape(-1, 2))

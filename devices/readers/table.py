@@ -57,7 +57,10 @@ def split_line(line: str, delimiter: str) -> list[str]:
 
 
 def _fit(lines: list[str], delimiter: str) -> float:
-    """The share of characters that fall in values when lines are split so, or 0 for a single column."""
+    """The share of characters that fall in values when lines are split so, or 0 for a single column.
+
+    General sniffers split at decimal commas that stand between spaces, and give up on the uneven rows of an SD card.
+    """
     rows = [split_line(line, delimiter) for line in lines]
     if sum(len(row) > 1 for row in rows) * 2 <= len(rows):
         return 0.0
@@ -92,7 +95,7 @@ def _lacks_first_name(header: list[str], rows: list[list[str]]) -> bool:
 
 @dataclass(frozen=True)
 class Table:
-    """``rows`` are the first data rows, which start after ``skip`` lines. ``is_first`` is that of `ReadOptions`."""
+    """``rows`` are the first data rows, which start after ``skip`` lines."""
 
     path: Path
     delimiter: str
@@ -102,12 +105,11 @@ class Table:
     units: list[str]
     rows: list[list[str]]
     skip: int
-    is_first: bool = False
     has_index: bool = False
     """Whether pandas numbered the columns, and left the first for the rows' own numbers."""
 
     @classmethod
-    def sniff(cls, path: PathLike, is_first: bool = False) -> Table:
+    def sniff(cls, path: PathLike) -> Table:
         head = b""
         for block in text_blocks(path, _HEAD_BYTES):
             head += block
@@ -116,12 +118,12 @@ class Table:
         lines = [(number, line) for number, line in enumerate(head.decode().split("\n")) if line.strip(' \t\r,;"')]
         lines = lines[:_HEAD_LINES]
         plain = [line for _, line in lines if line.lstrip('" ')[:1] not in "%#"]
-        delimiter = cls._delimiter(plain, is_first)
+        delimiter = cls._delimiter(plain)
         rows = {number: split_line(line, delimiter) for number, line in lines}
         values = {
             n: sum(map(_is_value, row))
             for n, row in rows.items()
-            if row[0][:1] not in ("%", "#") or (_ERROR.fullmatch(row[0]) and not is_first)
+            if row[0][:1] not in ("%", "#") or _ERROR.fullmatch(row[0])
         }
         counts = sorted(count for count in values.values() if count)
         usual = counts[len(counts) // 4] if counts else 1
@@ -132,7 +134,7 @@ class Table:
             numbers_at = data.pop(0)
         first_whole = next((n for n in data if values[n] >= usual), len(head))
         at, header = cls._header({n: row for n, row in rows.items() if n < first_whole}, usual)
-        if numbers_at is not None and _are_channels(rows[numbers_at], rows[data[0]]) and not is_first:
+        if numbers_at is not None and _are_channels(rows[numbers_at], rows[data[0]]):
             at, header = numbers_at, rows[numbers_at]
         # Below a header any row with a value is data, however dirty. Without one, most cells must be values.
         first = (
@@ -143,13 +145,13 @@ class Table:
         preamble = "\n".join(line for n, line in lines if (n < first or not body) and n != at)
         if labels := next(filter(None, (_LABELS.search(line) for n, line in lines if n < first)), None):
             header, preamble = labels[1].split(), labels.string
-        elif header and not is_first and _lacks_first_name(header, body):
+        elif header and _lacks_first_name(header, body):
             header = ["", *header]
         commas = cls._has_decimal_commas(path, body)
-        return cls(Path(path), delimiter, commas, preamble, header, units, body, first, is_first, has_index)
+        return cls(Path(path), delimiter, commas, preamble, header, units, body, first, has_index)
 
     @staticmethod
-    def _delimiter(lines: list[str], is_first: bool) -> str:
+    def _delimiter(lines: list[str]) -> str:
         tail = lines[len(lines) // 2 :][:40]
         if tail and all(
             re.fullmatch(rf"{PAIR}(,{PAIR}){{5,}}", line.strip()) for line in tail[: max(1, len(tail) - 1)]
@@ -159,10 +161,10 @@ class Table:
         best = max(_DELIMITERS, key=lambda delimiter: round(fits[delimiter], 3))
         if fits[best] < 0.2:
             return max(_DELIMITERS[:-1], key=lambda delimiter: lines[-1].count(delimiter) if lines else 0)
-        if best == " " and not is_first and tail[0].count(", ") >= len(tail[0].split()) / 2:
+        if best == " " and tail[0].count(", ") >= len(tail[0].split()) / 2:
             best = ", "
         if best == ", " and not any(
-            re.search(r"\d,\d", line) and "." not in line.split(", ")[1] and (is_first or line.count(".") < 4)
+            re.search(r"\d,\d", line) and "." not in line.split(", ")[1] and line.count(".") < 4
             for line in tail
             if ", " in line
         ):

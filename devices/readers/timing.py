@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...models.errors import NeurobisimError
-from ..loss import COUNTED_STEP_S, PacketCounter, find_gaps
+from ..loss import PacketCounter, find_gaps
 from ..recording import Gaps, Marker, Recording, Samples, positions_of
 from .columns import Columns
 from .pace import misfit
@@ -27,7 +27,8 @@ _MOST_REPEATS = 8
 _TURNS = (128, 129, 256, 65_536)
 """An EPOC counts to 128, and other Emotivs to 127."""
 _TIME_UNITS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-_MARKER_NAME = r"(markers?|triggers?|events?|stim|stimulus|annotations?|sti 014|elements|labels?|cues?) ?(\d*|channel)"
+_HOLDS_TEXT = r"(annotations?|elements|labels?|cues?) ?(\d*|channel)"
+"""Columns of markers that only a table can have."""
 
 
 def time_column(table: Table) -> int | None:
@@ -35,7 +36,7 @@ def time_column(table: Table) -> int | None:
     columns = (
         table.find(r"lsl.*(ts|time.*)"),
         table.find(TIME_NAME),
-        None if table.is_first else table.find(_JOINED_TIME_NAME),
+        table.find(_JOINED_TIME_NAME),
     )
     found = (column for column in columns if column is not None)
     named = next((column for column in found if table.is_numeric(column) or table.is_clock(column)), None)
@@ -44,16 +45,14 @@ def time_column(table: Table) -> int | None:
 
 def marker_columns(table: Table) -> list[int]:
     """Those named so, and those past the last name that are empty or 0 at first: muse-lsl adds one as it goes."""
-    named = [column for column, name in enumerate(table.names) if re.fullmatch(_MARKER_NAME, name)]
-    if table.is_first:
-        return named
+    named = [column for column, name in enumerate(table.names) if is_trigger(name) or re.fullmatch(_HOLDS_TEXT, name)]
     end = max((column + 1 for column, name in enumerate(table.names) if name), default=0)
     unnamed = [
         column
         for column in range(end, max([end + 1, *map(len, table.rows)]))
         if sum(bool(cell.strip("0.,")) for cell in table.cells(column)) <= 0.5 * len(table.rows[:50])
     ]
-    return sorted({*named, *unnamed, *(column for column, name in enumerate(table.names) if is_trigger(name))})
+    return named + unnamed
 
 
 def counter_in(counts: NDArray[np.int32] | None) -> tuple[PacketCounter, ...]:
@@ -83,7 +82,7 @@ def stated_time_unit(table: Table, column: int | None) -> float | None:
 
 def to_seconds(columns: Columns, expected_rate: float, unit: float | None = None) -> float | None:
     """Rescale the timestamps, and return their pace. An unstated unit is the one that best fits the rate."""
-    pace = columns.pace()
+    pace = columns.pace
     if pace is None or columns.stamps is None:
         return None
     size = abs(float(np.nanmedian(columns.stamps[:1000]))) if np.isfinite(columns.stamps[:1000]).any() else 0.0
@@ -91,6 +90,7 @@ def to_seconds(columns: Columns, expected_rate: float, unit: float | None = None
     unit = unit or min(since_1970 or _SECONDS_PER_UNIT, key=lambda u: abs(math.log(pace / u / expected_rate)))
     if unit != 1:
         columns.stamps *= unit
+        columns.pace = pace / unit
     return pace / unit
 
 
@@ -101,7 +101,7 @@ def without_repeats(columns: Columns, pace: float | None, rate: float | None) ->
         is_repeat = np.concatenate([[False], (samples[1:] == samples[:-1]).all(axis=1)])
         return is_repeat | np.isnan(samples).all(axis=1)
 
-    if not pace or columns.is_first or surplus(columns.samples[:4096]).mean() < 0.02:
+    if not pace or surplus(columns.samples[:4096]).mean() < 0.02:
         return pace
     extra = surplus(columns.samples)
     # A long run is a flat or missing signal, which does take time.
@@ -115,7 +115,7 @@ def without_repeats(columns: Columns, pace: float | None, rate: float | None) ->
         return pace
     columns.notes.append(f"{extra.sum():,} rows that repeat the one before or are empty were left out.")
     columns.keep(~extra)
-    return columns.pace()
+    return columns.pace
 
 
 def _fits(counter: PacketCounter, columns: Columns) -> bool:
@@ -126,7 +126,7 @@ def _fits(counter: PacketCounter, columns: Columns) -> bool:
 
 
 def _gaps(columns: Columns, sfreq: float, counters: tuple[PacketCounter | None, ...], smear: int) -> Gaps:
-    stamps, pace = columns.stamps, columns.pace()
+    stamps, pace = columns.stamps, columns.pace
     if stamps is not None and not (pace and 0.4 < pace / sfreq < 2.5):
         stamps = None
         if len(columns.samples) > 2 * sfreq:
@@ -134,7 +134,7 @@ def _gaps(columns: Columns, sfreq: float, counters: tuple[PacketCounter | None, 
     elif pace and abs(pace / sfreq - 1) > 0.05 and len(columns.samples) > 30 * sfreq:
         columns.notes.append(f"Rows arrive at {pace:.1f} a second, not {sfreq:g}. Check the rate and the link.")
     counter = next((counter for counter in counters if counter and _fits(counter, columns)), None)
-    return find_gaps(sfreq, stamps, columns.counts, counter, smear, COUNTED_STEP_S if columns.is_first else None)
+    return find_gaps(sfreq, stamps, columns.counts, counter, smear)
 
 
 def assemble(

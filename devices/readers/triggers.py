@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,19 +24,23 @@ def is_trigger(name: str, kind: str = "") -> bool:
     return bool(_NAME.fullmatch(name.strip()) or _NAME.fullmatch(kind.strip()))
 
 
-def onsets(codes: NDArray[Any]) -> list[tuple[int, str]]:
-    """Each change to a code other than 0. What a channel holds from the start is its resting level."""
-    found = np.flatnonzero((codes[1:] != codes[:-1]) & (codes[1:] != 0)) + 1
-    return [(int(index), marker_name(codes[index])) for index in found]
-
-
 def events_on(name: str, values: NDArray[Any], notes: list[str]) -> list[tuple[int, str]]:
+    """Each change to a code other than 0. What a channel holds from the start is its resting level."""
     codes = np.nan_to_num(values)
     if np.count_nonzero(np.diff(codes)) > _MOST_CHANGES * len(codes):
         notes.append(f"{name} changes all the time, so it gives no markers.")
         return []
-    return onsets(codes)
+    found = np.flatnonzero((codes[1:] != codes[:-1]) & (codes[1:] != 0)) + 1
+    return [(int(index), marker_name(codes[index])) for index in found]
+
+
+def trigger_events(
+    names: Sequence[str], codes_of: Callable[[int], NDArray[Any]], notes: list[str]
+) -> list[tuple[int, str]]:
+    """Of all the channels that are named for markers."""
+    triggers = ((index, name) for index, name in enumerate(names) if is_trigger(name))
+    return [event for index, name in triggers for event in events_on(name, codes_of(index), notes)]
 
 
 def outside_note(count: int) -> list[str]:
-    return [f"{count:,} markers lie outside the time of the EEG, and were left out."] * bool(count)
+    return [f"{count:,} markers lie outside the time of the EEG, and were left out."] if count else []

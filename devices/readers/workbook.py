@@ -57,5 +57,5 @@ def read(file: Path, options: ReadOptions) -> Recording:
         raise
     except Exception as error:  # openpyxl raises many types on damaged files
         raise NeurobisimError(f"{file}: is a damaged workbook ({str(error)[:120]}). Save the sheet as CSV.") from error
-    notes = [f"The sheet {title} is used. {listing}"] * (len(chosen) > 1)
+    notes = [f"The sheet {title} is used. {listing}"] if len(chosen) > 1 else []
     return replace(recording, name=str(file), notes=(*notes, *recording.notes))

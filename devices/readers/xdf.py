@@ -61,7 +61,7 @@ def _load(file: Path, options: ReadOptions) -> tuple[list[_Stream], list[str]]:
         logger.removeHandler(complaints)
     if complaints.count and not options.allow_truncated:
         raise NeurobisimError(f"{file}: is truncated or damaged. Copy it again, or pass --allow-truncated.")
-    return streams, ["Damaged parts of the file were skipped."] * bool(complaints.count)
+    return streams, ["Damaged parts of the file were skipped."] if complaints.count else []
 
 
 def _rate(stream: _Stream) -> float:
@@ -82,10 +82,10 @@ def _choose(file: Path, streams: list[_Stream], wanted: str | None) -> tuple[_St
     if not chosen:
         which = "EEG stream" if wanted is None else f"stream {wanted!r}"
         raise NeurobisimError(f"{file}: has no {which} with samples. Streams for --stream: {listing}.")
+    if len(chosen) == 1:
+        return chosen[0], []
     first = _field(chosen[0]["info"], "name")
-    return chosen[0], [f"Several streams fit; the first, {first}, is used. Streams for --stream: {listing}."] * (
-        len(chosen) > 1
-    )
+    return chosen[0], [f"Several streams fit; the first, {first}, is used. Streams for --stream: {listing}."]
 
 
 def read(file: Path, options: ReadOptions) -> Recording:
@@ -101,7 +101,7 @@ def read(file: Path, options: ReadOptions) -> Recording:
     gaps = find_gaps(sfreq, np.where(np.abs(stamps) < 1e20, stamps, np.nan))
     markers, rising = [], np.fmax.accumulate(stamps)
     for other in streams:
-        events = _events(other, options.is_first, notes)
+        events = _events(other, notes)
         inside = [(time, name) for time, name in events if rising[0] <= time <= rising[-1]]
         times = np.array([time for time, _ in inside])
         before = np.maximum(np.searchsorted(rising, times, "right") - 1, 0)
@@ -130,17 +130,17 @@ def _signals(stream: _Stream) -> list[Described]:
     ]
 
 
-def _events(stream: _Stream, is_first: bool, notes: list[str]) -> list[tuple[float, str]]:
+def _events(stream: _Stream, notes: list[str]) -> list[tuple[float, str]]:
     """The time and name of each marker of a marker stream, or on the trigger channels of another."""
     kind, times, series = _field(stream["info"], "type"), stream["time_stamps"], stream["time_series"]
     is_text = _field(stream["info"], "channel_format") == "string"
-    is_markers = "marker" in kind.lower() or (is_text and not _rate(stream)) or (is_trigger(kind) and not is_first)
+    is_markers = "marker" in kind.lower() or (is_text and not _rate(stream)) or is_trigger(kind)
     if not len(times):
         return []
-    if is_first or is_text or not _rate(stream):
+    if is_text or not _rate(stream):
         names = [marker_name(row[0]) for row in series] if is_markers else [""] * len(times)
-        is_held = bool(_rate(stream)) and not is_first
-        blank = ("",) if is_text and not (is_held or is_first) else ("", "0")
+        is_held = bool(_rate(stream))
+        blank = ("",) if is_text and not is_held else ("", "0")
         events = zip(times, names, ["", *names], strict=False)
         return [(time, name) for time, name, last in events if name not in blank and not (is_held and name == last)]
     return [

@@ -15,7 +15,6 @@ from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ..carried import BRAINVISION_TYPE, LOST, rails_text
 from ..recording import Recording
-from .export import annotations_of, to_raw
 from .guard import check_outputs
 
 _OF_THE_SET = ("dataset_description.json", "participants.tsv", "participants.json")
@@ -72,7 +71,7 @@ def _write(recording: Recording, where: Any, durations: Sequence[float]) -> Path
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        raw = to_raw(recording, durations)
+        raw = recording.to_mne(durations)
         written = mne_bids.write_raw_bids(
             raw, where, format="BrainVision", allow_preload=True, overwrite=True, verbose="error"
         )
@@ -91,7 +90,7 @@ def _name_the_markers(file: Path, recording: Recording) -> None:
     """mne-bids writes only numbers there, and the header may be read without the table that explains them."""
     lines = [line for line in file.read_text("utf-8").splitlines() if not line.startswith("Mk")]
     lines.append("Mk1=New Segment,,1,1,0" + (f",{recording.began:%Y%m%d%H%M%S%f}" if recording.began else ""))
-    for number, (start, length, text) in enumerate(annotations_of(recording), 2):
+    for number, (start, length, text) in enumerate(recording.annotations(), 2):
         kind, name = "Bad Interval" if text == LOST else BRAINVISION_TYPE, text.replace(",", r"\1")
         position, size = round(start * recording.sfreq) + 1, max(1, round(length * recording.sfreq))
         lines.append(f"Mk{number}={kind},{name},{position},{size},0")

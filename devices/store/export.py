@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,10 @@ import numpy as np
 
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, replacing
-from ..carried import IN_ANNOTATIONS, IN_TABLES, LOST, rails_text, wrapped
+from ..carried import IN_TABLES, LOST, YEARS, rails_text, wrapped
 from ..channels import distinct_names
-from ..recording import Recording, check_size, marker_name, positions_of
+from ..recording import Recording, positions_of
 
-_YEARS = range(1985, 2038)
-"""Those that both EDF and FIF can hold."""
-_MNE_RESERVES = ("{COLON}", "{colon}")
 _EDF_LABEL, _EDF_REMARK = 16, 80
 _MARKER_COLUMNS = 8
 _CSV_ROWS = 200_000
@@ -29,40 +25,6 @@ _COARSE_STEP_UV = 0.5
 def spreadsheet_safe(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] in ("\t", "\r") else text
-
-
-def _filled(recording: Recording) -> np.ndarray:
-    """A row per position in time."""
-    check_size(recording.name, recording.length, len(recording.channels))
-    rows, lost = recording.timeline(0, recording.length)
-    rows = np.array(rows, np.float64)
-    rows[lost] = 0
-    return rows
-
-
-def annotations_of(recording: Recording, durations: Sequence[float] = ()) -> list[tuple[float, float, str]]:
-    """The start, duration and text of each marker and gap. Markers last no time unless ``durations`` are given."""
-    notes = [
-        (
-            min(position, recording.length) / recording.sfreq,
-            duration,
-            wrapped(marker_name(name), IN_ANNOTATIONS).replace(*_MNE_RESERVES),
-        )
-        for (position, name), duration in zip(recording.markers, chain(durations, repeat(0.0)), strict=False)
-    ]
-    return sorted(notes + [(start, length, LOST) for start, length in recording.gap_spans()])
-
-
-def to_raw(recording: Recording, durations: Sequence[float] = ()) -> Any:
-    import mne
-
-    rows, notes = _filled(recording), annotations_of(recording, durations)
-    rows *= 1e-6
-    raw = mne.io.RawArray(rows.T, mne.create_info(list(recording.channels), recording.sfreq, "eeg"), verbose="error")
-    raw.info["description"] = rails_text(recording.rails) or None
-    if recording.began and recording.began.year in _YEARS:
-        raw.set_meas_date(recording.began)
-    return raw.set_annotations(mne.Annotations(*zip(*notes, strict=True)), verbose="error") if notes else raw
 
 
 def _ascii_names(recording: Recording, width: int | None = None) -> tuple[str, ...]:
@@ -75,7 +37,7 @@ def _ascii_names(recording: Recording, width: int | None = None) -> tuple[str, .
 def _write_fif(recording: Recording, path: Path) -> list[str]:
     if recording.length * len(recording.channels) * 8 > 2e9:
         raise NeurobisimError(f"{recording.name}: is too long for one FIF file of 2 GB. Export it as .bdf.")
-    to_raw(replace(recording, channels=_ascii_names(recording))).save(path, fmt="double", verbose="error")
+    replace(recording, channels=_ascii_names(recording)).to_mne().save(path, fmt="double", verbose="error")
     return []
 
 
@@ -86,7 +48,7 @@ def _write_edf(recording: Recording, path: Path) -> list[str]:
     seconds = next((s for s in (1, 2, 4, 5, 10, 100) if abs(s * sfreq - round(s * sfreq)) < 1e-6), None)
     if seconds is None:
         raise NeurobisimError(f"{recording.name}: EDF cannot hold a rate of {sfreq:g} Hz. Export it as .fif.")
-    rows, notes = _filled(recording), annotations_of(recording)
+    rows, notes = recording.filled(), recording.annotations()
     if padding := -len(rows) % round(seconds * sfreq):
         notes.append((len(rows) / sfreq, padding / sfreq, LOST))
     signals, remarks = [], []
@@ -111,7 +73,7 @@ def _write_edf(recording: Recording, path: Path) -> list[str]:
         )
     annotations = [edfio.EdfAnnotation(start, length or None, text) for start, length, text in notes]
     container: Any = edfio.Bdf if wide else edfio.Edf
-    began = recording.began if recording.began and recording.began.year in _YEARS else None
+    began = recording.began if recording.began and recording.began.year in YEARS else None
     when = {"recording": edfio.Recording(startdate=began.date()), "starttime": began.time()} if began else {}
     container(signals, data_record_duration=seconds, annotations=annotations, **when).write(path)
     return remarks
@@ -127,7 +89,9 @@ def _write_csv(recording: Recording, path: Path) -> list[str]:
         at_row.setdefault(row, []).append(spreadsheet_safe(wrapped(marker.name, IN_TABLES)))
     width = min(max(map(len, at_row.values()), default=1), _MARKER_COLUMNS)  # markers at one moment share a row
     columns = {
-        "marker" + f" {index + 1}" * (index > 0): [own[index] if index < len(own) else None for own in at_row.values()]
+        (f"marker {index + 1}" if index else "marker"): [
+            own[index] if index < len(own) else None for own in at_row.values()
+        ]
         for index in range(width)
     }
     marks = pl.DataFrame({"row": list(at_row), **columns}, {"row": pl.Int64, **dict.fromkeys(columns, pl.String)})

@@ -6,15 +6,18 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from ...models.errors import NeurobisimError
 from ..readers.options import ReadOptions
 from ..recording import Marker, Recording, check_size, marker_name
+from ..stored import BegunPhase, Shown, Stored
 from . import schema
 from .database import open_to_read
 
@@ -22,7 +25,7 @@ _CHUNKS_PER_QUERY = 64
 """Each query is its own short transaction, so that a recorder can keep its log short."""
 
 
-class Shown(NamedTuple):
+class Updates(NamedTuple):
     """Each update of feedback. ``value`` is NaN where none was shown."""
 
     position: NDArray[np.float64]
@@ -32,13 +35,24 @@ class Shown(NamedTuple):
     withheld: NDArray[np.str_]
 
 
+class Outline(NamedTuple):
+    """A session without its samples. ``threshold`` is the last one of reward, if any was stored."""
+
+    started: str
+    updated: float
+    path: Path
+    stored: Stored
+    shown: Shown | None
+    threshold: float | None
+
+
 @contextmanager
 def _opened(file: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(open_to_read(file)) as database:
-            _check_kind(file, database)
+            _upgrade(file, database)
             yield database
-    except (sqlite3.Error, ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError) as error:
+    except (sqlite3.Error, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise NeurobisimError(f"{file}: is a damaged session file ({error}). Copy it again.") from error
 
 
@@ -47,47 +61,54 @@ def read(file: Path, options: ReadOptions | None = None) -> Recording:
         return _read(file, database)
 
 
-def read_meta(file: Path) -> dict[str, Any]:
-    """Without the samples. ``threshold`` is added: the last one of reward, if any was stored."""
+def read_outline(file: Path) -> Outline:
     with _opened(file) as database:
-        meta, query = _meta(database), "SELECT threshold FROM feedback ORDER BY rowid DESC LIMIT 1"
-        last = database.execute(query).fetchone() if meta.get("shown") else None
-        return meta | {"threshold": last and float(last[0])}
+        meta = _meta(database)
+        last = database.execute("SELECT threshold FROM feedback ORDER BY rowid DESC LIMIT 1").fetchone()
+        return Outline(
+            str(meta["started"]), float(meta.get("updated", 0)), file, *_how(database, meta), last and float(last[0])
+        )
 
 
-def read_feedback(file: Path) -> Shown:
+def read_feedback(file: Path) -> Updates:
     """Of a session that has ``shown``."""
     with _opened(file) as database:
         rows = database.execute(
             "SELECT position, is_on, value, threshold, withheld FROM feedback ORDER BY rowid"
         ).fetchall()
         position, is_on, value, threshold = np.array([row[:4] for row in rows], float).reshape(-1, 4).T
-        return Shown(position, is_on > 0, value, threshold, np.array([row[4] or "" for row in rows], str))
+        return Updates(position, is_on > 0, value, threshold, np.array([row[4] or "" for row in rows], str))
 
 
 def _meta(database: sqlite3.Connection) -> dict[str, Any]:
     return {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM meta")}
 
 
-def _check_kind(file: Path, database: sqlite3.Connection) -> None:
+def _upgrade(file: Path, database: sqlite3.Connection) -> None:
+    """Make any version look like the newest, in this connection only. The file stays as it is."""
     kind, version = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
     if kind == schema.APPLICATION_ID and version > schema.VERSION:
         raise NeurobisimError(f"{file}: has session format {version}, newer than this release. Upgrade neurobisim.")
+    added = {"phases", "feedback"} if version < 2 else set()
     tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-    if kind != schema.APPLICATION_ID or not tables >= schema.TABLES.keys() - (schema.SINCE_2 if version < 2 else set()):
+    if kind != schema.APPLICATION_ID or not tables | added >= schema.TABLES.keys():
         raise NeurobisimError(f"{file}: is an SQLite database, but not a neurobisim session.")
+    database.execute("PRAGMA temp_store = MEMORY")
+    for table in added:
+        database.execute(f"CREATE TEMP TABLE {table} {schema.TABLES[table]}")
+
+
+def _how(database: sqlite3.Connection, meta: dict[str, Any]) -> tuple[Stored, Shown | None]:
+    begun = database.execute("SELECT position, name, cue, feedback FROM phases ORDER BY rowid")
+    phases = [BegunPhase(int(at), marker_name(name), marker_name(cue), bool(on)) for at, name, cue, on in begun]
+    shown = replace(msgspec.convert(meta["shown"], Shown), phases=phases) if meta.get("shown") else None
+    return msgspec.convert(meta["encoding"], Stored), shown
 
 
 def _read(file: Path, database: sqlite3.Connection) -> Recording:
     database.execute("BEGIN")
     meta = _meta(database)
-    if shown := meta.get("shown"):
-        begun = database.execute("SELECT position, name, cue, feedback FROM phases ORDER BY rowid")
-        phases = [
-            {"position": int(at), "name": marker_name(name), "cue": marker_name(cue), "feedback": bool(on)}
-            for at, name, cue, on in begun
-        ]
-        shown = dict(shown) | {"phases": phases}
+    stored, shown = _how(database, meta)
     gaps = dict(database.execute("SELECT sample, lost FROM gaps").fetchall())
     markers = database.execute("SELECT position, name FROM markers ORDER BY position, rowid").fetchall()
     last = database.execute("SELECT first + length(stamps) / 8 FROM chunks ORDER BY first DESC LIMIT 1").fetchone()
@@ -123,7 +144,7 @@ def _read(file: Path, database: sqlite3.Connection) -> Recording:
         tuple(map(float, meta["rails"])),
         bool(meta["named"]),
         tuple(notes),
-        stored=dict(meta["encoding"]),
+        stored=stored,
         device=f"{meta['board']} ({software})",
         started=str(meta["started"]),
         shown=shown,

@@ -13,5 +13,4 @@ TABLES = {
     "phases": "(position INTEGER NOT NULL, name TEXT NOT NULL, cue TEXT NOT NULL, feedback INTEGER NOT NULL)",
     "feedback": "(position INTEGER NOT NULL, is_on INTEGER NOT NULL, value REAL, threshold REAL, withheld TEXT)",
 }
-SINCE_2 = frozenset({"phases", "feedback"})
 SAMPLE_TYPE, STAMP_TYPE, COUNT_TYPE = "<f4", "<f8", "<i8"

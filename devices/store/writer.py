@@ -79,7 +79,7 @@ class SessionWriter:
                     for table, columns in schema.TABLES.items():
                         database.execute(f"CREATE TABLE {table} {columns}")
                     database.executemany(
-                        "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()]
+                        "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v, default=vars)) for k, v in meta.items()]
                     )
                 check_outputs([self.path], overwrite=overwrite)
                 remove_side_files(self.path)
@@ -102,7 +102,7 @@ class SessionWriter:
             self._rows[table].append(row)
 
     def set(self, key: str, value: Any) -> None:
-        self.add("meta", key, json.dumps(value))
+        self.add("meta", key, json.dumps(value, default=vars))
 
     @property
     def is_behind(self) -> bool:

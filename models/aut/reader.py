@@ -48,12 +48,11 @@ def read_aut(path: PathLike, budget: Budget | None = None) -> LTS:
     >>> read_aut(data.folder / "late-choice.aut").labels
     ('a', 'b', 'c')
     """
-    lts = read_literally(path, budget or Budget())
+    lts = _as_spelt(path, budget or Budget())
     return lts.with_labels(list(map(in_order, lts.labels)))
 
 
-def read_literally(path: PathLike, budget: Budget) -> LTS:
-    """With each label as it is spelt."""
+def _as_spelt(path: PathLike, budget: Budget) -> LTS:
     file = existing_file(path)
     blocks = text_blocks(file, _BLOCK_BYTES)
     (initial, m, n), rest = _header(file, blocks)

@@ -28,7 +28,7 @@ def _misread(lts: LTS) -> Iterator[str]:
 
     for name in used([name for name in lts.labels if '"' in name or not all(name.split("|"))][:100]):
         yield f"mCRL2 cannot read the label {name!r}. --rename can change it."
-    for name in used([CADP_HIDDEN] * (CADP_HIDDEN in lts.labels)):
+    for name in used([CADP_HIDDEN] if CADP_HIDDEN in lts.labels else []):
         yield f"mCRL2 takes the label {name} for a visible one. Give it --tau={name}, or use --rename {name}={TAU}."
 
 

@@ -125,7 +125,7 @@ def replay(a: LTS, b: LTS, log: Any, budget: Budget | None = None) -> Game:
     arbiter = Arbiter(a, b)
     try:
         if log["inputs"] != [a.fingerprint(), b.fingerprint()]:
-            raise Rejected("the log is of a game on other systems")
+            raise Rejected("the log is of a game on other systems, or these inputs read differently now; play again")
         for entry in log["game_log"]:
             arbiter.judge(Move(**entry["attacker"]), entry["defender"] and Move(**entry["defender"]))
         machine = _Machine(a, b, budget or Budget())

@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..budget import Budget
 from ..cells import SYMBOLS
@@ -57,17 +58,18 @@ class Formula:
             "children": self.children.tolist(),
         }
 
-    def under(self, op: Op, arguments: I32) -> Formula:
-        """Within a chain of one modality, whose labels are given from the outside in."""
-        count, root = len(arguments), len(self.op) - 1
-        places = np.arange(count, dtype=np.int32)
+    def under(self, ops: ArrayLike, arguments: ArrayLike) -> Formula:
+        """Within a chain of one-child nodes, given from the outside in. One operator may stand for all."""
+        arguments = np.asarray(arguments, np.int32)[::-1]
+        ops = np.broadcast_to(np.asarray(ops, np.int32), arguments.shape)[::-1]
+        places, root = np.arange(len(ops), dtype=np.int32), len(self.op) - 1
         return Formula(
-            np.concatenate([self.op, np.full(count, op, np.int32)]),
-            np.concatenate([self.argument, arguments[::-1]]),
+            np.concatenate([self.op, ops]),
+            np.concatenate([self.argument, arguments]),
             np.concatenate([self.offsets, self.offsets[-1] + 1 + places]),
             np.concatenate([self.children, root + places]),
             self.labels,
-            self.depth + count,
+            self.depth + int(np.count_nonzero(ops != Op.NOT)),
         )
 
     def text(self, limit: int = 400) -> str:
@@ -147,19 +149,8 @@ class FormulaBuilder:
                 stack.append((needed, prove(needed)))
         return proved[goal]
 
-    def finish(self, root: int, ops: Any = (), arguments: Any = ()) -> Formula:
-        """The formula ``root``, under a chain of one-child nodes given from the outside in."""
-        ops, arguments = np.asarray(ops, np.int32)[::-1], np.asarray(arguments, np.int32)[::-1]
+    def finish(self, root: int) -> Formula:
         size, used = root + 1, self._offsets[root + 1]
-
-        def joined(own: array[int], chain: Any) -> I32:
-            return np.concatenate([np.frombuffer(own, np.int32), chain]).astype(np.int32)
-
-        return Formula(
-            joined(self._op[:size], ops),
-            joined(self._argument[:size], arguments),
-            joined(self._offsets[: size + 1], used + 1 + np.arange(len(ops))),
-            joined(self._children[:used], root + np.arange(len(ops))),
-            self._labels,
-            self._depth[root] + int(np.count_nonzero(ops != Op.NOT)),
-        )
+        parts = (self._op[:size], self._argument[:size], self._offsets[: size + 1], self._children[:used])
+        op, argument, offsets, children = (np.array(part, np.int32) for part in parts)
+        return Formula(op, argument, offsets, children, self._labels, self._depth[root])

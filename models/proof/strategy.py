@@ -96,4 +96,4 @@ class Strategy:
                 children.append((yield goal(*move.pair(answer))))
             return builder.add(Op(modality + move.side), move.label, children)
 
-        return builder.finish(builder.solve(fork, prove), np.full(len(before), modality), before)
+        return builder.finish(builder.solve(fork, prove)).under(modality, before)

@@ -17,8 +17,8 @@ _WORTH_ARRAYS, _WORTH_A_KERNEL = 64, 200
 class Walker:
     """A ``weak`` walker passes over hidden steps."""
 
-    def __init__(self, lts: LTS, weak: bool) -> None:
-        self.lts = lts
+    def __init__(self, lts: LTS, weak: bool, budget: Budget) -> None:
+        self.lts, self._budget = lts, budget
         self.tau = lts.tau if weak else -1
 
     def _transitions(self, states: Collection[int]) -> NDArray[np.integer]:
@@ -40,20 +40,20 @@ class Walker:
         while frontier := self._targets(frontier, self.tau) - seen:
             seen |= frontier
             if len(seen) > _WORTH_A_KERNEL + self.lts.n_states // 1000:
-                return frozenset(self.reached(seen, Budget()).tolist())
+                return frozenset(self.reached(seen).tolist())
         return frozenset(seen)
 
-    def reached(self, states: Collection[int], budget: Budget) -> NDArray[np.int32]:
+    def reached(self, states: Collection[int]) -> NDArray[np.int32]:
         """`closure`, for a large one."""
         queue, is_seen = np.empty(self.lts.n_states, np.int32), np.zeros(self.lts.n_states, np.uint8)
         queue[: len(states)] = np.fromiter(states, np.int32, len(states))
         is_seen[queue[: len(states)]] = 1
-        return queue[: close.sized(len(queue), budget)(len(states), self.tau, *self.lts.arrays, queue, is_seen)]
+        return queue[: close.sized(len(queue), self._budget)(len(states), self.tau, *self.lts.arrays, queue, is_seen)]
 
     def after(self, states: frozenset[int], event: int) -> frozenset[int]:
         """``states`` must be closed under hidden steps, and so is the result."""
         return states if event == self.tau else self.closure(self._targets(states, event))
 
     def offers(self, states: Collection[int]) -> set[int]:
-        edges = self._transitions(states if self.tau < 0 else self.reached(states, Budget()))
+        edges = self._transitions(states if self.tau < 0 else self.reached(states))
         return set(np.flatnonzero(np.bincount(self.lts.label[edges])).tolist()) - {self.tau}

@@ -9,18 +9,9 @@ from ..lts import LTS
 from ..native import I32
 from ..progress import progress
 from . import branching_kernels as kernels
-from .graphs import without_hidden_cycles
 from .partition import Partition
 from .rounds import settles
 from .signatures import SignatureRounds
-
-
-def refine_branching(lts: LTS, budget: Budget, engine: str = "auto") -> Partition:
-    """The coarsest branching bisimulation, blind to divergence."""
-    small, component, _ = without_hidden_cycles(lts, budget, engine)
-    partition = refine_contracted(small, budget, None, engine)
-    partition.block = partition.block[component]
-    return partition
 
 
 def refine_contracted(lts: LTS, budget: Budget, pair: tuple[int, int] | None, engine: str) -> Partition:

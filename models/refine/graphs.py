@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..budget import Budget
-from ..lts import LTS, TAU
+from ..labels import TAU
+from ..lts import LTS
 from ..native import I32
 from . import graph_kernels as kernels
 

@@ -11,9 +11,9 @@ from ..lts import LTS
 from ..native import U8
 from . import signature_kernels as kernels
 from . import sweep_kernels
+from .lanes import LANES, lane_ranges, with_table
 from .partition import Partition
 
-_LANES = 2
 _WORK_PER_ITEM = 8
 """Keys that a round may copy along inert steps, for each state and transition. A long ladder would need many."""
 
@@ -29,15 +29,14 @@ class SignatureRounds:
         self._ahead, self._moved = np.empty(lts.n_transitions, np.int32), np.ones(n, np.uint8)
         self._renumber = sweep_kernels.renumber.sized(self._size, budget, engine)
         self._leader, self._spans = np.zeros(n, np.int32), np.zeros(3 * n, np.int32)
-        self._keys = [np.empty(min(2 * self._size + 64, 2**31 - 1), np.int64) for _ in range(_LANES)]
+        self._keys = [np.empty(min(2 * self._size + 64, 2**31 - 1), np.int64) for _ in range(LANES)]
 
     def __call__(self) -> int | None:
         partition, lts, n, moved = self._partition, self._lts, self._lts.n_states, self._moved
         is_dirty = np.zeros(partition.count, np.uint8)
         arrays = (lts.offsets, lts.target, partition.block, moved, self._ahead, is_dirty)
-        ranges = [(n * lane // _LANES, n * (lane + 1) // _LANES) for lane in range(_LANES)]
-        self._budget.run(*(partial(self._look_ahead, *part, *arrays) for part in ranges))
-        if kernels.TOO_LARGE in self._budget.run(*(partial(self._lane, lane, is_dirty) for lane in range(_LANES))):
+        self._budget.run(*(partial(self._look_ahead, *part, *arrays) for part in lane_ranges(n)))
+        if kernels.TOO_LARGE in self._budget.run(*(partial(self._lane, lane, is_dirty) for lane in range(LANES))):
             return None
         partition.time = partition.rounds = partition.time + 1
         history = (partition.block, partition.parent, partition.born)
@@ -50,13 +49,8 @@ class SignatureRounds:
     def _lane(self, lane: int, is_dirty: U8) -> int:
         lts, partition, keys = self._lts, self._partition, self._keys[lane]
         arrays = (*lts.arrays, partition.block, self._ahead, is_dirty, self._leader, self._spans, keys, len(keys))
-        slots = 1 << min(lts.n_states // _LANES + 8, 1024 * partition.count**3).bit_length()
-        while True:
-            table = (np.zeros(slots, np.int64), slots - 1, self._budget.stop)
-            outcome = self._sign(lts.n_states, lane, _LANES, lts.tau, _WORK_PER_ITEM * self._size, *arrays, *table)
-            if outcome != kernels.TABLE_FULL:
-                return outcome
-            slots *= 4
+        sign = partial(self._sign, lts.n_states, lane, LANES, lts.tau, _WORK_PER_ITEM * self._size, *arrays)
+        return with_table(lambda *table: sign(*table, self._budget.stop), lts.n_states, partition.count)
 
 
 class PastSignatures:

@@ -23,8 +23,9 @@ def refine_strong(lts: LTS, budget: Budget, pair: tuple[int, int] | None = None,
     one_of("engine", engine, ENGINES)
     partition = Partition.by_colour(lts)
     size = lts.n_states + lts.n_transitions
-    rounds = SweepRounds if sweep_kernels.sign.pays(size // 4, budget, engine) else WholeArrayRounds
-    if not settles(rounds(lts, partition, budget), partition, pair, budget, patient=engine == "numpy"):
+    is_compiled = sweep_kernels.sign.pays(size // 4, budget, engine)
+    rounds = SweepRounds(lts, partition, budget) if is_compiled else WholeArrayRounds(lts, partition)
+    if not settles(rounds, partition, pair, budget, patient=engine == "numpy"):
         newest = int(np.searchsorted(partition.born[: partition.count], partition.time))
         finish_with_worklist(lts, partition, newest, budget, pair, kernels.refine.pays(size // 2, budget, engine))
     return partition

@@ -9,9 +9,8 @@ import numpy as np
 from ..budget import Budget
 from ..lts import LTS
 from . import sweep_kernels as kernels
+from .lanes import LANES, lane_ranges, with_table
 from .partition import Partition
-
-_LANES = 2
 
 
 class SweepRounds:
@@ -30,12 +29,11 @@ class SweepRounds:
         lts, partition, budget, n = self._lts, self._partition, self._budget, self._lts.n_states
         arrays = (lts.offsets, lts.label, lts.target, partition.block, self._moved, self._keys)
         outputs = (self._length, self._code, budget.stop)
-        ranges = [(n * lane // _LANES, n * (lane + 1) // _LANES) for lane in range(_LANES)]
-        budget.run(*(partial(self._sign, *part, 4 * self._n_moved > n, *arrays, *outputs) for part in ranges))
+        budget.run(*(partial(self._sign, *part, 4 * self._n_moved > n, *arrays, *outputs) for part in lane_ranges(n)))
         dirty = int(np.count_nonzero(self._code >= 0))
         if not dirty:
             return 0
-        budget.run(*(partial(self._group_lane, lane, dirty) for lane in range(_LANES)))
+        budget.run(*(partial(self._group_lane, lane, dirty) for lane in range(LANES)))
         partition.time += 1
         history = (partition.block, partition.parent, partition.born)
         scratch = (self._length, np.zeros(2 * partition.count, np.int32), self._moved)
@@ -49,12 +47,7 @@ class SweepRounds:
         lts, partition = self._lts, self._partition
         signatures = (lts.offsets, partition.block, self._keys, self._length, self._code)
         batch = np.zeros(kernels.BATCH_ROOM, np.int32)
-        slots = 1 << min(dirty // _LANES + 8, 1024 * partition.count**3).bit_length()
-        while True:
-            table = (np.zeros(slots, np.int64), slots - 1)
-            if (
-                self._group(lts.n_states, lane, _LANES, *signatures, *table, self._leader, batch, self._budget.stop)
-                >= 0
-            ):
-                return
-            slots *= 4
+        outputs = (self._leader, batch, self._budget.stop)
+        with_table(
+            lambda *table: self._group(lts.n_states, lane, LANES, *signatures, *table, *outputs), dirty, partition.count
+        )

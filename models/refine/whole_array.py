@@ -7,7 +7,6 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from ..budget import Budget
 from ..lts import LTS
 from .partition import Partition
 
@@ -15,7 +14,7 @@ from .partition import Partition
 class WholeArrayRounds:
     """Each call splits blocks by signature, the set of a state's (label, block of target) pairs."""
 
-    def __init__(self, lts: LTS, partition: Partition, budget: Budget | None = None) -> None:
+    def __init__(self, lts: LTS, partition: Partition) -> None:
         self._lts, self._partition = lts, partition
         self._sources = lts.sources()
         self._unsettled = np.ones(lts.n_states, bool)

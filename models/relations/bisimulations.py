@@ -38,16 +38,16 @@ def strong(question: Question, modality: Op = Op.DIAMOND) -> Holds | Fails:
     if partition.together(prefix.end):
         return Holds(partition.block)
     formula, line = prefix.before(*Strategy(lts, partition).refute(prefix.end, budget, modality))
-    return Fails(formula, line, Walker(lts, weak=modality != Op.DIAMOND))
+    return Fails(formula, line, Walker(lts, modality != Op.DIAMOND, budget))
 
 
-def _lifted(finding: Holds | Fails, lts: LTS, block: I32) -> Holds | Fails:
+def _lifted(finding: Holds | Fails, lts: LTS, block: I32, budget: Budget) -> Holds | Fails:
     """From a finding on ``lts``, to whose states ``block`` leads, to one on the states that it was made from."""
     if isinstance(finding, Holds):
         return Holds(finding.block[block])
     if finding.block is not None:
         return replace(finding, block=finding.block[block])
-    return replace(finding, walker=Walker(lts, weak=True), block=block)
+    return replace(finding, walker=Walker(lts, weak=True, budget=budget), block=block)
 
 
 def branching(question: Question) -> Holds | Fails:
@@ -55,7 +55,9 @@ def branching(question: Question) -> Holds | Fails:
         return strong(question, Op.WEAK_DIAMOND)
     lts, component, _ = without_hidden_cycles(question.lts, question.budget, question.engine)
     small = question.on(lts, component)
-    return _lifted(_contracted(small) if has_hidden_steps(lts) else strong(small, Op.WEAK_DIAMOND), lts, component)
+    return _lifted(
+        _contracted(small) if has_hidden_steps(lts) else strong(small, Op.WEAK_DIAMOND), lts, component, question.budget
+    )
 
 
 def _contracted(question: Question) -> Holds | Fails:
@@ -69,16 +71,18 @@ def _contracted(question: Question) -> Holds | Fails:
         return Holds(partition.block)
     if ends_early and partition.time == partition.rounds:
         prover = UntilProver(lts, partition, budget, engine)
-        return Fails(*prefix.before(prover.formula(prefix.end), prover.line(prefix.end)), Walker(lts, weak=True))
+        return Fails(
+            *prefix.before(prover.formula(prefix.end), prover.line(prefix.end)), Walker(lts, weak=True, budget=budget)
+        )
     small = question.on(quotient(lts, partition.block, partition.count, True, budget, engine), partition.block)
     if not has_hidden_steps(small.lts):
-        return _lifted(strong(small, Op.WEAK_DIAMOND), small.lts, partition.block)
+        return _lifted(strong(small, Op.WEAK_DIAMOND), small.lts, partition.block, budget)
     prefix = Prefix(small.lts, small.pair, Op.WEAK_DIAMOND, budget, engine)
     prover = UntilProver(
         small.lts, replace(partition, block=np.arange(partition.count, dtype=np.int32)), budget, engine
     )
     formula, line = prefix.before(prover.formula(prefix.end), prover.line(prefix.end))
-    return Fails(formula, line, Walker(small.lts, weak=True), partition.block)
+    return Fails(formula, line, Walker(small.lts, weak=True, budget=budget), partition.block)
 
 
 def _weak_steps(lts: LTS, budget: Budget) -> LTS:
@@ -94,7 +98,7 @@ def weak(question: Question) -> Holds | Fails:
         return Holds(reduction.block)
     small = reduction.quotient()
     finding = strong(question.on(_weak_steps(small, question.budget), reduction.block), Op.WEAK_DIAMOND)
-    return _lifted(finding, small, reduction.block)
+    return _lifted(finding, small, reduction.block, question.budget)
 
 
 def blocks(lts: LTS, equivalence: str, budget: Budget, engine: str) -> Classes:

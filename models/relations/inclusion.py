@@ -27,7 +27,7 @@ def includes(question: Question, weak: bool, both_ways: bool = False, failures: 
     if question.is_within(reduction.block):
         return Holds(reduction.block, {"sets": [], "pairs": []})
     small = question.on(reduction.quotient(), reduction.block)
-    search = _Search(small, Walker(small.lts, weak), both_ways, failures)
+    search = _Search(small, Walker(small.lts, weak, budget), both_ways, failures)
     if search.outcome == kernels.INCLUDED:
         return Holds(reduction.block, search)
     line = search.line()
@@ -38,7 +38,7 @@ def includes(question: Question, weak: bool, both_ways: bool = False, failures: 
     else:
         root = builder.add(Op.WEAK_DIAMOND, lts.tau, [builder.add(Op.BOX, a) for a in (*line.refused, lts.tau)])
     ops, arguments = [Op.NOT] * line.side + [step] * len(line.events), [0] * line.side + list(line.events)
-    return Fails(builder.finish(root, ops, arguments), line, search.walker, reduction.block)
+    return Fails(builder.finish(root).under(ops, arguments), line, search.walker, reduction.block)
 
 
 class _Indexed:

@@ -34,7 +34,7 @@ def simulates(question: Question) -> Holds | Fails:
         return builder.add(Op.DIAMOND, game.wins[number][1], children)
 
     formula = builder.finish(builder.solve(0, prove))
-    return Fails(formula, game.line(), Walker(game.lts, weak=False), reduction.block)
+    return Fails(formula, game.line(), Walker(game.lts, weak=False, budget=question.budget), reduction.block)
 
 
 class _Game:

@@ -1,18 +1,16 @@
-"""From a session's cells to an LTS. A new model is one file and one line in `MODELS`."""
+"""From a session's cells to an LTS. A new model is one `Model` and one line in `MODELS`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from .changes import Changes
+from .dynamics import Dynamics
+from .model import Model
+from .response import Response
+from .sequence import CellByCell
 
-from ..lts import LTS
-from . import chains, dynamics, response
-from .track import ModelSettings, Session
-
-MODELS: dict[str, Callable[[Session, ModelSettings], LTS]] = {
-    "sequence": chains.sequence,
-    "changes": chains.changes,
-    "dynamics": dynamics.dynamics,
-    "response": response.response,
+MODELS: dict[str, type[Model]] = {
+    "sequence": CellByCell,
+    "changes": Changes,
+    "dynamics": Dynamics,
+    "response": Response,
 }
-
-__all__ = ["MODELS", "ModelSettings", "Session"]

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..budget import Undecided
-from ..cells import NOTHING, Cells, to_text
+from ..cells import NOTHING, Cells, to_text, word_of
 from ..lts import LTS
-from .track import ModelSettings, Session
-
-DEFAULT_MIN_COUNT = 2
+from ..words import plural, some
+from .following import CountingFollower, Follower
+from .model import Model, Parting
+from .track import Pair, Track
 
 
 def count_moves(cells: Cells, context: int) -> Counter[str]:
@@ -25,14 +27,54 @@ def count_moves(cells: Cells, context: int) -> Counter[str]:
     return Counter({to_text(stretches[index]): int(count) for index, count in zip(first, counts, strict=True)})
 
 
-def from_moves(moves: Counter[str], settings: ModelSettings) -> LTS:
-    least = settings.min_count or DEFAULT_MIN_COUNT
-    kept = sorted((move[:-1], move[-1], move[1:]) for move, count in moves.items() if count >= least)
-    if not kept:
-        raise Undecided(f"makes no move {least} times. Record for longer, or lower --min-count.")
-    contexts = sorted({state for source, _, target in kept for state in (source, target)})
-    return LTS.from_triples([("start", f"at {context}", context) for context in contexts] + kept)
+@dataclass(frozen=True)
+class Dynamics(Model):
+    context: int
+    min_count: int | None
 
+    question = "the same moves between levels?"
+    agreement = "The sessions make the same moves between levels."
+    counts_cells = True
 
-def dynamics(session: Session, settings: ModelSettings) -> LTS:
-    return from_moves(count_moves(session.cells, settings.context), settings)
+    @property
+    def least(self) -> int:
+        return self.min_count or 2
+
+    def _kept(self, moves: Counter[str]) -> list[str]:
+        return sorted(move for move, count in moves.items() if count >= self.least)
+
+    def _built(self, moves: Counter[str]) -> LTS:
+        kept = [(move[:-1], move[-1], move[1:]) for move in self._kept(moves)]
+        if not kept:
+            raise Undecided(f"makes no move {self.least} times. Record for longer, or lower --min-count.")
+        contexts = sorted({state for source, _, target in kept for state in (source, target)})
+        return LTS.from_triples([("start", f"at {context}", context) for context in contexts] + kept)
+
+    def lts(self, track: Track) -> LTS:
+        return self._built(count_moves(track.cells, self.context))
+
+    def class_words(self, track: Track) -> str:
+        moves = self._kept(count_moves(track.cells, self.context))
+        told = (f"stays {word_of(m[0])}" if len(set(m)) == 1 else "goes " + " to ".join(map(word_of, m)) for m in moves)
+        return some(told, joint="; ")
+
+    def parting(self, pair: Pair, step: int) -> Parting:
+        counts = [count_moves(track.cells, self.context) for track in pair]
+        count, side, move = max(
+            (count, side, move)
+            for side in (0, 1)
+            for move, count in counts[side].items()
+            if count >= self.least > counts[1 - side][move]
+        )
+        window, rare = pair[side].trits.index(move) + self.context, counts[1 - side][move]
+        source, target = " then ".join(map(word_of, move[:-1])), word_of(move[-1])
+        verb = f"stays {target}" if len(set(move)) == 1 else f"goes from {source} to {target}"
+        other = f"only {plural(rare, 'time')}, short of --min-count {self.least}" if rare else "never does"
+        own = f"{'AB'[side]} {verb} {count:,} times (first at {pair[side].clock_at(window)})"
+        return Parting.on_one_side(f"{own}, and {'AB'[1 - side]} {other}.", side, window)
+
+    def follower(self, reference: LTS, step_s: float, name: str) -> Follower:
+        def newest(track: Track) -> Counter[str]:
+            return count_moves(track.cells[-self.context - 1 :], self.context)
+
+        return CountingFollower(reference, step_s, name, self.least, self._built, newest)

@@ -11,7 +11,8 @@ from ...models.relations import Decision
 from ..config.options import Options
 from ..encoding.systems import Source, encode_inputs
 from ..inputs.loading import Input
-from ..results.comparison import Result, judge
+from ..results.comparison import judge
+from .result import Result
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 

@@ -14,17 +14,19 @@ from ...models.cells import SYMBOLS, WORDS, usable_share
 from ...models.relations import Decision
 from ..config.options import Options
 from ..encoding.changed import Change
-from ..encoding.encoded import Encoding
-from ..encoding.original import Original, plan_for
+from ..encoding.encoded import Encoded
+from ..encoding.original import original_for
 from ..inputs.loading import Input, load
 from ..inputs.processing import UNCHANGED, changed_input
-from ..report.markup import card
-from ..results.comparison import Result, judge
+from ..report.markup import card, strip_html
+from ..results.comparison import judge
 from ..results.damage import damage, damage_lines
 from ..results.text import STRIP_WIDTH, Paint, printable
 from .asking import saved
+from .result import Result
 
 RELATION = "refines-trace"
+_OF_A_CHANGE = {"refines": "The change keeps the focus", "does-not-refine": "The change does not keep the focus"}
 
 
 class Preservation(Result):
@@ -47,6 +49,14 @@ class Preservation(Result):
         self.warnings += [note for note in self.notes if note.endswith(UNCHANGED)]
         if change and _has_wrong_unit(change.encoding) > _has_wrong_unit(change.original.encoding):
             self.warnings.append(f"The values of {change.after.name} {MISLABELLED}")
+
+    @property
+    def headline(self) -> str:
+        return _OF_A_CHANGE.get(self.verdict, super().headline)
+
+    @property
+    def roles(self) -> tuple[str, str]:
+        return "After (A)", "Before (B)"
 
     @cached_property
     def damage(self) -> dict[str, Any]:
@@ -94,7 +104,7 @@ class Preservation(Result):
         return "\n".join([f"{self.verdict}: {self.reason}", *self.lines()])
 
     def _repr_html_(self) -> str:
-        strips = [(name, one.strip()) for name, one in zip(("Before", "After"), self.sessions[::-1], strict=False)]
+        strips = [(name, strip_html(one)) for name, one in zip(("Before", "After"), self.sessions[::-1], strict=False)]
         return card(f"{self.verdict}: {self.reason}", [*self.details(), *self.warnings], strips)
 
     def _words(self) -> dict[str, Any]:
@@ -104,7 +114,7 @@ class Preservation(Result):
         return super().to_json() | {"damage": self.damage}
 
 
-def _has_wrong_unit(session: Encoding) -> bool:
+def _has_wrong_unit(session: Encoded) -> bool:
     return any(note.endswith(MISLABELLED) for note in session.notes)
 
 
@@ -137,8 +147,8 @@ def preservation(before: Any, after: Any, options: Options) -> Preservation:
     found = load(before, options.reading, budget, "before")
     inputs: list[Input] = [found, changed_input(after, before, found, options.reading)]
     try:
-        plan, notes = plan_for(inputs, options, budget)
-        change = Change.of(Original.of(found, plan, budget), inputs[1], options["margin"], budget)
+        original, notes = original_for(inputs, options, budget)
+        change = Change.of(original, inputs[1], options["margin"], budget)
     except Undecided as reason:
         return saved(Preservation(Decision(RELATION, None, str(reason)), None, notes, options, budget), options)
     decision = judge(change.sides(), RELATION, options, budget)

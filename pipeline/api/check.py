@@ -18,12 +18,12 @@ from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ..answers.asking import answer
 from ..answers.preservation import preservation
+from ..answers.result import Result
 from ..config.keywords import CheckOptions
 from ..config.options import Options
 from ..config.signatures import takes
 from ..inputs.loading import Input, load
 from ..inputs.repository import Repository
-from ..results.comparison import Result
 
 _EXIT_CODES = {"error": 2, "changed": 1, "unknown": 3}
 

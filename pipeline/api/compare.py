@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import Unpack
 
 from ..answers.asking import answer
-from ..config.keywords import (
-    CompareOptions,
-)
+from ..answers.result import Result
+from ..config.keywords import CompareOptions
 from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.systems import Source
-from ..results.comparison import Result
 
 
 @takes(CompareOptions)

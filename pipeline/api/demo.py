@@ -12,8 +12,8 @@ import numpy as np
 
 from ...devices.recording import Recording
 from ...devices.simulator import simulate
+from ..answers.result import Result
 from ..live.capture import capture
-from ..results.comparison import Result
 from .compare import compare
 from .verify import Verification, verify
 

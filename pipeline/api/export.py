@@ -13,11 +13,10 @@ from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, limits_as_errors
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
-from ..config.keywords import (
-    ExportOptions,
-)
+from ..answers.encoding import Encoding
+from ..config.keywords import ExportOptions
 from ..config.options import Options
-from ..config.settings import Settings
+from ..config.settings import DEFAULTS
 from ..config.signatures import takes
 from ..config.spans import END_SUFFIX, phase_ends
 from ..encoding.export_losses import losses
@@ -71,7 +70,7 @@ def export(source: Source, output: PathLike, **options: Unpack[ExportOptions]) -
         readers = _export_bids(recording, source, output, chosen)
     else:
         notes += write_recording(recording, output)
-        readers = [lambda: read_recording(output)] * Path(output).is_file()
+        readers = [lambda: read_recording(output)] if Path(output).is_file() else []
     return notes + losses(replace(recording, stored=whole.stored), readers)
 
 
@@ -79,7 +78,7 @@ def _export_cells(source: Source, output: PathLike, options: Options) -> list[st
     (side,), notes = encode_inputs([source], options, Budget(), ["input"])
     with limits_as_errors():
         if Path(output).suffix.lower() == ".trits":
-            side.session.save(output)
+            Encoding.of(side.session).save(output)
         else:
             save_lts(side.lts(), output)
     session = side.encoding
@@ -105,5 +104,5 @@ def _export_bids(
 
 def _part(recording: Recording, options: Options) -> Recording:
     """The span and the channels that were asked for."""
-    columns = columns_of(Header.of(recording, recording.name), Settings(**options.settings))
+    columns = columns_of(Header.of(recording), DEFAULTS.but(**options.settings))
     return recording.part(*positions(recording, span_in(recording, options["crop"])), columns)

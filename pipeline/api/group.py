@@ -10,9 +10,7 @@ from ...devices.store.guard import check_outputs
 from ...models.errors import one_of
 from ...models.files import PathLike
 from ...models.relations.decide import BISIMULATIONS
-from ..config.keywords import (
-    GroupOptions,
-)
+from ..config.keywords import GroupOptions
 from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.table import check_table_name

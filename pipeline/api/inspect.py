@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from typing import Any, Unpack
 
@@ -9,16 +10,14 @@ from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.cells import usable_share
 from ...models.lts import LTS
-from ..config.keywords import (
-    InspectOptions,
-)
+from ..calibrating.resolver import Resolver
+from ..config.keywords import InspectOptions
 from ..config.options import Options
-from ..config.settings import Settings
+from ..config.settings import DEFAULTS
 from ..config.signatures import takes
 from ..encoding.offline import encode
-from ..encoding.recipe import plan_one
+from ..encoding.recipe import recipe_for
 from ..encoding.systems import Source
-from ..encoding.table import arm_of
 from ..inputs.agreement import Agreement
 from ..inputs.loading import load
 from ..inputs.parts import cues_of
@@ -61,11 +60,11 @@ def inspect(source: Source, **options: Unpack[InspectOptions]) -> dict[str, Any]
     if isinstance(content, LTS):
         sizes = {"states": content.n_states, "transitions": content.n_transitions}
         return facts | {"format": "aut", **sizes, "initial": content.initial, "labels": list(content.labels)}
-    settings = Settings(**{name: value for name, value in chosen.settings.items() if name in _USED})
-    plan = plan_one(found, Agreement(settings, False, []), None, None, chosen["crop"])
-    session = encode(found, plan, budget)
+    settings = DEFAULTS.but(**{name: value for name, value in chosen.settings.items() if name in _USED})
+    recipe = recipe_for(found, Agreement(settings, False, []), Resolver(), chosen["crop"])
+    session = encode(found, recipe, budget)
     facts |= {"format": "trits", "windows": len(session.cells), "usable": usable_share(session.cells)}
-    facts |= {"crop": plan.to_json()["crop"], "notes": [*session.notes, *unused_by("inspect", chosen, _USED)]}
+    facts |= {"crop": recipe.to_json()["crop"], "notes": [*session.notes, *unused_by("inspect", chosen, _USED)]}
     if not isinstance(content, Recording):
         return facts
     spans = zip(content.gap_spans(), content.gaps[:, 1].tolist(), strict=True)
@@ -78,18 +77,17 @@ def inspect(source: Source, **options: Unpack[InspectOptions]) -> dict[str, Any]
         "gaps": [{"start": start, "seconds": seconds, "samples": lost} for (start, seconds), lost in spans],
         "markers": [{"seconds": time, "name": name} for time, name in cues_of(content)],
         "marker_counts": dict(Counter(marker.name for marker in content.markers)),
-        "ignored": list(content.ignored),
-        "left_out": [{"name": name, "reason": content.left_out.get(name, "")} for name in content.ignored],
+        "ignored": list(content.left_out),
+        "left_out": [{"name": name, "reason": why} for name, why in content.left_out.items()],
         "quality": session.signal.quality() if session.signal else {},
         "device": content.device,
         "started": content.started,
-        "stored": content.stored,
-        "shown": content.shown and content.shown | _of_the_arm(content.shown, chosen["unblind"]),
+        "stored": _plain(content.stored),
+        "shown": _plain(content.shown and content.shown.disclosed(chosen["unblind"])),
         "settings": settings.to_json(),
         "notes": facts["notes"] + unused_in_reading(content, chosen),
     }
 
 
-def _of_the_arm(shown: dict[str, Any], unblind: bool) -> dict[str, Any]:
-    arm = arm_of(shown, unblind)
-    return {"arm": arm, "donor": shown.get("donor") if arm != "blinded" else None}
+def _plain(record: Any) -> Any:
+    return json.loads(json.dumps(record, default=vars))

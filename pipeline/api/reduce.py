@@ -10,9 +10,7 @@ from ...models.budget import limits_as_errors
 from ...models.labels import CADP_HIDDEN, TAU
 from ...models.lts import LTS
 from ...models.progress import note
-from ..config.keywords import (
-    ReduceOptions,
-)
+from ..config.keywords import ReduceOptions
 from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.systems import Source, encode_inputs
@@ -30,7 +28,7 @@ def reduction(source: Source, options: Mapping[str, Any]) -> tuple[LTS, dict[str
     small = relations.reduce(
         side.lts().relabelled({TAU: CADP_HIDDEN} if is_cadp else {}), equivalence, budget, chosen["engine"]
     )
-    settings = {"equivalence": equivalence, **chosen.recorded(side.plan.settings), **side.plan.to_json()}
+    settings = {"equivalence": equivalence, **chosen.recorded(side.recipe.settings), **side.recipe.to_json()}
     return small, settings, [*notes, *(side.encoding.notes if side.encoding else ())]
 
 

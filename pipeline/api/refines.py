@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import Unpack
 
 from ..answers.asking import answer
-from ..config.keywords import (
-    RefinesOptions,
-)
+from ..answers.result import Result
+from ..config.keywords import RefinesOptions
 from ..config.options import Options
 from ..config.signatures import takes
 from ..encoding.systems import Source
-from ..results.comparison import Result
 
 
 @takes(RefinesOptions)

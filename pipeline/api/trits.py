@@ -7,12 +7,10 @@ from typing import Unpack
 
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget
-from ..config.keywords import (
-    TritsOptions,
-)
+from ..answers.encoding import Encoding
+from ..config.keywords import TritsOptions
 from ..config.options import Options
 from ..config.signatures import takes
-from ..encoding.encoded import Encoding
 from ..encoding.systems import Source, encode_inputs
 from ..encoding.table import check_table_name, write_table
 from ..inputs.unused import no_effect
@@ -41,8 +39,9 @@ def trits(source: Source, **options: Unpack[TritsOptions]) -> Encoding:
         check_table_name(table)
         check_outputs([table], (source, *chosen.reads))
     (side,), notes = encode_inputs([source], chosen, Budget(), ["input"])
+    session = Encoding.of(side.session)
     if table:
-        write_table(side.session.table(chosen["unblind"]), table)
+        write_table(session.table(chosen["unblind"]), table)
     else:
         notes += no_effect(chosen, ["unblind"], "only --table shows the feedback")
-    return replace(side.session, notes=(*notes, *side.session.notes))
+    return replace(session, notes=(*notes, *session.notes))

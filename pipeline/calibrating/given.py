@@ -1,4 +1,4 @@
-"""A baseline, in whichever form it was given, and the calibration that it yields."""
+"""A baseline or a target, opened from whichever form it was given in."""
 
 from __future__ import annotations
 
@@ -7,19 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...devices.channels import channel_key
-from ...devices.readers import ReadOptions
+from ...devices.readers.file_types import start_of_text
+from ...devices.readers.options import ReadOptions
 from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.errors import NeurobisimError
-from ...models.text import first_text
-from ..config.metrics import TOWARD
-from ..config.settings import ALL_CHANNELS, Settings
 from ..config.spans import SpanRequest, parse_span
 from ..focus.calibration import Calibration
-from ..inputs.channels import Header, columns_of
+from ..inputs.channels import Header
 from ..inputs.loading import is_array, is_path, load
-from ..inputs.parts import cues_of, rest_of, span_in, target_of
+from ..inputs.parts import cues_of, span_in
 from .stretch import Stretch
 
 
@@ -36,13 +33,13 @@ def span_of(value: Any, role: str) -> SpanRequest:
     return span
 
 
-def open_state(value: Any, reading: ReadOptions, budget: Budget, role: str) -> Recording | Calibration | SpanRequest:
+def _open(value: Any, reading: ReadOptions, budget: Budget, role: str) -> Recording | Calibration | SpanRequest:
     """What was given as the baseline or as the target, which ``role`` names."""
     if isinstance(value, Calibration | SpanRequest):
         return value
     if names_a_span(value):
         return span_of(value, role)
-    if is_path(value) and first_text(Path(value)).lstrip().startswith("{"):
+    if is_path(value) and start_of_text(Path(value)).lstrip().startswith("{"):
         return Calibration.load(value)
     found = load(value, reading, budget, role)
     if found.eeg is None:
@@ -51,69 +48,86 @@ def open_state(value: Any, reading: ReadOptions, budget: Budget, role: str) -> R
 
 
 @dataclass(frozen=True, eq=False)
-class GivenState:
-    """Another recording, a saved calibration, or a span of each session itself."""
+class Given:
+    """A part of some recording, a saved calibration, or a span of each session itself."""
 
-    source: Recording | Calibration | SpanRequest
+    state: Stretch | Calibration | SpanRequest
+    file: str = ""
+    was_cut_by_times: bool = False
+    """For a calibration that was made from such a span."""
+    learned_in: Recording | None = None
+    """The saved session that a calibration came from, from which it can be made again for other settings."""
+
+    @classmethod
+    def baseline(cls, value: Any, reading: ReadOptions, budget: Budget) -> Given | None:
+        if value is None or isinstance(value, Given):
+            return value
+        found = _open(value, reading, budget, "baseline")
+        return cls(
+            rest_in(found) if isinstance(found, Recording) else found, Path(value).name if is_path(value) else ""
+        )
+
+    @classmethod
+    def target(cls, value: Any, reading: ReadOptions, budget: Budget) -> Given | None:
+        """A saved session offers the target that it had or, with none, what followed its baseline."""
+        found = None if value is None else _open(value, reading, budget, "target")
+        if isinstance(found, Recording) and found.stored and Header.of(found).has_target:
+            kept = Calibration.from_json(found.stored.calibration, found.name)
+            return cls(kept, learned_in=found if found.stored.target else None)
+        if isinstance(found, Recording):
+            return cls(Stretch(found, found.stored.scored_part if found.stored else None))
+        if isinstance(found, Calibration) and not found.separation:
+            raise NeurobisimError(
+                "the calibration given as --target holds only rest. Make one of both states with "
+                "`neurobisim calibrate REST --target TASK`, or give this one as --baseline."
+            )
+        return None if found is None else cls(found)
 
     @property
     def span(self) -> SpanRequest | None:
-        return self.source if isinstance(self.source, SpanRequest) else None
-
-
-def header_of(given: GivenState | None) -> Header | bool:
-    """For `agree`. A span has the channels of its session and gives True, and nothing gives False."""
-    if given is None or given.span:
-        return given is not None
-    if isinstance(given.source, Recording):  # it is learned from anew, whatever it stores
-        return replace(Header.of(given.source, given.source.name), metrics=())
-    return Header.of(given.source, "the calibration")
-
-
-@dataclass(frozen=True, eq=False)
-class Baseline(GivenState):
-    was_cut_by_times: bool = False
-    """For a calibration that was made from such a span."""
-    file: str = ""
-
-    @classmethod
-    def open(cls, value: Any, reading: ReadOptions, budget: Budget) -> Baseline:
-        return (
-            value
-            if isinstance(value, Baseline)
-            else cls(open_state(value, reading, budget, "baseline"), file=Path(value).name if is_path(value) else "")
-        )
+        return self.state if isinstance(self.state, SpanRequest) else None
 
     @property
     def in_words(self) -> str:
         if self.span:
             return f"its own part {self.span}"
-        return f"the baseline {self.file or Path(getattr(self.source, 'name', 'that was saved')).name}"
+        name = self.state.recording.name if isinstance(self.state, Stretch) else "that was saved"
+        return f"the baseline {self.file or Path(name).name}"
 
     def is_cut_by_times(self, session: Recording) -> bool:
         return self.span.is_by_times(cues_of(session)) if self.span else self.was_cut_by_times
 
-    def stretch(self, session: Recording | Header) -> Stretch:
+    def stretch(self, session: Recording | Header, role: str) -> Stretch:
         """For one session. Its header is enough unless this is a span."""
-        if isinstance(self.source, Calibration):
+        if isinstance(self.state, Calibration):
             raise rest_is_needed(session.name)
-        if isinstance(self.source, Recording):
-            return rest_in(self.source)
+        if isinstance(self.state, Stretch):
+            return self.state
         assert isinstance(session, Recording)
-        return Stretch(session, span_in(session, self.source, " (--baseline)"))
+        return Stretch(session, span_in(session, self.state, f" (--{role})"))
 
-    def calibration(self, session: Recording | Header, settings: Settings) -> Calibration:
-        if isinstance(self.source, Calibration):
-            return fitting(self.source, session, settings)
-        return self.stretch(session).calibration(settings, settings.metric)
+
+def header_of(given: Given | None) -> Header | bool:
+    """For `agree`. A span has the channels of its session and gives True, and nothing gives False."""
+    if given and isinstance(given.state, Stretch):  # it is learned from anew, whatever it stores
+        return replace(Header.of(given.state.recording), metrics=())
+    if given and isinstance(given.state, Calibration):
+        return Header.of(given.state, "the calibration")
+    return given is not None
+
+
+def own_rest(recording: Recording) -> Stretch | None:
+    """The baseline with which a saved session began."""
+    return Stretch(recording, recording.stored.baseline) if recording.stored and recording.stored.baseline else None
 
 
 def rest_in(recording: Recording) -> Stretch:
-    if target_of(recording) and not rest_of(recording):
+    """Any other recording is rest throughout."""
+    if recording.stored and recording.stored.target and not recording.stored.baseline:
         raise NeurobisimError(
             f"{recording.name}: has no phase of rest, as its baseline was another file. Use that one."
         )
-    return Stretch(recording, rest_of(recording))
+    return own_rest(recording) or Stretch(recording)
 
 
 def rest_is_needed(name: str) -> NeurobisimError:
@@ -121,33 +135,3 @@ def rest_is_needed(name: str) -> NeurobisimError:
         f"{name}: a target is learned against the resting recording of its own sitting, which a saved calibration no "
         "longer holds. Run `neurobisim calibrate REST --target TASK -o me.json`, and pass --target me.json."
     )
-
-
-def fitting(
-    calibration: Calibration, session: Recording | Header, settings: Settings, role: str = "baseline"
-) -> Calibration:
-    """The same, if it can serve this session under these settings."""
-    header = Header.of(session, session.name)
-    columns = columns_of(header, settings)
-    keys = {channel_key(header.channels[column]) for column in columns}
-    by_name = header.named and calibration.named and settings.channels != ALL_CHANNELS
-    strangers = by_name and keys != set(map(channel_key, calibration.channels))
-    if cause := calibration.mismatch(settings, 0 if strangers else len(columns)):
-        raise NeurobisimError(
-            f"{header.name}: the calibration of the {role} {cause}. Make it again with the same settings and "
-            f"channels (`neurobisim calibrate`), or pass the recording that it was made from as --{role}."
-        )
-    return calibration
-
-
-def stored_calibration(session: Recording, settings: Settings) -> Calibration:
-    """The one that the live session used or, for other settings, a new one from the same spans."""
-    stored = session.stored or {}
-    try:
-        return fitting(Calibration.from_json(stored.get("calibration"), session.name), session, settings)
-    except NeurobisimError:
-        if not stored.get("baseline"):
-            raise
-    span = target_of(session) if TOWARD in settings.metric else None
-    target = Stretch(session, span) if span else None
-    return Stretch(session, rest_of(session)).calibration(settings, settings.metric, target)

@@ -6,15 +6,13 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from ... import pipeline
+from ..answers.result import Result
 from ..config.declarations import TimeoutOption
-from ..config.keywords import (
-    CompareOptions,
-    RefinesOptions,
-)
-from ..results.comparison import EXIT_CODES, Result
+from ..config.keywords import CompareOptions, RefinesOptions
+from ..results.comparison import EXIT_CODES
 from ..results.plain import next_step
 from ..results.text import beside_lines, evidence_lines, overview_lines, paired_strips, printable, proof_lines
-from .output import emit_json, headline, paint, say, showing_progress, tell
+from .output import answer_with, emit_json, headline, paint, say, showing_progress, tell
 from .shared import INPUT, PAIR, argument, command, flag
 
 
@@ -23,20 +21,17 @@ def result_lines(result: Result, verbose: bool = False, given: Collection[str] =
     names = [f"  {side} = {printable(name)}" for side, name in zip("AB", result.names, strict=False) if result.sessions]
     blocks = [[headline(result.verdict, result.holds, result.answer())], names]
     if result.pair is None:
-        return (
-            _joined([*blocks[:1], names + evidence_lines(result, paint)])
-            if names
-            else [*blocks[0], *evidence_lines(result, paint)]
-        )
-    parting = result.holds is False and result.reason not in result.answer()
-    blocks += [
-        overview_lines(result),
-        [f"Where they first part: {printable(result.reason)}"] * parting + paired_strips(result, paint),
-    ]
+        evidence = evidence_lines(result, paint)
+        return _joined([blocks[0], names + evidence]) if names else blocks[0] + evidence
+    strips = paired_strips(result, paint)
+    if result.holds is False and result.reason not in result.answer():
+        strips.insert(0, f"Where they first part: {printable(result.reason)}")
+    blocks += [overview_lines(result), strips]
     if verbose:
         blocks += [proof_lines(result), beside_lines(result)]
-    step = next_step(result.pair, result.holds, given)
-    return _joined([*blocks, [f"Next: {step}"] * bool(step)])
+    if step := next_step(result.pair, result.holds, given):
+        blocks.append([f"Next: {step}"])
+    return _joined(blocks)
 
 
 def _joined(blocks: list[list[str]]) -> list[str]:
@@ -82,10 +77,8 @@ def verify(witness: str, a: str, b: str, as_json: bool, **options: Any) -> int:
 
     with showing_progress(), redirect_stdout(sys.stderr):
         outcome = pipeline.verify(witness, a, function_named(b) if names_a_function(b) else b, **options)
-    if as_json:
-        emit_json(vars(outcome))
-    else:
-        say(headline({True: "valid", False: "invalid", None: "unknown"}[outcome.valid], outcome.valid, outcome.reason))
+    word = {True: "valid", False: "invalid", None: "unknown"}[outcome.valid]
+    answer_with(vars(outcome), as_json, headline(word, outcome.valid, outcome.reason))
     return EXIT_CODES[outcome.valid]
 
 

@@ -4,43 +4,30 @@ from pathlib import Path
 from typing import Any
 
 from ... import pipeline
+from ...devices.readers.eeg import by_reason
 from ...devices.simulator import Simulator
 from ...devices.store.guard import check_outputs
 from ...models.budget import Undecided
 from ...models.errors import NeurobisimError
+from ...models.words import clock, some
 from ..api.reduce import reduction
 from ..config.declarations import OverwriteOption
-from ..config.keywords import (
-    ExportOptions,
-    InspectOptions,
-    ReduceOptions,
-    SessionOptions,
-    TritsOptions,
-)
+from ..config.keywords import ExportOptions, InspectOptions, ReduceOptions, SessionOptions, TritsOptions
 from ..config.option import Stage
 from ..config.options import Options
-from ..config.spans import clock
 from ..encoding.systems import save_lts
 from ..results.comparison import EXIT_CODES
 from ..results.text import printable, strip_lines
-from .output import emit_json, headline, paint, say, showing_progress, tell
+from .output import answer_with, headline, paint, showing_progress, tell
 from .shared import INPUT, argument, command, flag, output_flag
 
 _FILE = argument("file", INPUT)
 _FAULT_WORDS = {"lost": "lost", "nan": "NaN", "railed": "railed", "flat": "flat", "amplitude": "too large"}
-_SHOWN = 8
 _NOT_OF_WINDOWS = (Stage.MODEL, "scale", "smooth", "block")
 
 
 def _check_output(output: Path | None, file: str, options: dict[str, Any], keywords: type, kind: str = "") -> None:
     check_outputs([output, options.get("table")], (file, *Options("the command", options, keywords).reads), kind=kind)
-
-
-def _report(facts: dict[str, Any], as_json: bool, *lines: str) -> None:
-    if as_json:
-        emit_json(facts)
-    else:
-        say(*lines)
 
 
 @command(_FILE, output_flag("Write the quotient as .aut, or as .dot."), takes=ReduceOptions)
@@ -53,12 +40,12 @@ def reduce(file: str, output: Path | None, as_json: bool, **options: Any) -> int
             if output:
                 save_lts(small, output)
     except Undecided as reason:
-        _report({"verdict": "unknown", "reason": str(reason)}, as_json, headline("unknown", None, str(reason)))
+        answer_with({"verdict": "unknown", "reason": str(reason)}, as_json, headline("unknown", None, str(reason)))
         return EXIT_CODES[None]
     tell(notes)
     sizes = f"{small.n_states:,} states and {small.n_transitions:,} transitions ({settings['equivalence']})"
     facts = {"states": small.n_states, "transitions": small.n_transitions, "settings": settings}
-    _report(facts, as_json, sizes + (f", written to {output}" if output else ""))
+    answer_with(facts, as_json, sizes + (f", written to {output}" if output else ""))
     return 0
 
 
@@ -73,11 +60,7 @@ def trits(file: str, output: Path | None, as_json: bool, **options: Any) -> None
         raise NeurobisimError(f"{file}: {session.why_empty}")
     if output:
         session.save(output)
-    _report(session.to_json(), as_json, *([] if as_json else strip_lines(session, paint)))
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else "") or "none"
+    answer_with(session.to_json(), as_json, *([] if as_json else strip_lines(session, paint)))
 
 
 def _inspection_lines(facts: dict[str, Any]) -> list[str]:
@@ -85,7 +68,7 @@ def _inspection_lines(facts: dict[str, Any]) -> list[str]:
     if facts["format"] == "aut":
         rows += [
             ("size", f"{facts['states']:,} states, {facts['transitions']:,} transitions"),
-            ("labels", _some(facts["labels"])),
+            ("labels", some(facts["labels"]) or "none"),
         ]
     if facts["sfreq"]:
         rows += [
@@ -94,12 +77,11 @@ def _inspection_lines(facts: dict[str, Any]) -> list[str]:
                 f"{len(facts['channels'])} channels at {facts['sfreq']:g} Hz, "
                 f"{facts['n_samples']:,} samples, {clock(facts['seconds'])}",
             ),
-            ("gaps", _some([f"{gap['seconds']:.3g} s at {clock(gap['start'])}" for gap in facts["gaps"]])),
-            ("markers", _some([f"{name} ({count:,})" for name, count in facts["marker_counts"].items()])),
+            ("gaps", some([f"{gap['seconds']:.3g} s at {clock(gap['start'])}" for gap in facts["gaps"]]) or "none"),
+            ("markers", some([f"{name} ({count:,})" for name, count in facts["marker_counts"].items()]) or "none"),
         ]
-        reasons = dict.fromkeys(one["reason"] for one in facts["left_out"])
-        names = {why: [one["name"] for one in facts["left_out"] if one["reason"] == why] for why in reasons}
-        rows += [("not EEG", f"{', '.join(names[why])}: {why}") for why in reasons] or [("not EEG", "none")]
+        left_out = {one["name"]: one["reason"] for one in facts["left_out"]}
+        rows += [("not EEG", text) for text in by_reason(left_out) or ["none"]]
     rows += [(key, facts[key]) for key in ("device", "started") if facts.get(key)]
     rows += [(key, value) for key in ("person", "arm") if (value := (facts.get("shown") or {}).get(key))]
     if "windows" in facts:
@@ -123,7 +105,7 @@ def inspect(file: str, as_json: bool, **options: Any) -> None:
     """Tell what a file holds, what was assumed, and how good each channel is."""
     with showing_progress():
         facts = pipeline.inspect(file, **options)
-    _report(facts, as_json, *_inspection_lines(facts))
+    answer_with(facts, as_json, *_inspection_lines(facts))
 
 
 @command(
@@ -139,10 +121,9 @@ def calibrate(file: str, output: Path, as_json: bool, **options: Any) -> None:
         calibration = pipeline.calibrate(file, **options)
     calibration.save(output)
     found = calibration.separation
-    states = f"{calibration.seconds:g} s of rest" + " and a target" * bool(found)
-    lines = [f"Saved {output}: {states} on {len(calibration.channels)} channels.", *str(found or "").splitlines()]
+    lines = f"Saved {output}: {calibration}".splitlines()
     facts = {"output": str(output), **calibration.to_json(), "separation": found and found.to_json()}
-    _report(facts, as_json, *map(printable, lines))
+    answer_with(facts, as_json, *map(printable, lines))
 
 
 @command(
@@ -168,7 +149,7 @@ def simulate(output: Path, as_json: bool, overwrite: bool = False, **script: Any
         notes = pipeline.export(recording, output, overwrite=overwrite)
     tell(notes)
     facts = {"output": str(output), "seconds": recording.duration, "settings": vars(simulator)}
-    _report(facts, as_json, f"Wrote {output}: {clock(recording.duration)} on {simulator.n_channels} channels.")
+    answer_with(facts, as_json, f"Wrote {output}: {clock(recording.duration)} on {simulator.n_channels} channels.")
 
 
 @command(
@@ -181,4 +162,4 @@ def export(file: str, output: Path, as_json: bool, **options: Any) -> None:
     with showing_progress():
         notes = pipeline.export(file, output, **options)
     tell(notes)
-    _report({"output": str(output), "notes": notes}, as_json, f"Wrote {output}.")
+    answer_with({"output": str(output), "notes": notes}, as_json, f"Wrote {output}.")

@@ -7,7 +7,7 @@ from typing import Any
 from ... import pipeline
 from ..config.keywords import PreservesOptions, SwitchOptions
 from ..inputs.processing import function_named, names_a_function
-from .output import emit_json, headline, paint, say, showing_progress, tell
+from .output import answer_with, emit_json, headline, paint, say, showing_progress, tell
 from .shared import argument, command
 
 _FUNCTION = "a function of a Raw, as FILE.py:NAME or MODULE:NAME"
@@ -43,9 +43,6 @@ def switch(old: str, new: str, recordings: tuple[str, ...], as_json: bool, **opt
     """Tell whether NEW processing can replace OLD on some recordings, and what time and memory that saves."""
     with showing_progress(), redirect_stdout(sys.stderr):
         result = pipeline.switch(function_named(old), function_named(new), recordings, **options)
-    if as_json:
-        emit_json(result.to_json())
-    else:
-        holds = None if result.verdict == "unknown" else bool(result)
-        say(headline(result.verdict, holds, result.reason), "", *result.lines())
+    holds = None if result.verdict == "unknown" else bool(result)
+    answer_with(result.to_json(), as_json, headline(result.verdict, holds, result.reason), "", *result.lines())
     return result.exit_code

@@ -9,14 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ...devices.boards.connect import list_devices
+from ...models.cells import word_of
 from ...models.errors import NeurobisimError
-from ...models.sessions.shares import word_of
-from ..config.keywords import (
-    LiveOptions,
-    RecordOptions,
-)
+from ...models.words import clock
+from ..config.keywords import LiveOptions, RecordOptions
 from ..config.option import Stage
-from ..config.spans import clock
 from ..display import terminal
 from ..live.session import LiveSession
 from .deciding import result_lines
@@ -43,7 +40,7 @@ def devices(as_json: bool) -> None:
         say(f"{board['name']:<18} {shape:<16} {board['needs']}")
     say("", f"Other BrainFlow boards: {', '.join(found['other_boards']) or 'none'}", "", "Serial ports:")
     ports = [
-        f"  {p['port']}  {p['description']}" + "  (an OpenBCI dongle)" * p["openbci_dongle"]
+        f"  {p['port']}  {p['description']}" + ("  (an OpenBCI dongle)" if p["openbci_dongle"] else "")
         for p in found["serial_ports"]
     ]
     say(*ports or ["  none"])

@@ -112,3 +112,10 @@ def showing_progress() -> Iterator[None]:
         thread.join()
         logger.removeHandler(latest)
         logger.setLevel(logging.NOTSET)
+
+
+def answer_with(facts: dict[str, Any], as_json: bool, *lines: str) -> None:
+    if as_json:
+        emit_json(facts)
+    else:
+        say(*lines)

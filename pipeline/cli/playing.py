@@ -9,12 +9,11 @@ from ...models.checker import Rejected
 from ...models.errors import NeurobisimError, one_of
 from ...models.game import Game, Move, Round
 from ...models.game.arbiter import Arbiter
-from ..config.keywords import (
-    GameOptions,
-)
+from ...models.words import plural
+from ..config.keywords import GameOptions
 from ..results.comparison import EXIT_CODES
 from ..results.text import printable
-from .output import emit_json, headline, say
+from .output import answer_with, emit_json, headline, say
 from .shared import PAIR, command, flag
 
 _SHOWN_AT_EACH_END = 15
@@ -47,7 +46,7 @@ def _ask(arbiter: Arbiter, attack: Move | None, moves: list[Move]) -> Move | Non
 
 
 def _conclusion(game: Game) -> str:
-    played = f"{len(game.rounds):,} round{'s' * (len(game.rounds) != 1)}"
+    played = plural(len(game.rounds), "round")
     if game.attacker_won and game.depth == 0:
         return "The initial states carry different trits."
     if game.attacker_won and game.depth is None:
@@ -82,7 +81,8 @@ def game(a: str, b: str, play: str | None, as_json: bool, **options: Any) -> int
     else:
         shown = list(map(_round_text, played.rounds[-1:] if play else played.rounds[:_SHOWN_AT_EACH_END]))
         rest = () if play else played.rounds[_SHOWN_AT_EACH_END:]
-        shown += [f"({len(rest) - _SHOWN_AT_EACH_END:,} rounds not shown)"] * (len(rest) > _SHOWN_AT_EACH_END)
+        if len(rest) > _SHOWN_AT_EACH_END:
+            shown.append(f"({len(rest) - _SHOWN_AT_EACH_END:,} rounds not shown)")
         say(*shown, *map(_round_text, rest[-_SHOWN_AT_EACH_END:]), headline(played.result, holds, _conclusion(played)))
         if replay:
             say("The log is genuine: the Arbiter accepts every round.")
@@ -90,8 +90,5 @@ def game(a: str, b: str, play: str | None, as_json: bool, **options: Any) -> int
 
 
 def _stopped(facts: dict[str, Any], holds: bool | None, reason: str, as_json: bool) -> int:
-    if as_json:
-        emit_json(facts | {"reason": reason})
-    else:
-        say(headline(facts["result"], holds, reason))
+    answer_with(facts | {"reason": reason}, as_json, headline(facts["result"], holds, reason))
     return EXIT_CODES[holds]

@@ -10,10 +10,7 @@ from ...models.progress import progress
 from ..answers.preservation import Preservation
 from ..api.check import exit_code
 from ..config.declarations import EachSideOptions
-from ..config.keywords import (
-    CheckOptions,
-    GroupOptions,
-)
+from ..config.keywords import CheckOptions, GroupOptions
 from ..config.option import declared
 from ..results.comparison import EXIT_CODES
 from ..results.text import evidence_lines, printable
@@ -42,7 +39,8 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
 def _learning_lines(learning: dict[str, Any]) -> list[str]:
     """For a study with arms. The page and the JSON have the rest."""
     rows = [(f"{arm['arm']} ({arm['people']})", arm) for arm in learning["arms"] if arm["arm"]]
-    rows += [("real less sham", learning["real_less_sham"])] * bool(learning["real_less_sham"])
+    if learning["real_less_sham"]:
+        rows.append(("real less sham", learning["real_less_sham"]))
     slopes = [(name, row["feature"]["across"]) for name, row in rows]
     return [
         f"feature per session, {name}: {one['slope']:+.3f} (95% interval {one['low']:+.3f} to {one['high']:+.3f})"
@@ -69,7 +67,7 @@ def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any
     else:
         rows = sorted((row for row in facts["sessions"] if row["class"]), key=lambda row: row["class"])
         width = max((len(row["subject"]) for row in rows), default=0)
-        lines = [f"class  {'subject':<{width}}  session"] * bool(rows)
+        lines = [f"class  {'subject':<{width}}  session"] if rows else []
         lines += [f"{row['class']:>5}  {row['subject']:<{max(width, 7)}}  {row['path']}" for row in rows]
         lines += [f"class {number}: {words}" for number, words in enumerate(grouping.descriptions[:_SHOWN_CLASSES], 1)]
         lines += [f"unknown: {reason}" for reason in dict.fromkeys(grouping.unknown.values())]

@@ -15,7 +15,7 @@ from ...models.files import PathLike
 from ...models.refine.strong import ENGINES
 from ...models.relations import EQUIVALENCES, PREORDERS
 from ...models.sessions import MODELS
-from .metrics import FORMS
+from ..focus.decoders.registry import FORMS
 from .option import Option, Stage
 from .presets import PRESETS
 from .spans import parse_span

@@ -14,7 +14,6 @@ from ...models.errors import NeurobisimError, one_of
 
 _LARGEST = 1e12
 """It stands for infinity, which JSON cannot hold."""
-_THE_DEFAULT: Any = object()
 
 
 class Stage(Enum):
@@ -43,8 +42,6 @@ class Option:
     """Gives the one form of a value that can be written in several, or raises."""
     repeats: bool = False
     """Whether its flag may be given more than once."""
-    earlier: Any = _THE_DEFAULT
-    """For a new setting whose default changes cells: the value under which files that lack it were made."""
     flag_name: str = ""
     name: str = ""
     annotation: Any = None
@@ -57,10 +54,6 @@ class Option:
     def kind(self) -> type:
         """bool, int or float if it takes only that, and otherwise str."""
         return next((kind for kind in (bool, int, float) if self.annotation == kind | None), str)
-
-    @property
-    def in_old_files(self) -> Any:
-        return self.default if self.earlier is _THE_DEFAULT else self.earlier
 
     @property
     def limits(self) -> str:

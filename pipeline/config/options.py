@@ -13,10 +13,11 @@ from ...models.budget import DEFAULT_MAX_STATES, Budget
 from ...models.documents import read_toml
 from ...models.errors import require_known
 from ...models.files import PathLike
+from ..focus.settings import ALL_CHANNELS, AVERAGE, Settings
 from .keywords import ALL
 from .option import Stage, declared
 from .presets import PRESETS
-from .settings import ALL_CHANNELS, AVERAGE, SETTINGS, Settings
+from .settings import SETTINGS
 
 _READ = ("baseline", "target", "colours", "reference_baseline", "protocol", "file", "replay_log", "sham")
 """How the names of the options begin that may name a file to read."""

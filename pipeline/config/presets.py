@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ..focus.decoders.registry import REST_ONLY
+
 PRESETS: dict[str, dict[str, Any]] = {
     "exact": {},
-    "state": {"metric": ("departure",), "band": (1.0, 30.0), "model": "changes", "dwell": 20.0},
+    "state": {"metric": REST_ONLY[:1], "band": (1.0, 30.0), "model": "changes", "dwell": 20.0},
 }
 """The metric of `state` also depends on the calibrations at hand: see `inputs.agreement`."""

@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import Any
 
 from ...models.errors import NeurobisimError
+from ...models.words import some
 
 Span = tuple[float, float | None]
 """Start and end in seconds. No end means the session's own."""
@@ -23,14 +24,6 @@ Cues = Sequence[tuple[float, str]]
 
 END_SUFFIX = " end"
 _SECONDS = re.compile(r"\d{1,12}\.?\d*|\.\d+")
-
-
-def clock(seconds: float) -> str:
-    """As 0:42 or 1:02:03, with hundredths only where they are needed."""
-    whole, hundredths = divmod(round(seconds * 100), 100)
-    minutes, second = divmod(whole, 60)
-    head = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
-    return f"{head}:{second:02}" + (f".{hundredths:02}".rstrip("0") if hundredths else "")
 
 
 @dataclass(frozen=True)
@@ -86,7 +79,7 @@ class SpanRequest:
             if self.points is None and ":" in str(self):
                 raise unreadable_span(self.written)
             missing = self.points[start < math.inf] if self.points else self.phase
-            known = ", ".join(list(dict.fromkeys(name for _, name in cues))[:12]) or "none"
+            known = some(dict.fromkeys(name for _, name in cues), 12) or "none"
             raise NeurobisimError(f"{source}: has no marker {missing!r} there. Its markers: {known}.")
         if start >= duration or (end is not None and end <= start):
             raise NeurobisimError(f"{source}: the span {self.written!r} is empty; the session lasts {duration:g} s.")

@@ -12,57 +12,37 @@ import numpy as np
 from ...devices.recording import Recording
 from ...models.errors import NeurobisimError, one_of
 from ...models.files import PathLike
+from ...models.words import split_outside_brackets
 from ..focus.bands import Band, PowerForm
-from .metrics import FORMS, METRICS, MUSCLE, added_metrics
+from ..focus.calibration import Calibration
+from ..focus.decoders.registry import DECODERS, FORMS, added_metrics
+from ..focus.inhibits import MUSCLE
 
 
-class RawLike(Protocol):
-    """An `mne.io.Raw`, named without importing MNE."""
-
-    @property
-    def annotations(self) -> Any: ...
-
-    @property
-    def first_time(self) -> Any: ...
-
-
-class EpochsLike(Protocol):
-    """`mne.Epochs`."""
+class MneLike(Protocol):
+    """An `mne.io.Raw` or `mne.Epochs`, named without importing MNE."""
 
     @property
-    def tmin(self) -> Any: ...
-
-    def drop_bad(self) -> Any: ...
-
-
-SignalLike = RawLike | EpochsLike | np.ndarray | tuple[np.ndarray, float]
-
-
-class CalibrationLike(Protocol):
-    """A `Calibration`, which a later stage defines."""
+    def ch_names(self) -> Any: ...
 
     @property
-    def fits(self) -> Any: ...
+    def times(self) -> Any: ...
+
+
+SignalLike = MneLike | np.ndarray | tuple[np.ndarray, float]
 
 
 Names = str | Collection[str]
 SpanLike = str | Sequence[float | str | None]
-BaselineLike = PathLike | Recording | SignalLike | CalibrationLike | SpanLike
+BaselineLike = PathLike | Recording | SignalLike | Calibration | SpanLike
 
 
 def names_in(value: Any) -> tuple[str, ...]:
     """Names from a comma-separated string or a list of such. Commas within brackets part nothing."""
     if not isinstance(value, str | list | tuple | set | frozenset):
         raise NeurobisimError(f"expected names, not {value!r}.")
-    names = []
-    for text in [value] if isinstance(value, str) else value:
-        depth, name = 0, ""
-        for letter in f"{text},":
-            depth += (letter == "(") - (letter == ")")
-            if letter == "," and depth <= 0:
-                names.append(name.strip())
-            name = "" if letter == "," and depth <= 0 else name + letter
-        names.append(name[:-1].strip())
+    texts = [value] if isinstance(value, str) else value
+    names = (name for text in texts for name in split_outside_brackets(str(text), ","))
     return tuple(dict.fromkeys(filter(None, names)))
 
 
@@ -72,7 +52,7 @@ def metric_names(value: Any) -> tuple[str, ...]:
 
 def _metric_name(name: Any) -> str:
     plain = str(name).lower().replace(" ", "")
-    if name in tuple(METRICS) or PowerForm.parse(plain):
+    if name in tuple(DECODERS) or PowerForm.parse(plain):
         return plain
     return str(one_of("metric", name, (*FORMS, *added_metrics())))
 

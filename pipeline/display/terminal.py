@@ -16,7 +16,7 @@ from rich.live import Live
 from rich.panel import Panel
 from rich.text import Text
 
-from ..config.spans import clock
+from ...models.words import clock
 from ..events.view import Subscription, complaints
 from ..live.session import LiveSession
 

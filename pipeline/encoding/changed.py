@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +15,13 @@ from ...models.cells import NOTHING
 from ...models.errors import NeurobisimError
 from ...models.sessions.chains import chain
 from ...models.sessions.tolerance import allowing, margins_needed, margins_used
-from ..calibrating.given import fitting
-from ..config.settings import Settings
+from ..calibrating.resolver import fitting
 from ..focus.calibration import Calibration
 from ..focus.scoring import cells_of
+from ..focus.settings import Settings
 from ..focus.spectra import Fault, Floats
 from ..inputs.loading import Input
-from .encoded import Encoding
+from .encoded import Encoded
 from .offline import encode
 from .original import Original, other_channels
 from .systems import EncodedInput
@@ -44,7 +45,7 @@ class Change:
 
     original: Original
     after: Input
-    encoding: Encoding
+    encoding: Encoded
     needed: Floats
     margin: float
 
@@ -52,12 +53,12 @@ class Change:
     def of(cls, original: Original, after: Input, margin: float, budget: Budget) -> Change:
         """A channel that the original rejected in a window is left out of the changed signal there too."""
         before = original.encoding
-        plan, settings = before.recipe, before.recipe.settings
+        recipe, settings = before.recipe, before.recipe.settings
         if not isinstance(after.content, Recording) or after.content.is_scores != (original.faults is None):
             kind = "focus scores" if original.faults is None else "EEG"
             raise NeurobisimError(f"{after.name}: must be {kind}, as {before.name} is.")
-        if plan.calibration:
-            _require_channels(original, after.content, plan.calibration)
+        if recipe.calibration:
+            _require_channels(original, after.content, recipe.calibration)
         session = _scored(original, after, budget)
         if abs(session.step_s - before.step_s) * len(before.cells) > _DRIFT * max(settings.window, before.step_s):
             raise NeurobisimError(
@@ -74,7 +75,7 @@ class Change:
         missing = max(0, len(self.original.focus) - len(self.encoding.cells))
         return np.pad(self.encoding.cells, (0, missing), constant_values=NOTHING)
 
-    @property
+    @cached_property
     def used(self) -> Floats:
         return margins_used(self.needed, self.cells)
 
@@ -110,25 +111,25 @@ def _share_per_cell(marks: NDArray[np.bool_], count: int, settings: Settings, be
     return np.asarray(padded[: count * block].reshape(count, block).mean(axis=1))
 
 
-def _scored(original: Original, after: Input, budget: Budget) -> Encoding:
+def _scored(original: Original, after: Input, budget: Budget) -> Encoded:
     """A cell has no value if it lost a channel that the original had, however well the others do."""
-    plan, rejected = original.encoding.recipe, original.faults
+    recipe, rejected = original.encoding.recipe, original.faults
 
-    def encoded(max_ptp: float) -> Encoding:
-        return encode(after, replace(plan, settings=plan.settings.but(max_ptp=max_ptp)), budget, rejected)
+    def encoded(max_ptp: float) -> Encoded:
+        return encode(after, replace(recipe, settings=recipe.settings.but(max_ptp=max_ptp)), budget, rejected)
 
-    session = encoded(_HEADROOM * plan.settings.max_ptp)
+    session = encoded(_HEADROOM * recipe.settings.max_ptp)
     if rejected is None or session.signal is None or not (count := min(len(rejected), len(session.signal.faults))):
-        return replace(session, recipe=plan)
+        return replace(session, recipe=recipe)
     signal, rejected = session.signal, rejected[:count]
     is_lost = np.isin(signal.faults[:count], _LOSSES) & (rejected == Fault.NONE)
     is_spill = is_lost & (signal.faults[:count] == Fault.AMPLITUDE)
     if is_spill.any():
-        is_spill &= np.column_stack([_widened(own != Fault.NONE, _SPILL_S, plan.settings) for own in rejected.T])
+        is_spill &= np.column_stack([_widened(own != Fault.NONE, _SPILL_S, recipe.settings) for own in rejected.T])
         session = encoded(math.inf) if is_spill.any() else session
-    lacks = _share_per_cell(np.any(is_lost & ~is_spill, axis=1), len(session.cells), plan.settings, False) > 0
+    lacks = _share_per_cell(np.any(is_lost & ~is_spill, axis=1), len(session.cells), recipe.settings, False) > 0
     scores = np.where(lacks[:, None], np.nan, np.asarray(session.scores))
-    return replace(session, recipe=plan, signal=signal, scores=scores, cells=cells_of(scores))
+    return replace(session, recipe=recipe, signal=signal, scores=scores, cells=cells_of(scores))
 
 
 def _at_edges(original: Original) -> NDArray[np.bool_]:

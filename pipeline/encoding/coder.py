@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Recording, Samples
 from ...models.errors import NeurobisimError
-from ..config.metrics import MUSCLE
-from ..config.settings import Settings
+from ...models.sessions.track import Caveats
 from ..focus.calibration import Calibration
-from ..focus.inhibits import withheld
-from ..focus.scoring import Pooler, Scored, Scorer, cells_of
+from ..focus.inhibits import MUSCLE, withheld
+from ..focus.scoring import Pooler, Scored, Scorer, cells_of, glides
+from ..focus.settings import Settings
 from ..focus.spectra import Floats, Spectra
 from ..inputs.channels import Header, columns_of, cutter_for
-from .caveats import Caveats
-
-if TYPE_CHECKING:
-    from ...devices.boards.stream import StreamInfo
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +97,6 @@ class Coder:
             return Glances(ends, np.full((count, self._none.shape[1]), np.nan), spectra.faults, np.full(count, ""))
         focus, causes = self._scorer.glance(spectra), self._scorer.inhibits.causes(spectra)
         focus = np.where((causes == MUSCLE)[:, None], np.nan, withheld(focus, causes))
-        if self._settings.smooth and not self._scorer.latched:
+        if self._settings.smooth and not glides(self._settings):
             focus = np.concatenate([self._pooler.smoothed(row[None], remember=False) for row in focus])
         return Glances(ends, withheld(focus, causes), spectra.faults, causes)

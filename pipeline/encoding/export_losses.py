@@ -11,14 +11,11 @@ from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.cells import Cells
 from ...models.errors import NeurobisimError
-from ..config.settings import Settings, cell_settings
-from ..inputs.channels import Header
+from ...models.words import some
+from ..config.settings import DEFAULTS, cell_settings, changed_settings, stored_settings
 from ..inputs.loading import Input
-from ..inputs.parts import scored_part
 from .offline import encode
-from .recipe import EncodingPlan
-
-_SHOWN = 5
+from .recipe import Recipe
 
 
 def losses(source: Recording, readers: Iterable[Callable[[], Recording]]) -> list[str]:
@@ -33,18 +30,14 @@ def losses(source: Recording, readers: Iterable[Callable[[], Recording]]) -> lis
 
 
 def _cells(recording: Recording) -> Cells:
-    return encode(Input(recording.name, recording), EncodingPlan(Settings()), Budget()).cells
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = list(dict.fromkeys(names))
-    return ", ".join(listed[:_SHOWN]) + f" and {len(listed) - _SHOWN:,} more" * (len(listed) > _SHOWN)
+    return encode(Input(recording.name, recording), Recipe(DEFAULTS), Budget()).cells
 
 
 def _of_a_session(source: Recording) -> Iterator[str]:
-    stored = Settings.stored((source.stored or {}).get("settings", {}), source.name)
-    is_plain = all(getattr(stored, name) == getattr(Settings(), name) for name in cell_settings())
-    if Header.of(source, source.name).has_baseline or scored_part(source) or not is_plain:
+    if not (stored := source.stored):
+        return
+    changed = changed_settings(stored_settings(stored.settings, source.name))
+    if stored.has_baseline or stored.scored_part or changed.keys() & cell_settings():
         yield (
             "The session's calibration, span and settings stay behind, so the export gives other cells unless you "
             "give them again. `neurobisim inspect --json` lists them, and a .trits export keeps the cells."
@@ -54,20 +47,19 @@ def _of_a_session(source: Recording) -> Iterator[str]:
 def _differences(source: Recording, cells: Cells, copy: Recording) -> Iterator[str]:
     if len(copy.channels) != len(source.channels):
         missing = (name for name in source.channels if name not in copy.channels)
-        yield f"These channels are not read back as EEG under their names: {_some(missing)}."
+        yield f"These channels are not read back as EEG under their names: {some(missing)}."
     elif copy.channels != source.channels:
         renamed = (f"{old} as {new}" for old, new in zip(source.channels, copy.channels, strict=True) if old != new)
-        yield f"This format cannot hold every channel's name. It has {_some(renamed)}."
+        yield f"This format cannot hold every channel's name. It has {some(renamed)}."
     ours, theirs = Counter(source.markers), Counter(copy.markers)
     if ours != theirs:
         changed = (repr(marker.name) for marker in (ours - theirs or theirs - ours))
-        yield f"These markers are moved, changed or missing in the export: {_some(changed)}."
+        yield f"These markers are moved, changed or missing in the export: {some(dict.fromkeys(changed))}."
     if not np.array_equal(source.gaps, copy.gaps):
         yield f"The gaps are not read back as they were: {len(source.gaps):,} became {len(copy.gaps):,}, or moved."
     again = _cells(copy)
     shared = min(len(cells), len(again))
     if count := np.count_nonzero(cells[:shared] != again[:shared]) + abs(len(cells) - len(again)):
-        cause = " It cannot say where the amplifier clips." * bool(source.rails and not copy.rails)
-        yield f"Read back, {count:,} of {len(cells):,} cells differ.{cause}" + " .fif keeps the most." * (
-            copy.format != "fif"
-        )
+        cause = " It cannot say where the amplifier clips." if source.rails and not copy.rails else ""
+        advice = "" if copy.format == "fif" else " .fif keeps the most."
+        yield f"Read back, {count:,} of {len(cells):,} cells differ.{cause}{advice}"

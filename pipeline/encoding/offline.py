@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,69 +9,53 @@ from numpy.typing import NDArray
 
 from ...devices.recording import Recording
 from ...models.budget import Budget
-from ...models.cells import Cells
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.progress import progress
+from ...models.sessions.track import Caveats, Track
 from ..focus.scoring import Pooler, Scored, cells_of
 from ..focus.spectra import Fault, Floats
-from ..inputs.cell_facts import CellFacts
 from ..inputs.loading import Input
 from ..inputs.parts import cues_of, positions
-from .caveats import Caveats
 from .coder import Coder
-from .encoded import Encoding
-from .recipe import EncodingPlan
+from .encoded import Encoded
+from .recipe import Recipe
 from .signal import TABLE_BANDS, TOLD_BANDS, Signal, band_powers
 
 
-def encode(found: Input, plan: EncodingPlan, budget: Budget, rejected: NDArray[np.uint8] | None = None) -> Encoding:
+def encode(found: Input, recipe: Recipe, budget: Budget, rejected: NDArray[np.uint8] | None = None) -> Encoded:
     """``rejected`` has faults of each window and channel that count beside the signal's own."""
     content = found.content
     if isinstance(content, LTS):
         raise NeurobisimError(f"{found.name}: is a transition system, which has no cells. Give a recording or .trits.")
-    if not isinstance(content, Recording):
-        return _ready_made(found.name, content, found.facts or CellFacts(plan.settings.step_s), plan)
+    if isinstance(content, Track):
+        track = replace(content, name=found.name, step_s=content.step_s if found.is_timed else recipe.settings.step_s)
+        return Encoded(**vars(track.cropped(*recipe.crop or (0.0, None))), recipe=recipe, notes=recipe.notes)
     scores, step_s, signal, caveats = (
-        _pooled(content, plan) if content.is_scores else _measured(content, found.name, plan, budget, rejected)
+        _pooled(content, recipe) if content.is_scores else _measured(content, found.name, recipe, budget, rejected)
     )
-    start_s, end_s = (position / content.sfreq for position in positions(content, plan.crop))
+    start_s, end_s = (position / content.sfreq for position in positions(content, recipe.crop))
     cues = tuple((time - start_s, name) for time, name in cues_of(content) if start_s <= time < end_s)
-    return Encoding(
-        found.name,
-        cells_of(scores),
-        step_s,
-        plan,
-        scores,
-        cues,
-        signal,
-        (*content.notes, *plan.notes),
-        caveats,
-        content,
+    track = Track(cells_of(scores), step_s, cues, found.name, recipe.crop[0] if recipe.crop else 0.0, scores, caveats)
+    return Encoded(
+        **vars(track), recipe=recipe, signal=signal, notes=(*content.notes, *recipe.notes), recording=content
     )
 
 
-def _ready_made(name: str, cells: Cells, facts: CellFacts, plan: EncodingPlan) -> Encoding:
-    (start, end), step_s = plan.crop or (0.0, None), facts.step_s
-    first = round(start / step_s)
-    part = slice(first, None if end is None else round(end / step_s))
-    within = (cue for cue in facts.cues if start <= cue[0] < (math.inf if end is None else end))
-    cues = tuple((max(0.0, time - first * step_s), marker) for time, marker in within)
-    caveats = Caveats.from_json(facts.caveats, name) if facts.caveats else Caveats()
-    return Encoding(name, cells[part], step_s, plan, cues=cues, notes=plan.notes, caveats=caveats.part(part))
-
-
-def _pooled(table: Recording, plan: EncodingPlan) -> tuple[Floats, float, None, Caveats]:
+def _pooled(table: Recording, recipe: Recipe) -> tuple[Floats, float, None, Caveats]:
     """Ready-made scores, of which each row is a window."""
-    settings = plan.settings.but(hop=1 / table.sfreq)
-    rows = np.asarray(table.timeline(*positions(table, plan.crop))[0], np.float64)
+    settings = recipe.settings.but(hop=1 / table.sfreq)
+    rows = np.asarray(table.timeline(*positions(table, recipe.crop))[0], np.float64)
     return Pooler(settings, 1).whole(rows), settings.step_s, None, Caveats()
 
 
 def _measured(
-    recording: Recording, name: str, plan: EncodingPlan, budget: Budget, rejected: NDArray[np.uint8] | None
+    recording: Recording, name: str, recipe: Recipe, budget: Budget, rejected: NDArray[np.uint8] | None
 ) -> tuple[Floats, float, Signal, Caveats]:
-    coder, (first, stop) = Coder(name, recording, plan.settings, plan.calibration), positions(recording, plan.crop)
+    coder, (first, stop) = (
+        Coder(name, recording, recipe.settings, recipe.calibration),
+        positions(recording, recipe.crop),
+    )
     scores, scored = [], []
     faults, bands = [np.zeros((0, len(coder.channels)), np.uint8)], [np.zeros((0, len(TABLE_BANDS)))]
     freqs, power, logs = np.zeros(0), np.zeros(1), np.zeros((len(coder.channels), len(TOLD_BANDS)))
@@ -104,5 +87,5 @@ def _measured(
         inhibited,
         logs / np.where(counts, counts, np.nan),
     )
-    caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=plan.is_self_centred)
+    caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=recipe.is_self_centred)
     return np.concatenate([*scores, coder.finish()]), coder.step_s, signal, caveats

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 from ...models.budget import Undecided
 from ...models.lts import LTS
+from ...models.sessions.model import Model
 from .systems import EncodedInput
 
-BY_CELL = ("sequence", "dynamics")
-"""The models that count in cells, where the others count in seconds."""
 _ROUNDING = 0.05
 """Whole samples can make cells differ in length by about this share."""
 
@@ -20,7 +19,7 @@ def steps_agree(a: float, b: float) -> bool:
 
 
 def _differing_steps(sides: Sequence[EncodedInput]) -> tuple[float, float, str] | None:
-    steps = [(side.encoding.step_s, side.input.name) for side in sides if side.encoding and side.input.has_own_step]
+    steps = [(side.encoding.step_s, side.input.name) for side in sides if side.encoding and side.input.is_timed]
     if len(steps) != 2 or math.isclose(steps[0][0], steps[1][0], rel_tol=1e-5):
         return None
     (a, first), (b, second) = steps
@@ -31,13 +30,13 @@ def pair_notes(sides: Sequence[EncodedInput]) -> list[str]:
     found = _differing_steps(sides)
     if found and steps_agree(*found[:2]):
         return [f"{found[2]} They drift apart over time; a --hop that is whole samples at both rates avoids that."]
-    return [found[2]] if found and sides[0].plan.settings.model not in BY_CELL else []
+    return [found[2]] if found and not sides[0].session.model.counts_cells else []
 
 
-def systems_of(sides: Sequence[EncodedInput], model: str | None = None) -> list[LTS]:
+def systems_of(sides: Sequence[EncodedInput], model: Model | None = None) -> list[LTS]:
     """Raises `Undecided` if either has none, or if a model that counts cells meets cells of different lengths."""
     systems, found = [side.lts(model) for side in sides], _differing_steps(sides)
-    if found and not steps_agree(*found[:2]) and (model or sides[0].plan.settings.model) in BY_CELL:
+    if found and not steps_agree(*found[:2]) and (model or sides[0].session.model).counts_cells:
         raise Undecided(
             f"{found[2]} They cannot be set side by side: make both from their recordings with --block "
             f"{max(found[:2]):g}, or use --model changes, which counts in seconds."
@@ -45,7 +44,7 @@ def systems_of(sides: Sequence[EncodedInput], model: str | None = None) -> list[
     return systems
 
 
-def why_unmatched(sides: Sequence[EncodedInput], model: str | None = None) -> str | None:
+def why_unmatched(sides: Sequence[EncodedInput], model: Model | None = None) -> str | None:
     """Why equal systems would not show that two measured sessions are the same, if so."""
     measured = [s for side in sides if (s := side.encoding) and (s.signal or s.caveats.is_self_centred)]
     is_by_model = len(measured) == 2 and sides[0].system is None

@@ -12,27 +12,28 @@ from ...models.aut import write_aut
 from ...models.budget import Budget
 from ...models.cells import Cells
 from ...models.files import PathLike, write_text
-from ...models.labels import changed_as_at_first
 from ...models.lts import LTS
+from ...models.sessions.model import Model
+from ...models.sessions.track import Track
 from ...models.terms import Process
 from ..config.options import Options
 from ..config.values import SignalLike
 from ..inputs.loading import Input, colours_of, load_all
-from .encoded import Encoding
+from .encoded import Encoded
 from .offline import encode
-from .recipe import EncodingPlan, plan_all
+from .recipe import Recipe, agree_on, recipe_for
 
-Source = PathLike | SignalLike | Recording | Encoding | LTS | Process
+Source = PathLike | SignalLike | Recording | Track | LTS | Process
 """An input: a path (recording, saved session, `.trits`, `.aut`), a Raw, Epochs, an array, or one of our own types."""
 
 
 @dataclass(frozen=True, eq=False)
 class EncodedInput:
-    """An input with its plan, and its cells unless it is already a system."""
+    """An input with its recipe, and its cells unless it is already a system."""
 
     input: Input
-    plan: EncodingPlan
-    encoding: Encoding | None
+    recipe: Recipe
+    encoding: Encoded | None
     colours: Cells | None = None
     rename: dict[str, str] = field(default_factory=dict)
     hide: tuple[str, ...] = ()
@@ -40,22 +41,19 @@ class EncodedInput:
     """In place of the model's."""
 
     @classmethod
-    def make(cls, found: Input, plan: EncodingPlan, budget: Budget, **labels: Any) -> EncodedInput:
-        return cls(found, plan, None if isinstance(found.content, LTS) else encode(found, plan, budget), **labels)
+    def make(cls, found: Input, recipe: Recipe, budget: Budget, **labels: Any) -> EncodedInput:
+        return cls(found, recipe, None if isinstance(found.content, LTS) else encode(found, recipe, budget), **labels)
 
-    def lts(self, model: str | None = None) -> LTS:
+    def lts(self, model: Model | None = None) -> LTS:
         content = self.system or self.input.content
         lts = content if isinstance(content, LTS) else self.session.lts(model)
-        if self.input.is_first:
-            lts = lts.with_labels([changed_as_at_first(name, self.rename, self.hide) for name in lts.labels])
-        else:
-            lts = lts.relabelled(self.rename, self.hide)
+        lts = lts.relabelled(self.rename, self.hide)
         return lts if self.colours is None else lts.coloured(self.colours)
 
     @property
-    def session(self) -> Encoding:
+    def session(self) -> Encoded:
         """The cells. Raises if the input is a system."""
-        return self.encoding or encode(self.input, self.plan, Budget())
+        return self.encoding or encode(self.input, self.recipe, Budget())
 
 
 def save_lts(lts: LTS, path: PathLike) -> None:
@@ -71,10 +69,16 @@ def encode_inputs(
 ) -> tuple[list[EncodedInput], list[str]]:
     """Read and encode one or two inputs under common settings. Also returns notes of what was done."""
     inputs = load_all(values, names[: len(values)], options.reading, budget)
-    plans, notes = plan_all(inputs, options, budget)
+    agreement, resolvers = agree_on(inputs, options, budget)
+    recipes = [
+        recipe_for(found, agreement, resolvers[side], options.for_side("crop", side))
+        for side, found in enumerate(inputs)
+    ]
     sides = []
-    for index, (found, plan) in enumerate(zip(inputs, plans, strict=True)):
+    for index, (found, recipe) in enumerate(zip(inputs, recipes, strict=True)):
         given = options.for_side("colours", index)
         colours = None if given is None else colours_of(given)
-        sides.append(EncodedInput.make(found, plan, budget, colours=colours, rename=options.rename, hide=options.hide))
-    return sides, notes
+        sides.append(
+            EncodedInput.make(found, recipe, budget, colours=colours, rename=options.rename, hide=options.hide)
+        )
+    return sides, agreement.notes

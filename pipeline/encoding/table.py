@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,10 @@ from ...devices.store.reader import read_feedback
 from ...models.cells import HIGH, SYMBOLS
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, replacing
-from ...models.sessions import Session
 from ..config.spans import END_SUFFIX, Cues, phase_ends
 from ..focus.spectra import Fault, Floats
 from ..inputs.parts import cues_of
-from .recipe import EncodingPlan
+from .encoded import Encoded
 from .signal import TABLE_BANDS, Signal
 
 if TYPE_CHECKING:
@@ -30,42 +29,18 @@ TEXTS = ("path", "subject", "arm", "cell", "phase", "rejected", "inhibited")
 _OF_FEEDBACK = ("feedback", "rewarded", "threshold")
 
 
-class Encoded(Protocol):
-    """An `Encoding`, which offers its table through this module."""
-
-    @property
-    def session(self) -> Session: ...
-
-    @property
-    def recipe(self) -> EncodingPlan: ...
-
-    @property
-    def focus(self) -> Floats: ...
-
-    @property
-    def signal(self) -> Signal | None: ...
-
-    @property
-    def source(self) -> Recording | None: ...
-
-
-def arm_of(shown: dict[str, Any] | None, unblind: bool) -> str | None:
-    """Real or sham; ``blinded`` until that is asked for; or None outside a controlled study."""
-    return "blinded" if shown and shown.get("blinded") and not unblind else (shown or {}).get("arm")
-
-
 def window_columns(session: Encoded, unblind: bool = False, with_feedback: bool = True) -> Columns:
     """Missing numbers are NaN, and missing text is empty. Ready-made cells and scores have a row per cell."""
-    signal, source, start_s = session.signal, session.source, (session.recipe.crop or (0.0,))[0]
-    cells, step_s = session.session.cells, session.session.step_s
+    signal, recording, start_s = session.signal, session.recording, session.start_s
+    cells, step_s = session.cells, session.step_s
     hop_s = signal.hop_s if signal else step_s
     per_cell = round(step_s / hop_s)
     count = min(len(signal.faults), per_cell * len(cells)) if signal else len(cells)
     seconds, cell_of = np.arange(count) * hop_s, np.arange(count) // per_cell
     middles = start_s + seconds + (session.recipe.settings.window if signal else hop_s) / 2
-    cues = cues_of(source) if source else [(start_s + time, name) for time, name in session.session.cues]
-    phase, training = _phases(middles, source, cues)
-    is_readable = with_feedback and source and source.shown and arm_of(source.shown, unblind) != "blinded"
+    cues = cues_of(recording) if recording else [(start_s + time, name) for time, name in session.cues]
+    phase, training = _phases(middles, recording, cues)
+    is_readable = with_feedback and recording and recording.shown and (unblind or not recording.shown.blinded)
     return {
         "seconds": np.round(seconds, 6),
         "session_seconds": np.round(start_s + seconds, 6),
@@ -74,16 +49,16 @@ def window_columns(session: Encoded, unblind: bool = False, with_feedback: bool 
         "phase": phase,
         "training": training,
         **{name: column[:count] for name, column in _of_signal(signal, count).items()},
-        **_of_feedback(source if is_readable else None, start_s + seconds + session.recipe.settings.window, hop_s),
+        **_of_feedback(recording if is_readable else None, start_s + seconds + session.recipe.settings.window, hop_s),
     }
 
 
-def _phases(times: Floats, source: Recording | None, cues: Cues) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+def _phases(times: Floats, recording: Recording | None, cues: Cues) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The protocol's phases or, without those, the markers'. Only a protocol can say that a phase gave no feedback."""
-    if source and source.shown and (phases := source.shown["phases"]):
-        at = np.searchsorted([phase["position"] / source.sfreq for phase in phases], times, "right") - 1
-        names, training = (np.array([phase[key] for phase in phases])[at] for key in ("name", "feedback"))
-        if source.shown.get("protocol"):
+    if recording and recording.shown and (phases := recording.shown.phases):
+        at = np.searchsorted([phase.position / recording.sfreq for phase in phases], times, "right") - 1
+        names, training = (np.array([getattr(phase, key) for phase in phases])[at] for key in ("name", "feedback"))
+        if recording.shown.protocol:
             return names, training
     names = np.full(len(times), "", object)
     for (start, name), end in zip(cues, phase_ends(cues), strict=True):
@@ -109,12 +84,12 @@ def _of_signal(signal: Signal | None, count: int) -> Columns:
     }
 
 
-def _of_feedback(source: Recording | None, ends_s: Floats, hop_s: float) -> Columns:
+def _of_feedback(recording: Recording | None, ends_s: Floats, hop_s: float) -> Columns:
     """The means of what was shown in the hop up to each window's end."""
-    if source is None:
+    if recording is None:
         return dict.fromkeys(_OF_FEEDBACK, np.full(len(ends_s), np.nan))
-    shown = read_feedback(Path(source.name))
-    last, first = (np.searchsorted(shown.position, (ends_s - back) * source.sfreq + 0.5) for back in (0, hop_s))
+    shown = read_feedback(Path(recording.name))
+    last, first = (np.searchsorted(shown.position, (ends_s - back) * recording.sfreq + 0.5) for back in (0, hop_s))
 
     def means(values: Floats) -> Floats:
         known = np.isfinite(values) & shown.is_on

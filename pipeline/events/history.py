@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ...models.cells import NOTHING, SYMBOLS, Cells, to_text, usable_share
-from ...models.sessions.shares import shares
+from ...models.cells import NOTHING, SYMBOLS, Cells, commonest, shares, to_text, usable_share
 from ..focus.decoders.coupling import known_mean
-from ..report.markup import commonest
 
 _BINS = 300
 _MOST_MARKERS = 5000

@@ -6,7 +6,7 @@ import re
 import socket
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from ...devices.boards.lsl import OUR_PREFIX, pylsl
 from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Samples
 from ...models.errors import NeurobisimError
-from .view import Listener
+from ..config.options import Options
+from .view import Listener, LiveView
 
 _BUFFER_S = 30
 _LAST_SAMPLES_S = 0.3
@@ -103,3 +104,28 @@ class Outlets:
         if any(outlet.have_consumers() for outlet in self._outlets.values()):
             time.sleep(_LAST_SAMPLES_S)
         self._outlets = {}
+
+
+class Senders:
+    """All that the options ask to be sent. The address is checked at once, and nothing is opened until `opened`."""
+
+    def __init__(self, options: Options, info: StreamInfo) -> None:
+        self._options, self._info = options, info
+        self._osc = None if options["osc"] is None else osc_address(options["osc"])
+        self._outlets: Outlets | None = None
+
+    @contextmanager
+    def opened(self, view: LiveView, now_s: Callable[[], float]) -> Iterator[None]:
+        options = self._options
+        with ExitStack() as stack:
+            if self._osc:
+                stack.enter_context(view.listening(stack.enter_context(osc_sender(*self._osc))))
+            if kind := options["outlets"]:
+                self._outlets = Outlets(self._info, options["feedback_hz"], kind == "eeg", options["network"], now_s)
+                stack.callback(self._outlets.close)
+                stack.enter_context(view.listening(self._outlets))
+            yield
+
+    def send_eeg(self, rows: Samples, first: int) -> None:
+        if self._outlets:
+            self._outlets.send_eeg(rows, first)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...models.cells import NOTHING, SYMBOLS, WORDS
-from ..config.metrics import MUSCLE
+from ..focus.inhibits import MUSCLE
 from ..focus.spectra import Fault
 
 Listener = Callable[[dict[str, Any]], None]

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..config.metrics import MUSCLE
-from ..config.settings import Settings
 from .bands import Band
 from .decoders.coupling import as_json, known_mean
 from .decoders.decoder import Fit, centre_and_spread
 from .spectra import Fault, Floats, Spectra
 
+MUSCLE = "muscle"
+"""The inhibit that rejects a window, where a band only keeps it from being `+`."""
 MUSCLE_BAND = (32.0, 44.0)
 """Above beta and below the mains."""
 MUSCLE_IN_ALL, MUSCLE_IN_ONE = (3.0, 2.0), (4.0, 4.0)
@@ -52,9 +53,9 @@ def withheld(focus: Floats, inhibited: NDArray[np.str_]) -> Floats:
 
 
 class Inhibits:
-    def __init__(self, settings: Settings, fits: Mapping[str, Fit]) -> None:
-        self._fits = {name: fits[PREFIX + name] for name in settings.inhibit if PREFIX + name in fits}
-        self._lacks_rest = MUSCLE in settings.inhibit and MUSCLE not in self._fits
+    def __init__(self, names: Collection[str], fits: Mapping[str, Fit]) -> None:
+        self._fits = {name: fits[PREFIX + name] for name in names if PREFIX + name in fits}
+        self._lacks_rest = MUSCLE in names and MUSCLE not in self._fits
 
     def _rises(self, spectra: Spectra, name: str) -> tuple[Floats, Floats]:
         """Of log power over rest: for each channel, and for their mean."""
@@ -79,7 +80,7 @@ class Inhibits:
         if not tense.any():
             return spectra
         faults = np.where(tense[:, None] & spectra.usable, Fault.MUSCLE, spectra.faults).astype(np.uint8)
-        return Spectra(spectra.freqs, np.where(tense[:, None, None], 0, spectra.values), faults)
+        return replace(spectra, values=np.where(tense[:, None, None], 0, spectra.values), faults=faults)
 
     def exceeded(self, spectra: Spectra) -> NDArray[np.str_]:
         """For each window, the name of the first band that is too high, or nothing."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ...models.errors import NeurobisimError
-from ..config.metrics import MUSCLE
-from ..config.settings import Settings
 from .bands import Band
-from .decoders.registry import metric_class
+from .decoders.registry import decoder_class, needs_target
+from .inhibits import MUSCLE
+from .settings import Settings
 from .spectra import Spectra
 
 MIN_BASELINE_S = 30.0
@@ -16,9 +16,14 @@ MIN_BASELINE_S = 30.0
 
 def needs_baseline(settings: Settings) -> str | None:
     """The setting that cannot work without a baseline, if there is one."""
-    needy = [f"the metric {name}" for name in settings.metric if metric_class(name).needs_baseline]
+    needy = [f"the metric {name}" for name in settings.metric if decoder_class(name).needs_baseline]
     needy += [f"--inhibit {name}" for name in settings.inhibit if name != MUSCLE]
     return next(iter(needy), "--scale personal" if settings.scale == "personal" else None)
+
+
+def aimed_metric(settings: Settings) -> str | None:
+    """The first metric that needs a target, if there is one."""
+    return next(filter(needs_target, settings.metric), None)
 
 
 def missing_baseline(source: str, what: str) -> NeurobisimError:
@@ -31,7 +36,7 @@ def missing_baseline(source: str, what: str) -> NeurobisimError:
 
 def needed_bands(settings: Settings) -> list[tuple[str, tuple[float, float]]]:
     """Each band, after what needs it."""
-    bands = [(f"the metric {name}", band) for name in settings.metric for band in metric_class(name).bands]
+    bands = [(f"the metric {name}", band) for name in settings.metric for band in decoder_class(name).bands]
     return bands + [(f"--inhibit {name}", Band.parse(name).at(0)) for name in settings.inhibit if name != MUSCLE]
 
 

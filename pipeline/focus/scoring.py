@@ -9,20 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...models.cells import Cells, merge, quantize
-from ..config.settings import Settings
 from .calibration import Calibration
-from .decoders.decoder import first_column
-from .decoders.latch import NUDGE, Latch, LatchedMetric
-from .decoders.registry import metric_class
+from .decoders.decoder import Decoder
+from .decoders.registry import decoder_class
 from .inhibits import Inhibits, withheld
+from .settings import Settings
 from .spectra import Floats, Spectra
 
 _VALUES_PER_SORT = 4_000_000
 
 
-def is_latched(settings: Settings) -> bool:
+def glides(settings: Settings) -> bool:
     """Whether cells wait for evidence to build, so that feedback has to run ahead of them."""
-    return any(issubclass(metric_class(name), LatchedMetric) for name in settings.metric)
+    return any(decoder_class(name).glides for name in settings.metric)
 
 
 def _median(values: Floats) -> Floats:
@@ -41,7 +40,7 @@ class Scored:
     feature: Floats
     inhibited: NDArray[np.str_]
     evidence: dict[int, Floats]
-    """By the column of each latched metric."""
+    """By the column of each decoder that gives some."""
 
     @classmethod
     def joined(cls, parts: Sequence[Scored]) -> Scored:
@@ -52,55 +51,37 @@ class Scored:
         return cls(focus, feature, inhibited, evidence)
 
 
+def decoders_for(settings: Settings, calibration: Calibration | None) -> list[Decoder]:
+    fits = calibration.fits if calibration else {}
+    return [decoder_class(name)(settings, fits.get(name)) for name in settings.metric]
+
+
 class Scorer:
     """Focus per window, a column per metric."""
 
     def __init__(self, settings: Settings, calibration: Calibration | None) -> None:
-        fits = calibration.fits if calibration else {}
-        self._metrics = [metric_class(name)(settings, fits.get(name)) for name in settings.metric]
-        self._past: list[Floats | None] = [None] * len(self._metrics)
-        self.latched = {at: metric for at, metric in enumerate(self._metrics) if isinstance(metric, LatchedMetric)}
-        self._latches = {at: Latch(settings.hop_s) for at in self.latched}
-        self.inhibits = Inhibits(settings, fits)
-
-    def _after_past(self, at: int, features: Floats) -> Floats:
-        return features if (past := self._past[at]) is None else np.concatenate([past, features])
+        self._decoders = decoders_for(settings, calibration)
+        self.inhibits = Inhibits(settings.inhibit, calibration.fits if calibration else {})
 
     def feed(self, spectra: Spectra) -> Scored:
         """Of spectra that `Inhibits.screened` has seen."""
-        columns, evidence, count = [], {}, len(spectra.faults)
-        own = [metric.features(spectra) for metric in self._metrics]
-        for at, metric in enumerate(self._metrics):
-            features = self._after_past(at, own[at])
-            if at in self.latched:
-                evidence[at] = self.latched[at].evidence(features)[-count:]
-            columns.append(self._latches[at].feed(evidence[at]) if at in evidence else metric.focus(features)[-count:])
-            if metric.memory:
-                self._past[at] = features[-metric.memory :]
-        inhibited = self.inhibits.exceeded(spectra)
-        return Scored(withheld(np.column_stack(columns), inhibited), first_column(own[0]).copy(), inhibited, evidence)
+        decoded, inhibited = [decoder.decode(spectra) for decoder in self._decoders], self.inhibits.exceeded(spectra)
+        evidence = {at: one.evidence for at, one in enumerate(decoded) if one.evidence is not None}
+        focus = withheld(np.column_stack([one.focus for one in decoded]), inhibited)
+        return Scored(focus, decoded[0].feature, inhibited, evidence)
 
     def glance(self, spectra: Spectra) -> Floats:
-        """Focus for feedback, from windows that overlap the others and leave no trace."""
-        columns = []
-        for at, metric in enumerate(self._metrics):
-            features = metric.features(spectra)
-            if isinstance(metric, LatchedMetric):
-                columns.append(metric.prompt_focus(features))
-            elif metric.memory:
-                columns.append(np.array([metric.focus(self._after_past(at, row[None]))[-1] for row in features]))
-            else:
-                columns.append(metric.focus(features))
-        return np.column_stack(columns)
+        return np.column_stack([decoder.glance(spectra) for decoder in self._decoders])
 
     def review(self, whole: Scored) -> tuple[str | None, list[Floats]]:
-        """Why a session cannot be judged, if so; and its focus had the thresholds lain a little to either side."""
-        nudged = {nudge: whole.focus.copy() for nudge in (NUDGE, -NUDGE) if self.latched}
-        for at, metric in self.latched.items():
-            for nudge, other in nudged.items():
-                other[:, at] = Latch(metric.settings.hop_s, nudge).feed(whole.evidence[at])
-        doubts = (metric.doubt(whole.evidence[at]) for at, metric in self.latched.items())
-        return next(filter(None, doubts), None), [withheld(focus, whole.inhibited) for focus in nudged.values()]
+        """As `Decoder.review`, for all of them."""
+        doubt, nudged = None, dict[int, Floats]()
+        for at, evidence in whole.evidence.items():
+            own, others = self._decoders[at].review(evidence)
+            doubt = doubt or own
+            for side, other in enumerate(others):
+                nudged.setdefault(side, whole.focus.copy())[:, at] = other
+        return doubt, [withheld(focus, whole.inhibited) for focus in nudged.values()]
 
 
 class Pooler:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
 from typing import Any
@@ -40,7 +40,7 @@ class Fault(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Spectra:
-    """A batch of windows, as a metric gets them.
+    """A batch of windows, as a decoder gets them.
 
     ``values`` is complex, (windows, channels, frequencies), and zero where ``faults`` has a fault. Twice its squared
     size is the density in microvolts squared per hertz.
@@ -49,11 +49,14 @@ class Spectra:
     freqs: Floats
     values: NDArray[np.complex128]
     faults: NDArray[np.uint8]
+    samples: Floats | None = None
+    """For a decoder that asks: (windows, channels, samples) in microvolts, detrended, and zero at a fault."""
 
     @classmethod
     def joined(cls, parts: Sequence[Spectra]) -> Spectra:
         values, faults = np.concatenate([p.values for p in parts]), np.concatenate([p.faults for p in parts])
-        return cls(parts[0].freqs, values, faults)
+        samples = [part.samples for part in parts if part.samples is not None]
+        return cls(parts[0].freqs, values, faults, np.concatenate(samples) if samples else None)
 
     @property
     def usable(self) -> NDArray[np.bool_]:
@@ -63,7 +66,7 @@ class Spectra:
         """With the faults of another signal too, as far as that has windows."""
         both = self.faults.copy()
         both[: len(faults)] = np.where(faults, faults, both[: len(faults)])
-        return Spectra(self.freqs, self.values * (both == Fault.NONE)[..., None], both)
+        return replace(self, values=self.values * (both == Fault.NONE)[..., None], faults=both)
 
     def within(self, band: tuple[float, float]) -> NDArray[np.complex128]:
         """The values in a band, edges included."""
@@ -128,6 +131,7 @@ def analyse(
     max_ptp: float,
     top_hz: float,
     reference: Rereference | None = None,
+    keeps_samples: bool = False,
 ) -> Spectra:
     """``windows`` is (windows, channels, samples) in microvolts, and ``lost`` is (windows, samples)."""
     n = windows.shape[-1]
@@ -138,6 +142,7 @@ def analyse(
     counts = lost.sum(axis=1)
     whole = slice(None) if counts.max(initial=0) <= MAX_LOST_SAMPLES else counts <= MAX_LOST_SAMPLES
     signal = np.array(windows[whole], np.float64, order="C")
+    samples = np.zeros((*shape, n)) if keeps_samples else None
     if len(signal):
         from mne.time_frequency import psd_array_welch
 
@@ -160,7 +165,9 @@ def analyse(
             verbose="error",
         )
         values[whole] = spectrum[..., 0]
-    return Spectra(freqs, values, faults)
+        if samples is not None:
+            samples[whole] = signal
+    return Spectra(freqs, values, faults, samples)
 
 
 def _rereferenced(

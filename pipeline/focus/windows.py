@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from ...devices.recording import Recording, Samples
 from ...models.errors import NeurobisimError
-from ..config.settings import AVERAGE, Settings
+from .decoders.registry import decoder_class
 from .needs import needed_bands
+from .settings import AVERAGE, Settings
 from .spectra import Rereference, Spectra, analyse
 
 TOP_HZ = 45.0
@@ -34,6 +35,7 @@ class WindowCutter:
         self._columns = list(dict.fromkeys([*columns, *against]))
         places, needs_all = [self._columns.index(column) for column in against], settings.rereference != AVERAGE
         self._reference = Rereference(len(columns), places, needs_all) if against else None
+        self._keeps_samples = any(decoder_class(name).sees_samples for name in settings.metric)
         self._top_hz = max(TOP_HZ, settings.band[1], *(high for _, (_, high) in needed_bands(settings)))
         self.size, self.hop = round(settings.window * sfreq), max(1, round(settings.hop_s * sfreq))
         low, high = settings.band
@@ -65,7 +67,8 @@ class WindowCutter:
         view = np.lib.stride_tricks.sliding_window_view
         windows = view(self._rows[start:], self.size, axis=0)[:: self.hop]
         lost = view(self._lost[start:], self.size)[:: self.hop]
-        return analyse(windows, lost, self._sfreq, self._rails, self._settings.max_ptp, self._top_hz, self._reference)
+        limits = (self._rails, self._settings.max_ptp, self._top_hz)
+        return analyse(windows, lost, self._sfreq, *limits, self._reference, self._keeps_samples)
 
     def over(self, recording: Recording, start: int, stop: int) -> Iterator[Spectra]:
         """Feed the positions ``start:stop`` of a recording."""

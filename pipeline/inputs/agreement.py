@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ...models.errors import NeurobisimError
-from ..config.metrics import MUSCLE, TOWARD
 from ..config.options import Options
-from ..config.settings import SETTINGS, Settings, cell_settings
-from ..focus.needs import empty_band, needs_baseline
+from ..config.settings import DEFAULTS, SETTINGS, cell_settings, stored_settings
+from ..focus.decoders.registry import DECODERS, REST_ONLY, WITH_TARGET, needs_target
+from ..focus.inhibits import MUSCLE
+from ..focus.needs import aimed_metric, empty_band, needs_baseline
+from ..focus.settings import Settings
 from .channels import Header, common_channels
 
 
@@ -33,7 +35,7 @@ def agree(
     )
     notes += more + _empty_bands([h for h in (*sessions, *baselines) if isinstance(h, Header)], settings, asked)
     covered = [bool(given) or header.has_baseline for header, given in zip(sessions, baselines, strict=True)]
-    if TOWARD in settings.metric and any(t and not has_rest for t, has_rest in zip(targets, covered, strict=True)):
+    if aimed_metric(settings) and any(t and not has_rest for t, has_rest in zip(targets, covered, strict=True)):
         notes.append(
             "A session without a baseline is measured from the rest in the calibration. That suits the same sitting "
             "only: for another, give its own rest as the baseline."
@@ -59,33 +61,42 @@ def _empty_bands(headers: Sequence[Header], settings: Settings, asked: dict[str,
     return []
 
 
+def _first_served(choices: Sequence[str], calibrations: Iterable[Collection[str]]) -> str:
+    """Each calibration is given by the metrics that it serves. One that serves none of the choices has no say."""
+    known = [metrics for metrics in calibrations if set(choices) & set(metrics)]
+    return next((name for name in choices if all(name in metrics for metrics in known)), choices[0])
+
+
 def _with_metric(
     sessions: Sequence[Header], baselines: Sequence[Header | bool], targets: Sequence[Header | bool], options: Options
 ) -> tuple[dict[str, Any], list[str]]:
     """The settings that were asked for. Where they name no metric, a target or the preset `state` chooses one."""
-    asked = options.settings
+    asked, notes = options.settings, []
     if "metric" in options.given:
-        unused = any(targets) and TOWARD not in asked["metric"]
-        return asked, [f"Only --metric {TOWARD} uses a target, so this one has no effect."] * unused
-    if any(targets):
-        return asked | {"metric": (TOWARD,)}, []
-    if options.preset != "state" or not sessions:
+        if any(targets) and not any(map(needs_target, asked["metric"])):
+            notes.append(
+                f"Only --metric {' or '.join(filter(needs_target, DECODERS))} uses a target, so this one has no effect."
+            )
+        return asked, notes
+    if not any(targets) and (options.preset != "state" or not sessions):
         return asked, []
-    given = [rest.metrics if isinstance(rest, Header) else () for rest in baselines]
-    aimed = [TOWARD in (*session.metrics, *own) for session, own in zip(sessions, given, strict=True)]
-    if all(aimed):
-        return asked | {"metric": (TOWARD,)}, []
-    notes = [f"{sessions[aimed.index(False)].name} has no target, so no input uses its own."] * any(aimed)
+    rests, aims = ([one.metrics if isinstance(one, Header) else () for one in given] for given in (baselines, targets))
+    zeros = [own if rest else session.metrics for session, rest, own in zip(sessions, baselines, rests, strict=True)]
+    axes = [
+        aim if target else own if any(map(needs_target, own)) else session.metrics
+        for session, target, aim, own in zip(sessions, targets, aims, rests, strict=True)
+    ]
+    without = [session.name for session, own in zip(sessions, axes, strict=True) if not any(map(needs_target, own))]
+    if any(targets) or not without:
+        return asked | {"metric": (_first_served((*WITH_TARGET, *filter(needs_target, DECODERS)), axes),)}, []
+    if len(without) < len(sessions):
+        notes.append(f"{without[0]} has no target, so no input uses its own.")
     notes.append(
         "With rest alone, any departure from it is `+`, even a refitted headset. A --target gives a surer answer."
     )
-    in_use = [own if rest else session.metrics for session, rest, own in zip(sessions, baselines, given, strict=True)]
-    if any("shift" in metrics and asked["metric"][0] not in metrics for metrics in in_use):
-        return asked | {"metric": ("shift",)}, [
-            *notes,
-            "A stored calibration is for the metric shift, so that is used.",
-        ]
-    return asked, notes
+    if (metric := _first_served(REST_ONLY, zeros)) != REST_ONLY[0]:
+        notes.append(f"A stored calibration is for the metric {metric}, so that is used.")
+    return asked | {"metric": (metric,)}, notes
 
 
 def _common_settings(
@@ -94,7 +105,7 @@ def _common_settings(
     """What was asked for, over what the saved sessions agree on, over the defaults."""
     notes, values = [], {}
     saved = [header for header in sessions if header.stored and not options.preset]
-    stored = [Settings.stored((header.stored or {}).get("settings", {}), header.name) for header in saved]
+    stored = [stored_settings(header.stored.settings, header.name) for header in saved if header.stored]
     for option in (SETTINGS[name] for name in cell_settings() if stored and name not in asked):
         kinds = {getattr(settings, option.name) for settings in stored}
         if option.name == "inhibit":  # a session without a baseline could have none
@@ -105,7 +116,7 @@ def _common_settings(
             values[option.name] = value
             if len(stored) < len(sessions) and value != (MUSCLE,):
                 notes.append(f"The stored {option.flag} of the saved session is used for all.")
-    settings = Settings(**values | asked)
+    settings = DEFAULTS.but(**values | asked)
     if len(rates := sorted({header.sfreq for header in (*sessions, *baselines) if header.sfreq})) > 1:
         listing = " and ".join(f"{rate:g}" for rate in rates)
         notes.append(

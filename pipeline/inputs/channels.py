@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from ...devices.boards.stream import StreamInfo
 from ...devices.channels import channel_key
+from ...devices.recording import Recording
+from ...devices.stored import Stored
 from ...models.errors import NeurobisimError
-from ..config.settings import ALL_CHANNELS, AVERAGE, Settings
-from ..focus.calibration import metrics_served
+from ...models.words import some
+from ..focus.calibration import Calibration, metrics_served
+from ..focus.decoders.registry import needs_target
+from ..focus.settings import ALL_CHANNELS, AVERAGE, Settings
 from ..focus.windows import WindowCutter
 
 
@@ -21,17 +25,21 @@ class Header:
     channels: tuple[str, ...]
     named: bool
     sfreq: float | None = None
-    stored: dict[str, Any] | None = None
-    metrics: Sequence[str] = ()
+    stored: Stored | None = None
+    metrics: tuple[str, ...] = ()
     """Those that the calibration serves, if it is one or stores one."""
 
     @classmethod
-    def of(cls, source: Any, name: str) -> Header:
-        stored = getattr(source, "stored", None)
-        calibration = (stored or {}).get("calibration")
-        fits = calibration.get("fits") if isinstance(calibration, dict) else getattr(source, "fits", None)
+    def of(cls, source: Recording | StreamInfo | Calibration | Header, name: str = "") -> Header:
+        if isinstance(source, Header):
+            return source
+        if isinstance(source, Calibration):
+            return cls(name, source.channels, source.named, metrics=metrics_served(source.fits))
+        if isinstance(source, StreamInfo):
+            return cls(name, source.channels, source.named, source.sfreq)
+        fits = ((source.stored and source.stored.calibration) or {}).get("fits")
         metrics = metrics_served(fits) if isinstance(fits, dict) else ()
-        return cls(name, source.channels, source.named, getattr(source, "sfreq", None), stored, metrics)
+        return cls(name or source.name, source.channels, source.named, source.sfreq, source.stored, metrics)
 
     @property
     def keys(self) -> frozenset[str]:
@@ -40,11 +48,15 @@ class Header:
     @property
     def is_unscored(self) -> bool:
         """Whether it is a saved session that ended before its first cell."""
-        return (self.stored or {}).get("scored") is False
+        return bool(self.stored and not self.stored.scored)
 
     @property
     def has_baseline(self) -> bool:
-        return bool(self.stored and (self.stored.get("calibration") or self.stored.get("baseline")))
+        return bool(self.stored and self.stored.has_baseline)
+
+    @property
+    def has_target(self) -> bool:
+        return any(map(needs_target, self.metrics))
 
 
 def matched_by_position(headers: Sequence[Header]) -> bool:
@@ -59,7 +71,7 @@ def common_channels(headers: Sequence[Header]) -> tuple[tuple[str, ...] | None, 
         return ALL_CHANNELS, ["Not every input names its electrodes, so channels are matched by position."]
     shared = frozenset.intersection(*kinds)
     if not shared:
-        listing = "; ".join(f"{h.name} has {', '.join(h.channels[:8])}" for h in {h.keys: h for h in headers}.values())
+        listing = "; ".join(f"{h.name} has {some(h.channels)}" for h in {h.keys: h for h in headers}.values())
         raise NeurobisimError(f"the inputs share no channel ({listing}). Pass --channels all to use each one's own.")
     channels = tuple(sorted((name for name in headers[0].channels if channel_key(name) in shared), key=channel_key))
     assumed = "" if all(header.named for header in headers) else " Some of those names are only assumed."
@@ -81,10 +93,10 @@ def columns_of(header: Header, settings: Settings, like: Sequence[str] | None = 
     return ordered if sorted(ordered) == sorted(columns) else columns
 
 
-def cutter_for(source: Any, name: str, settings: Settings, columns: Sequence[int]) -> WindowCutter:
+def cutter_for(source: Recording | StreamInfo, name: str, settings: Settings, columns: Sequence[int]) -> WindowCutter:
     """For a recording or a stream. A new reference is made of its channels, used or not."""
     header, against = Header.of(source, name), settings.rereference
-    others = columns_of(header, Settings(channels=None if against == AVERAGE else against)) if against else []
+    others = columns_of(header, settings.but(channels=None if against == AVERAGE else against)) if against else []
     if len(others) == 1 and list(columns) == others:
         raise NeurobisimError(f"{name}: --rereference leaves nothing of its one channel. Name another.")
     return WindowCutter(settings, source.sfreq, source.rails, columns, others)

@@ -78,9 +78,9 @@ def output_of(returned: Any, raw: Any, before: Input, name: str, reading: ReadOp
 
         values = returned if returned.shape == shape else returned.T
         returned = mne.io.RawArray(values, raw.info, raw.first_samp, verbose="error")
-        notes, shift = raw.annotations, 0 if raw.annotations.orig_time else raw.first_time
+        notes, offset = raw.annotations, 0 if raw.annotations.orig_time else raw.first_time
         returned.set_annotations(
-            mne.Annotations(notes.onset - shift, notes.duration, notes.description, notes.orig_time)
+            mne.Annotations(notes.onset - offset, notes.duration, notes.description, notes.orig_time)
         )
     elif isinstance(returned, np.ndarray) and raw.n_times not in returned.shape:
         raise NeurobisimError(

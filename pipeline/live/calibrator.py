@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
+from ...devices.recording import Recording
 from ...models.errors import NeurobisimError
-from ..calibrating.given import Baseline
-from ..calibrating.resolver import Target, aimed_calibration, missing_target
-from ..calibrating.stretch import Windows
-from ..config.metrics import TOWARD
-from ..config.settings import Settings
-from ..focus.calibration import Calibration
-from ..focus.decoders.registry import metric_class
+from ..calibrating.given import Given
+from ..calibrating.resolver import Resolver
+from ..calibrating.stretch import Stretch
+from ..focus.decoders.separation import Separation
+from ..focus.needs import aimed_metric
+from ..focus.scoring import decoders_for
+from ..focus.settings import Settings
 from ..inputs.channels import Header
 from ..training.protocol import BASELINE, TARGET
 
@@ -21,59 +23,52 @@ class Calibrator:
     """``awaited`` has the roles of the phases still to come. ``calibration`` is whole once there are none."""
 
     def __init__(
-        self,
-        board: Header,
-        settings: Settings,
-        baseline: Baseline | None,
-        target: Target | None,
-        awaited: Collection[str],
-        keep_in: Path | None,
+        self, board: Header, settings: Settings, resolver: Resolver, awaited: Collection[str], keep_in: Path | None
     ) -> None:
         """Everything that was given is checked here, before anyone sits down."""
-        self._settings, self._keep_in, self.awaited = settings, keep_in, set(awaited)
-        self._windows: dict[str, Windows] = {}
-        self._earlier: Calibration | None = None
-        self.calibration: Calibration | None = None
-        if TOWARD not in settings.metric:
-            self.calibration = baseline.calibration(board, settings) if baseline else None
-        elif not awaited:
-            self.calibration = aimed_calibration(board, settings, baseline, target)
-        elif baseline:
-            self._windows[BASELINE] = baseline.stretch(board).windows(settings, BASELINE)
-        elif target and (target.rest or isinstance(target.source, Calibration)):
-            self._earlier = target.calibration(board, None, settings)
-        elif target:
-            self._windows[TARGET] = target.stretch(board).windows(settings, TARGET)
+        self._board, self._settings, self._resolver = board, settings, resolver
+        self._keep_in, self.awaited = keep_in, set(awaited)
+        self.calibration = None if awaited else resolver.calibration(board, settings)
+        if not awaited or not aimed_metric(settings):
+            return
+        if resolver.baseline:
+            resolver.baseline.stretch(board, BASELINE).windows(settings, BASELINE)
+        elif resolver.target and not resolver.target_has_rest:
+            resolver.target.stretch(board, TARGET).windows(settings, TARGET)
         elif TARGET not in awaited:
-            raise missing_target(board.name)
+            resolver.axis(board, settings)
 
-    def take(self, role: str, windows: Windows) -> None:
+    def take(self, role: str, phase: Recording) -> None:
         """A phase that is over. Raises, and still awaits it, if nothing can be learned."""
-        known = self._windows | {role: windows}
-        if BASELINE in known:
-            own = known[BASELINE].calibration(self._settings, self._settings.metric, known.get(TARGET))
-            self.calibration = own.aimed_like(self._earlier) if self._earlier else own
+        stretch, resolver = Stretch(phase), self._resolver
+        stretch.windows(self._settings, role)
+        resolver = (
+            replace(resolver, baseline=Given(stretch)) if role == BASELINE else replace(resolver, target=Given(stretch))
+        )
+        learn = resolver.calibration if self.awaited == {role} else resolver.zero
+        self.calibration, self._resolver = learn(self._board, self._settings), resolver
         self.awaited.remove(role)
-        self._windows = known if self.awaited else {}
+
+    @property
+    def _separation(self) -> Separation | None:
+        return self.calibration.separation_under(self._settings.metric) if self.calibration else None
 
     @property
     def is_misleading(self) -> bool:
         """Whether feedback would be noise, because rest and the target do not separate."""
-        found = self.calibration and TOWARD in self._settings.metric and self.calibration.separation
-        return bool(found and not found.separates)
+        return bool(self._separation and not self._separation.separates)
 
     def remarks(self) -> list[str]:
         """What the metrics say of a calibration that is whole."""
         if self.awaited or not self.calibration:
             return []
-        metrics = (metric_class(name)(self._settings, self.calibration.fits[name]) for name in self._settings.metric)
-        return [text for metric in metrics for text in metric.remarks()]
+        return [text for decoder in decoders_for(self._settings, self.calibration) for text in decoder.remarks()]
 
     def conclude(self) -> str | None:
         """Keep a new calibration under the person's name, and say what it found. None if it has no target."""
-        if not (self.calibration and self.calibration.separation and TOWARD in self._settings.metric):
+        if not (self.calibration and self._separation):
             return None
-        lines = str(self.calibration.separation).splitlines()
+        lines = str(self._separation).splitlines()
         if self.is_misleading:
             lines.append("Feedback stays off, as it would be noise. The EEG is still saved.")
         elif self._keep_in:

@@ -8,30 +8,29 @@ from pathlib import Path
 from typing import Any
 
 from ...devices.boards.stream import StreamInfo
-from ...devices.recording import Recording
-from ...models.budget import Budget, Undecided
+from ...models.budget import Budget
 from ...models.errors import NeurobisimError
-from ...models.lts import LTS
-from ..calibrating.given import Baseline, header_of
-from ..calibrating.resolver import Target
-from ..config.metrics import MUSCLE, TOWARD
+from ..calibrating.given import Given, header_of, names_a_span
+from ..calibrating.resolver import Resolver
 from ..config.options import Options
-from ..config.settings import Settings
 from ..config.spans import SpanRequest
-from ..encoding.recipe import plan_one
-from ..encoding.systems import EncodedInput, Source
+from ..encoding.recipe import recipe_for
+from ..encoding.systems import Source
 from ..focus.calibration import Calibration
-from ..focus.needs import MIN_BASELINE_S, missing_baseline, needs_baseline
-from ..inputs.agreement import agree
+from ..focus.decoders.registry import WITH_TARGET, needs_target
+from ..focus.inhibits import MUSCLE
+from ..focus.needs import MIN_BASELINE_S, aimed_metric, missing_baseline, needs_baseline
+from ..focus.settings import Settings
+from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import load
-from ..inputs.parts import rest_of
 from ..inputs.unused import no_effect, unused_settings
-from ..training.people import person_file
+from ..training.people import Person
 from ..training.protocol import BASELINE, TARGET, Phase, baseline_phase, has_role, marker_names, read_protocol
 from ..training.schedule import with_guided_target, with_role
 from .calibrator import Calibrator
 from .crop import crop_note
+from .reference import Reference
 
 STATE_BASELINE_S = 60.0
 _SHORTEST_AFTER_BASELINE_S = 10.0
@@ -39,130 +38,104 @@ _SHORTEST_AFTER_BASELINE_S = 10.0
 
 @dataclass(frozen=True)
 class Setup:
-    """``final_options`` make `compare` repeat the same choices."""
-
     settings: Settings
     calibrator: Calibrator
     crop: SpanRequest | None
     phases: list[Phase]
     ends_with_phases: bool
-    reference: LTS | None
-    final_options: dict[str, Any]
+    reference: Reference | None
     notes: list[str]
     is_self_centred: bool
     """Whether the baseline was asked for by times."""
-    reference_name: str
 
 
 def prepare(info: StreamInfo, options: Options, reference: Source | None, length_s: float) -> Setup:
     """``length_s`` is how long the session can last."""
-    budget, crop = Budget(), options["crop"]
-    notes = list(info.notes)
-    own, others_baseline = (
-        None if options[name] is None else Baseline.open(options[name], options.reading, budget)
-        for name in ("baseline", "reference_baseline")
-    )
-    phases = read_protocol(options["protocol"]) if options["protocol"] else []
-    is_self_centred = bool(own and own.span and own.span.is_by_times([(0.0, phase.name) for phase in phases]))
-    if own and own.span:
-        phases, own = with_role(phases, own.span, BASELINE, bool(phases)), None
+    notes, phases = list(info.notes), read_protocol(options["protocol"]) if options["protocol"] else []
     target, keep_in = _target(options, phases, notes)
-    other = load(reference, options.reading, budget, "the reference") if reference is not None else None
-    recording = other.eeg if other else None
-    if others_baseline is None and not (recording and Header.of(recording, "").has_baseline):
-        others_baseline = own
-    has_own_rest = bool(target and isinstance(target.source, Calibration))
-    if own is not None and (options["baseline_seconds"] or has_role(phases, BASELINE)):
+    own = Resolver.of(options["baseline"], target, options.reading, Budget())
+    span = own.baseline.span if own.baseline else None
+    is_self_centred = bool(span and span.is_by_times([(0.0, phase.name) for phase in phases]))
+    if span:
+        phases, own = with_role(phases, span, BASELINE, bool(phases)), replace(own, baseline=None)
+    found = load(reference, options.reading, Budget(), "the reference") if reference is not None else None
+    other = Header.of(found.eeg, found.name) if found and found.eeg else None
+    others_rest = Given.baseline(options["reference_baseline"], options.reading, Budget())
+    others_rest = others_rest or (None if other and other.has_baseline else own.baseline)
+    has_saved_rest = bool(own.target and isinstance(own.target.state, Calibration))
+    if own.baseline and (options["baseline_seconds"] or has_role(phases, BASELINE)):
         raise NeurobisimError("give either --baseline or a baseline phase, not both.")
-    if own is None and not has_role(phases, BASELINE):
+    if not own.baseline and not has_role(phases, BASELINE):
         if (seconds := options["baseline_seconds"]) is None:
-            is_aimed = bool(target or keep_in or has_role(phases, TARGET))
+            is_aimed = bool(own.target or keep_in or has_role(phases, TARGET))
             usual_s = STATE_BASELINE_S if is_aimed or options.preset == "state" else MIN_BASELINE_S
-            seconds = _default_baseline(usual_s, recording, bool(others_baseline or has_own_rest), length_s, notes)
+            seconds = _default_baseline(usual_s, other, bool(others_rest or has_saved_rest), length_s, notes)
         phases = [baseline_phase(seconds, is_guided=options["person"] is not None), *phases] if seconds else phases
-    if target and target.span:
-        phases, target = with_role(phases, target.span, TARGET, bool(options["protocol"])), None
-    elif keep_in and not target and not has_role(phases, TARGET):
+    if own.target and own.target.span:
+        phases, own = with_role(phases, own.target.span, TARGET, bool(options["protocol"])), replace(own, target=None)
+    elif keep_in and not own.target and not has_role(phases, TARGET):
         phases = with_guided_target(phases, STATE_BASELINE_S)
-    _check_target_phase(phases, target, length_s)
+    _check_target_phase(phases, own.target, length_s)
 
-    board = Header("the live session", info.channels, info.named, info.sfreq)
-    sides = [(board, header_of(own) or has_role(phases, BASELINE), header_of(target) or has_role(phases, TARGET))]
-    others_target = None if recording and TOWARD in Header.of(recording, "").metrics else target
-    if other and recording is not None:
-        sides.append((Header.of(recording, other.name), header_of(others_baseline), header_of(others_target)))
-        if sides[0][1] and not (others_baseline or sides[1][0].has_baseline or has_own_rest):
+    board = Header.of(info, "the live session")
+    rest = header_of(own.baseline) or has_role(phases, BASELINE)
+    sides = [(board, rest, header_of(own.target) or has_role(phases, TARGET))]
+    theirs = Resolver(others_rest) if other and other.has_target else replace(own, baseline=others_rest)
+    if other:
+        sides.append((other, header_of(theirs.baseline), header_of(theirs.target)))
+        if rest and not (others_rest or other.has_baseline or has_saved_rest):
             raise NeurobisimError(
                 f"{other.name}: has no baseline, so a calibrated session cannot be compared with it. "
                 "Give it one with --reference-baseline, or go without with --baseline-seconds 0."
             )
     sessions, baselines, targets = zip(*sides, strict=True)
-    agreement = agree(sessions, baselines, targets, options)
-    is_declined = options.given.get("inhibit") == () or (
-        recording is not None and recording.stored is not None and "inhibit" not in options.given
-    )
-    if not is_declined:  # a saved reference keeps its own rule, so that both sides have the same
-        inhibit = tuple(dict.fromkeys((*agreement.settings.inhibit, MUSCLE)))
-        agreement = replace(agreement, settings=agreement.settings.but(inhibit=inhibit))
-    settings, lts = agreement.settings, None
-    if not (baselines[0] or (has_own_rest and TOWARD in settings.metric)) and (needy := needs_baseline(settings)):
+    agreement = _with_muscle(agree(sessions, baselines, targets, options), options, other)
+    settings, compared = agreement.settings, None
+    if not (rest or (has_saved_rest and aimed_metric(settings))) and (needy := needs_baseline(settings)):
         raise missing_baseline("live", needy)
-    if TOWARD not in settings.metric:
+    if not aimed_metric(settings):
         phases = [replace(phase, role=None) if phase.role == TARGET else phase for phase in phases]
-    calibrator = Calibrator(board, settings, own, target, [phase.role for phase in phases if phase.role], keep_in)
-    final = {
-        **settings.to_json(),
-        **({} if baselines[0] else {"inhibit": ()}),
-        **options.reading.to_json(),
-        "preset": options.preset,
-    }
-    if other:
-        plan = plan_one(other, agreement, others_baseline, others_target, options["reference_crop"])
-        try:
-            lts = EncodedInput.make(other, plan, budget).lts()
-        except Undecided as reason:
-            raise NeurobisimError(f"the reference cannot be used: {reason}") from reason
-        final |= {
-            "baseline_b": plan.calibration and Baseline(plan.calibration, plan.is_self_centred),
-            "crop_b": plan.crop,
-        }
-    if note := crop_note(crop, [*(marker.name for marker in info.markers), *marker_names(phases)]):
+    calibrator = Calibrator(board, settings, own, [phase.role for phase in phases if phase.role], keep_in)
+    if note := crop_note(options["crop"], [*(marker.name for marker in info.markers), *marker_names(phases)]):
         notes.append(note)
-    if other is None:
+    if found and reference is not None:
+        final = (settings if rest else settings.but(inhibit=())).to_json() | options.reading.to_json()
+        recipe = recipe_for(found, agreement, theirs, options["reference_crop"])
+        compared = Reference.of(reference, found, recipe, final | {"preset": options.preset})
+    else:
         notes += no_effect(options, ("reference_baseline", "reference_crop"), "there is no --reference")
     notes += agreement.notes + unused_settings(options, settings)
     return Setup(
-        settings,
-        calibrator,
-        crop,
-        phases,
-        bool(options["protocol"]),
-        lts,
-        final,
-        notes,
-        is_self_centred,
-        Path(other.name).name if other else "",
+        settings, calibrator, options["crop"], phases, bool(options["protocol"]), compared, notes, is_self_centred
     )
 
 
-def _target(options: Options, phases: list[Phase], notes: list[str]) -> tuple[Target | None, Path | None]:
+def _with_muscle(agreement: Agreement, options: Options, reference: Header | None) -> Agreement:
+    """Unless that is declined. A saved reference keeps its own rule, so that both sides have the same."""
+    if options.given.get("inhibit") == () or (reference and reference.stored and "inhibit" not in options.given):
+        return agreement
+    inhibit = tuple(dict.fromkeys((*agreement.settings.inhibit, MUSCLE)))
+    return replace(agreement, settings=agreement.settings.but(inhibit=inhibit))
+
+
+def _target(options: Options, phases: list[Phase], notes: list[str]) -> tuple[Any, Path | None]:
     """What was given or is kept for the person, and where to keep what this session learns."""
-    given = None if options["target"] is None else Target.open(options["target"], options.reading, Budget())
-    if options["person"] is None or TOWARD not in options.given.get("metric", (TOWARD,)):
+    given = options["target"]
+    if options["person"] is None or not any(map(needs_target, options.given.get("metric", WITH_TARGET))):
         return given, None
     if (options["sham"] or options["reward_rate"]) and not (options.preset == "state" or has_role(phases, TARGET)):
         return given, None  # the name is there for the arm or the threshold
-    file = person_file(options["person"])
-    if has_role(phases, TARGET) or (given and given.span) or not file.exists():
+    file = Person(options["person"]).calibration_file()
+    if has_role(phases, TARGET) or names_a_span(given) or not file.exists():
         return given, file
-    if given:
+    if given is not None:
         notes.append(f"--target serves this session only, and {file} stays as it is.")
         return given, None
     notes.append(f"The target of {options['person']} comes from {file}. Delete that file to calibrate anew.")
-    return Target.open(file, options.reading, Budget()), None
+    return file, None
 
 
-def _check_target_phase(phases: list[Phase], target: Target | None, length_s: float) -> None:
+def _check_target_phase(phases: list[Phase], target: Given | None, length_s: float) -> None:
     if not has_role(phases, TARGET):
         return
     if target:
@@ -173,13 +146,13 @@ def _check_target_phase(phases: list[Phase], target: Target | None, length_s: fl
 
 
 def _default_baseline(
-    seconds: float, reference: Recording | None, is_calibrated: bool, length_s: float, notes: list[str]
+    seconds: float, reference: Header | None, is_calibrated: bool, length_s: float, notes: list[str]
 ) -> float:
     """As long as the reference's own, and none if that has none or the session would be little else."""
-    if reference is not None and not (is_calibrated or Header.of(reference, "").has_baseline):
+    if reference is not None and not (is_calibrated or reference.has_baseline):
         notes.append("The reference has no baseline, so this session takes none and focus is uncalibrated.")
         return 0.0
-    if reference is not None and (rest := rest_of(reference)):
+    if reference and reference.stored and (rest := reference.stored.baseline):
         seconds = (rest[1] or math.inf) - rest[0]
     if length_s < seconds + _SHORTEST_AFTER_BASELINE_S:
         notes.append(f"The session is too short for a baseline of {seconds:g} s, so it takes none.")

@@ -5,45 +5,38 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...devices.boards.stream import StreamInfo
-from ...devices.recording import Marker, Samples
+from ...devices.recording import Marker, Recording, Samples, gaps_between
 from ...devices.store.writer import SessionWriter
+from ...devices.stored import Stored
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.errors import NeurobisimError
-from ..calibrating.stretch import Windows
 from ..config.settings import cell_settings
 from ..config.spans import END_SUFFIX
 from ..encoding.coder import Coder
 from ..events.view import LiveView
-from ..focus.calibration import enough_of
 from ..focus.scoring import cells_of
-from ..focus.spectra import Floats, Spectra
+from ..focus.spectra import Floats
 from ..training.design import Design
+from ..training.feedback import Feedback
 from ..training.protocol import Phase, marker_names
 from .crop import LiveCrop
-from .feedback import Feedback
-from .reference import FOLLOWERS, Follower
 from .setup import Setup
 
 
-def stored_encoding(setup: Setup) -> dict[str, Any]:
+def stored_encoding(setup: Setup) -> Stored:
     settings = {name: value for name, value in setup.settings.to_json().items() if name in cell_settings()}
     calibration = setup.calibrator.calibration
     if not (calibration or setup.calibrator.awaited):  # muscle then shapes the feedback alone
         settings["inhibit"] = []
-    return {
-        "settings": settings,
-        "baseline": None,
-        "crop": None,
-        "calibration": calibration and calibration.to_json(),
-        "self_centred": setup.is_self_centred,
-        "scored": False,
-    }
+    kept = calibration.to_json() if calibration else None
+    return Stored(settings, calibration=kept, self_centred=setup.is_self_centred, scored=False)
 
 
 class Timeline:
@@ -56,8 +49,8 @@ class Timeline:
         self._phases, self._brought = deque(setup.phases), deque(info.markers)
         self._stored, self._calibrator = stored_encoding(setup), setup.calibrator
         self.coder = self._new_coder(is_scoring=False)
-        self._windows: list[Spectra] = []
-        """Those of a phase that calibrates."""
+        self._heard: list[tuple[Samples, NDArray[np.bool_]]] = []
+        """The rows of a phase that calibrates, and which were lost."""
         self._is_withheld = False
         self.phase: Phase | None = None
         self.phase_end = self.end = math.inf
@@ -65,10 +58,8 @@ class Timeline:
         self._phase_start, self._first_scored = 0, math.inf
         self._last_marks: deque[Marker] = deque(maxlen=4)
         self._cues: deque[Marker] = deque()
-        self._follower: Follower | None = None
-        if setup.reference:
-            follower = FOLLOWERS.get(setup.settings.model, Follower)
-            self._follower = follower(setup.reference, setup.settings, self.coder.step_s, setup.reference_name)
+        self._follower = setup.reference.follower(self.coder.step_s) if setup.reference else None
+        if self._follower:
             view.facts["reference"] = self._follower.status
         self._crop = LiveCrop(setup.crop, info.sfreq, self._planned())
         self._conclude()
@@ -78,11 +69,14 @@ class Timeline:
     def gives_feedback(self) -> bool:
         return not self._is_withheld and (self.phase is None or self.phase.feedback)
 
-    @property
-    def phase_count(self) -> dict[str, Any]:
-        """Which phase this is, of how many. One that starts again keeps its number."""
-        total = len(self._setup.phases)
-        return {"number": total - len(self._phases), "count": total, "seconds": self.phase.seconds if self.phase else 0}
+    def progress(self, position: int) -> dict[str, Any]:
+        """The ``stage``, and which ``phase`` this is, of how many. One that starts again keeps its number."""
+        if not (phase := self.phase):
+            return {"stage": "train", "phase": None}
+        total, remaining_s = len(self._setup.phases), max(0, self.phase_end - position) / self._info.sfreq
+        count = {"number": total - len(self._phases), "count": total, "seconds": phase.seconds}
+        facts = {"name": phase.name, "cue": phase.cue, "remaining": remaining_s, **count}
+        return {"stage": "calibrate" if phase.role else "train", "phase": facts}
 
     @property
     def has_scored(self) -> bool:
@@ -90,7 +84,7 @@ class Timeline:
 
     def _new_coder(self, is_scoring: bool) -> Coder:
         self._coder_start, settings, calibration = self.position, self._setup.settings, self._calibrator.calibration
-        return Coder("the board", self._info, settings, calibration, is_scoring, self._design.feedback_hz)
+        return Coder("the board", self._info, settings, calibration, is_scoring, self._design.shown.feedback_hz)
 
     def _planned(self) -> Iterator[str]:
         """The markers that are known to lie ahead."""
@@ -122,9 +116,8 @@ class Timeline:
     def take(self, rows: Samples, lost: NDArray[np.bool_]) -> None:
         while len(lost):
             count = int(min(len(lost), self.phase_end - self.position, self.coder.batch, self.coder.glance_batch))
-            count = (
-                min(count, round(self._info.sfreq)) if self._design.is_masked else count
-            )  # a cell copies fresh feedback
+            if self._design.is_masked:  # a cell copies fresh feedback
+                count = min(count, round(self._info.sfreq))
             while self._brought and self._brought[0].position < self.position + count:
                 self.mark(*self._brought.popleft())
             self._follow_crop()
@@ -135,10 +128,10 @@ class Timeline:
                     self._follower.cue((position - self._first_scored) / self._info.sfreq, name)
             if glances := self.coder.glance(rows[:count], lost[:count]):
                 self.feedback.take(glances, self._coder_start, self.coder.channels, self.gives_feedback)
-            batch = self.coder.feed(rows[:count], lost[:count])
-            if batch.spectra and self.phase and self.phase.role:
-                self._windows.append(batch.spectra)
-            self._emit(batch.focus)
+            if self.phase and self.phase.role:
+                self._heard.append((rows[:count], lost[:count]))
+            else:
+                self._emit(self.coder.feed(rows[:count], lost[:count]).focus)
             rows, lost, self.position = rows[count:], lost[count:], self.position + count
             if self.position == self.phase_end:
                 self._next_phase()
@@ -153,7 +146,7 @@ class Timeline:
         self._emit(self.coder.finish())
 
     def _store(self, **changes: Any) -> None:
-        self._stored |= changes
+        self._stored = replace(self._stored, **changes)
         self._writer.set("encoding", self._stored)
 
     def _follow_crop(self) -> None:
@@ -170,7 +163,7 @@ class Timeline:
                 self._follower.start_s = self.position / self._info.sfreq
         if self._setup.crop is not None:
             sfreq = self._info.sfreq
-            self._store(crop=[self._first_scored / sfreq, None if is_wanted else self.position / sfreq])
+            self._store(crop=(self._first_scored / sfreq, None if is_wanted else self.position / sfreq))
 
     def _next_phase(self) -> None:
         if self.phase and self.phase.role:
@@ -187,14 +180,17 @@ class Timeline:
             self._view.publish("phase", seconds=self.position / self._info.sfreq, **facts)
             self._view.publish("notice", text=f"{self.phase.cue} ({self.phase.seconds:g} s)")
             if self.phase.role:
-                self.coder, self._windows = self._new_coder(is_scoring=False), []
+                self.coder, self._heard = self._new_coder(is_scoring=False), []
 
     def _learn(self, phase: Phase, role: str) -> None:
         sfreq, calibrator = self._info.sfreq, self._calibrator
-        seconds = (self.position - self._phase_start) / sfreq
+        rows, lost = map(np.concatenate, zip(*self._heard, strict=True))
+        gaps, info = gaps_between(np.flatnonzero(np.append(~lost, True))), self._info
         try:
-            spectra = enough_of(self._windows, seconds, self._setup.settings, "live", role)
-            calibrator.take(role, Windows("live", spectra, seconds, self.coder.channels, self._info.named))
+            calibrator.take(
+                role,
+                Recording(rows[~lost], sfreq, info.channels, "live", gaps=gaps, rails=info.rails, named=info.named),
+            )
         except NeurobisimError:
             self._view.publish(
                 "notice", text=f"Too little of the {role} was usable. Check the electrodes; it starts again."
@@ -202,9 +198,9 @@ class Timeline:
             self._phases.appendleft(phase)
             return
         calibration = calibrator.calibration and calibrator.calibration.to_json()
-        self._store(**{role: [self._phase_start / sfreq, self.position / sfreq]}, calibration=calibration)
+        self._store(**{role: (self._phase_start / sfreq, self.position / sfreq)}, calibration=calibration)
         self.mark(self.position, phase.name + END_SUFFIX)
-        self.coder, self._windows = self._new_coder(is_scoring=False), []
+        self.coder, self._heard = self._new_coder(is_scoring=False), []
         self._conclude()
 
     def _conclude(self) -> None:

@@ -11,7 +11,7 @@ from matplotlib.patches import Circle, FancyArrowPatch
 
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.lts import LTS
-from .templates import plural
+from ...models.words import plural
 
 INK, MARK = "#22272E", "#D55E00"
 _CHAIN_STATES = 14
@@ -118,7 +118,9 @@ def draw_lts(axes: Axes, lts: LTS, name: str, step: int | None, as_chain: bool) 
         axes.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
     taken = [(place, 0.13) for place in places.values()]
     for (source, target), text in edges.items():
-        _arrow(axes, places[source], places[target], text, _BEND * bends, MARK if source == step else INK, taken)
+        _arrow(
+            axes, places[source], places[target], text, _BEND if bends else 0, MARK if source == step else INK, taken
+        )
     for state, place in places.items():
         edge: dict[str, Any] = {
             "markeredgecolor": MARK if state == step else INK,

@@ -15,16 +15,17 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
-from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS
+from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS, commonest
 from ...models.errors import NeurobisimError
-from ..config.spans import END_SUFFIX, clock
-from ..encoding.encoded import Encoding
+from ...models.words import clock
+from ..config.spans import END_SUFFIX
+from ..encoding.encoded import Encoded
 from ..encoding.signal import Signal
 from ..focus.decoders.ratios import ALPHA, BETA
 from ..focus.spectra import Fault
-from ..results.comparison import Result
+from ..results.comparison import Comparison
 from .drawing import INK, MARK, draw_lts
-from .markup import COLOURS, HEIGHTS, commonest
+from .markup import COLOURS, HEIGHTS
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -59,7 +60,7 @@ def _time_axis(axes: Axes, start: float, end: float, began_s: float) -> None:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: clock(max(0, seconds + began_s))))
 
 
-def _duration(sessions: Sequence[Encoding]) -> float:
+def _duration(sessions: Sequence[Encoded]) -> float:
     return max(len(session.cells) * session.step_s for session in sessions)
 
 
@@ -79,7 +80,7 @@ def cue_labels(cues: Sequence[tuple[float, str]], duration_s: float) -> list[tup
     return kept
 
 
-def _focus(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
+def _focus(sessions: Sequence[Encoded], marks: Sequence[int | None]) -> Figure:
     figure = _figure(1.9 * len(sessions))
     rows = figure.subplots(len(sessions), squeeze=False)[:, 0]
     for axes, name, session, mark in zip(rows, "AB", sessions, marks, strict=False):
@@ -101,7 +102,7 @@ def _focus(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
                 color=INK,
                 linewidth=1,
                 marker=".",
-                markersize=3 * (len(middle) < 200),
+                markersize=3 if len(middle) < 200 else 0,
                 label=metric,
             )
         for time, _ in session.cues if len(session.cues) <= _MAX_CUE_LINES else ():
@@ -118,7 +119,7 @@ def _focus(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
     return figure
 
 
-def _strip_pair(axes: Axes, sessions: Sequence[Encoding], marks: Sequence[int | None], first: int, stop: int) -> None:
+def _strip_pair(axes: Axes, sessions: Sequence[Encoded], marks: Sequence[int | None], first: int, stop: int) -> None:
     for row, session, mark in zip((1.3, 0.0), sessions, marks, strict=False):
         part = session.cells[first:stop]
         shown = commonest(part, _BINS)
@@ -141,19 +142,23 @@ def _strip_pair(axes: Axes, sessions: Sequence[Encoding], marks: Sequence[int | 
         axes.set_xlabel(f"A's clock. B's first cell is at its own {sessions[-1].clock_at(0)}.")
 
 
-def _strips(sessions: Sequence[Encoding], marks: Sequence[int | None]) -> Figure:
+def _strips(sessions: Sequence[Encoded], marks: Sequence[int | None]) -> Figure:
     longest = max(len(session.cells) for session in sessions)
     centre = next((mark for mark in marks if mark is not None), None) if longest > 3 * _ZOOM_CELLS else None
     figure = _figure(1.7 if centre is None else 3.3)
     rows = figure.subplots(1 if centre is None else 2, squeeze=False)[:, 0]
     _strip_pair(rows[0], sessions, marks, 0, longest)
-    rows[0].set_title("The whole of each session" + " (the commonest cell of each stretch)" * (longest > _BINS))
+    rows[0].set_title(
+        "The whole of each session" + (" (the commonest cell of each stretch)" if longest > _BINS else "")
+    )
     if centre is not None:
         first = max(0, centre - _ZOOM_CELLS // 2)
         near = [mark if mark is not None and first <= mark < first + _ZOOM_CELLS else None for mark in marks]
         _strip_pair(rows[1], sessions, near, first, first + _ZOOM_CELLS)
         rows[1].set_title("Around the divergence")
-    codes = [1, 0, -1, NOTHING] + [CONTRADICTION] * any(CONTRADICTION in session.cells for session in sessions)
+    codes = [1, 0, -1, NOTHING]
+    if any(CONTRADICTION in session.cells for session in sessions):
+        codes.append(CONTRADICTION)
     keys = [
         Patch(facecolor=COLOURS[c], edgecolor=INK, linewidth=0.3, label=f"{WORDS[c]} ({SYMBOLS[c + 1]})") for c in codes
     ]
@@ -178,7 +183,7 @@ def _artifacts(signals: dict[str, Signal], hop_s: float, starts_s: dict[str, flo
         )
         shown = range(0, count, -(-count // 32))
         axes.set_yticks(shown, [signal.channels[index][:14] for index in shown], fontsize=7)
-        axes.set_title(name + " (stronger colour for a larger share of each stretch)" * (size > 1))
+        axes.set_title(f"{name} (stronger colour for a larger share of each stretch)" if size > 1 else name)
         _time_axis(axes, 0, max(len(signal.faults) for signal in signals.values()) * hop_s, starts_s[name])
     keys = [Patch(facecolor=colour, label=word) for colour, word in zip(_FAULT_COLOURS, _FAULT_WORDS, strict=True)]
     figure.legend(handles=keys, loc="outside lower center", ncols=7)
@@ -200,7 +205,7 @@ def _spectra(signals: dict[str, Signal]) -> Figure:
     return figure
 
 
-def _quotients(result: Result) -> Figure:
+def _quotients(result: Comparison) -> Figure:
     systems, divergence = result.quotients(), result.divergence or {}
     are_chains = all(lts.n_transitions == lts.n_states - 1 and np.diff(lts.offsets).max() <= 1 for lts in systems)
     figure = _figure(2.2 if are_chains else 4.4)
@@ -211,7 +216,7 @@ def _quotients(result: Result) -> Figure:
     return figure
 
 
-def figures(result: Result) -> dict[str, Figure]:
+def figures(result: Comparison) -> dict[str, Figure]:
     """Those that apply, of: focus, trits, artifacts, spectra and quotients."""
     sessions, made = result.sessions, {}
     marks = (result.divergence or {}).get("windows", [None, None])

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...models.version import VERSION
-from ..config.spans import clock
+from ...models.words import clock, plural
 
 
 def render(template: str, **values: Any) -> str:
@@ -22,10 +22,6 @@ def render(template: str, **values: Any) -> str:
     environment.filters["percent"] = "{:.0%}".format
     environment.filters |= {"plural": plural, "setting": setting_text}
     return environment.get_template(template).render(version=VERSION, **values)
-
-
-def plural(count: int, word: str, many: str = "") -> str:
-    return f"{count:,} {word if count == 1 else many or word + 's'}"
 
 
 def setting_text(value: Any) -> str:

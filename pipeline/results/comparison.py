@@ -4,37 +4,40 @@ from __future__ import annotations
 
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...devices.recording import Recording
-from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, Undecided
-from ...models.cells import Cells
 from ...models.errors import NeurobisimError
-from ...models.files import PathLike
 from ...models.lts import LTS
 from ...models.proof.formula import Formula
 from ...models.relations import Decision, decide, reduce
 from ...models.sessions import MODELS
+from ...models.sessions.model import Model, Parting
+from ...models.sessions.track import Track
 from ...models.version import VERSION
 from ..config.options import Options
-from ..config.settings import Settings
-from ..encoding.encoded import Encoding
+from ..config.settings import DEFAULTS
+from ..encoding.encoded import Encoded
 from ..encoding.pairs import pair_notes, systems_of, why_unmatched
 from ..encoding.systems import EncodedInput
-from ..report.markup import card
-from .narrative import AGREEMENTS, PARTINGS, Pair, Parting, step_windows
-from .plain import plain_answer
+from .plain import named
 from .statistics import describe
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 EXIT_CODES = {True: 0, False: 1, None: 3}
+_HEADLINES = {
+    "bisimilar": "The two behave the same",
+    "not-bisimilar": "The two behave differently",
+    "equivalent": "The two have the same traces",
+    "not-equivalent": "The two have different traces",
+    "refines": "The implementation stays within the spec",
+    "does-not-refine": "The implementation goes beyond the spec",
+    "unknown": "No verdict can be given",
+}
 
 
 def judge(
-    sides: list[EncodedInput], relation: str, options: Options, budget: Budget, model: str | None = None
+    sides: list[EncodedInput], relation: str, options: Options, budget: Budget, model: Model | None = None
 ) -> Decision:
     try:
         left, right = systems_of(sides, model)
@@ -46,36 +49,34 @@ def judge(
     return Decision(relation, None, unmatched) if unmatched else decision
 
 
-class Result:
-    """What `compare` and `refines` return. It is true only if the relation holds.
-
-    For `refines`, the first of every pair is the implementation.
-
-    Attributes
-    ----------
-    verdict : str
-        Such as ``bisimilar``, ``not-bisimilar`` or ``unknown``.
-    holds : bool or None
-        None for ``unknown``.
-    reason : str
-        Why, in a sentence.
-    sessions : tuple of Encoding
-        The cells of each input that has some.
-    notes, warnings : list of str
-        What was assumed, and what may mislead.
-    """
+class Comparison:
+    """A decision on two inputs, in words and as data. `Result` adds drawing and saving."""
 
     def __init__(
         self, decision: Decision, sides: list[EncodedInput], notes: list[str], options: Options, budget: Budget
     ) -> None:
         self._decision, self._sides, self._options, self._budget = decision, sides, options, budget
-        self._settings = sides[0].plan.settings if sides else Settings(**options.settings)
+        self._settings = sides[0].recipe.settings if sides else DEFAULTS.but(**options.settings)
+        self.model = self._settings.session_model()
         self.verdict, self.holds, self.relation = decision.verdict, decision.holds, decision.relation
-        self.sessions: tuple[Encoding, ...] = tuple(side.encoding for side in sides if side.encoding)
+        self.sessions: tuple[Encoded, ...] = tuple(side.encoding for side in sides if side.encoding)
         self.notes = notes + [f"{s.name}: {note}" for s in self.sessions for note in s.notes]
         self.notes = list(dict.fromkeys([*self.notes, *pair_notes(sides)]))
         warnings = dict.fromkeys(warning for s in self.sessions for warning in s.warnings())
         self.warnings = [warning for warning in warnings if warning != decision.reason]
+
+    @property
+    def headline(self) -> str:
+        return _HEADLINES[self.verdict]
+
+    @property
+    def roles(self) -> tuple[str, str]:
+        """What a page calls the two inputs."""
+        return ("Implementation", "Spec") if self.relation.startswith("refines") else ("A", "B")
+
+    def details(self) -> list[str] | None:
+        """Lines that stand in place of the model's question, if no model was asked."""
+        return None
 
     def __repr__(self) -> str:
         return f"<{self.verdict}: {self.reason}>"
@@ -93,12 +94,12 @@ class Result:
         return [side.input.name for side in self._sides]
 
     @property
-    def inputs(self) -> list[Recording | Cells | LTS]:
+    def inputs(self) -> list[Recording | Track | LTS]:
         """What was read from each input."""
         return [side.input.content for side in self._sides]
 
     @property
-    def pair(self) -> Pair | None:
+    def pair(self) -> tuple[Encoded, Encoded] | None:
         """Both sessions, if their systems are just what the model made of them."""
         plain = not any(side.hide or side.rename or side.colours is not None for side in self._sides)
         is_equivalence = not self.relation.startswith("refines")
@@ -106,27 +107,22 @@ class Result:
 
     @cached_property
     def _parting(self) -> Parting | None:
-        explanation, tell = self._decision.explanation, PARTINGS.get(self._settings.model)
-        return tell(self.pair, len(explanation.trace)) if self.pair and explanation and tell else None
+        explanation = self._decision.explanation
+        return self.model.parting(self.pair, len(explanation.trace)) if self.pair and explanation else None
 
     @property
     def reason(self) -> str:
         if self.holds and self.pair:
-            return AGREEMENTS.get(self._settings.model, self._decision.reason)
+            return self.model.agreement
         return self._parting.sentence if self._parting else self._decision.reason
 
     def answer(self, names: tuple[str, str] = ("A", "B")) -> str:
         """The verdict in plain words, with each session's course."""
         return (
-            plain_answer(self.pair, self.holds, self.reason, names)
+            named(self.model.answer(self.pair, self.holds, self.reason), names)
             if self.pair and self.holds is not None
             else self.reason
         )
-
-    def _repr_html_(self) -> str:
-        where = self.reason if self.holds is False and self.reason not in self.answer() else ""
-        strips = [(f"{name} is {one.name}", one.strip()) for name, one in zip("AB", self.sessions, strict=False)]
-        return card(f"{self.verdict}: {self.answer()}", [where, *self.warnings], strips)
 
     @property
     def formula(self) -> Formula | None:
@@ -164,7 +160,7 @@ class Result:
         """The last annotated steps up to the divergence. For chains, each has its time and both focus values."""
         explanation = self._decision.explanation
         steps = [asdict(step) for step in explanation.steps] if explanation else []
-        places = [step_windows(session, self._settings.model) for session in self.pair or () if steps]
+        places = [self.model.step_windows(session) for session in self.pair or () if steps]
         for step in steps:
             for side, session, place in zip(("left", "right"), self.sessions, places, strict=False):
                 if place is not None:
@@ -186,7 +182,9 @@ class Result:
         return {
             model: self.verdict
             if model == self._settings.model
-            else judge(self._sides, self.relation, self._options, self._budget, model).verdict
+            else judge(
+                self._sides, self.relation, self._options, self._budget, self._settings.session_model(model)
+            ).verdict
             for model in MODELS
         }
 
@@ -202,9 +200,9 @@ class Result:
         shifted, half = [], self._settings.window / 2
         try:
             for side in self._sides:
-                start, end = side.plan.crop or (0.0, None)
+                start, end = side.recipe.crop or (0.0, None)
                 shifted.append(
-                    EncodedInput.make(side.input, replace(side.plan, crop=(start + half, end)), self._budget)
+                    EncodedInput.make(side.input, replace(side.recipe, crop=(start + half, end)), self._budget)
                 )
         except Undecided:
             return "unknown"
@@ -218,26 +216,6 @@ class Result:
         except Undecided as reason:
             raise NeurobisimError(str(reason)) from None
 
-    def figures(self) -> dict[str, Figure]:
-        """The report's Matplotlib figures, by name."""
-        from ..report.figures import figures
-
-        return figures(self)
-
-    def save_report(self, path: PathLike) -> None:
-        """Write a self-contained HTML report."""
-        from ..report.page import write_report
-
-        check_outputs([path], (*self.names, *self._options.reads))
-        write_report(self, path)
-
-    def save_witness(self, path: PathLike) -> None:
-        """Save the proof, for `verify`."""
-        from .witness import write_witness
-
-        check_outputs([path], (*self.names, *self._options.reads))
-        write_witness(path, self._decision, self._words(), self._sides)
-
     def _words(self) -> dict[str, Any]:
         return {"reason": self.reason, "divergence": self.divergence, "steps": self.steps, "settings": self.settings}
 
@@ -250,7 +228,7 @@ class Result:
             "divergence": self.divergence,
             "formula": formula and {"text": formula.text(), "depth": formula.depth, "nodes": len(formula.op)},
             "steps": self.steps,
-            "inputs": [{"name": side.input.name, **side.plan.to_json()} for side in self._sides],
+            "inputs": [{"name": side.input.name, **side.recipe.to_json()} for side in self._sides],
             "settings": self.settings,
             "models": self.models,
             "statistics": self.statistics,

@@ -5,47 +5,46 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...devices.readers import ReadOptions
 from ...models.lts import LTS
-from ..config.settings import SETTINGS, Settings
-from ..config.spans import clock
-from ..encoding.recipe import EncodingPlan
+from ...models.words import clock
+from ..config.settings import SETTINGS, changed_settings
+from ..encoding.recipe import Recipe
 from ..inputs.loading import Input
+from .witness import Witness
 
 
-def conditions(
-    inputs: Sequence[Input], plans: Sequence[EncodingPlan], labels: Sequence[dict[str, Any]], reading: ReadOptions
-) -> list[str]:
-    found = [text for one, plan, own in zip(inputs, plans, labels, strict=True) for text in _of_one(one, plan, own)]
+def conditions(witness: Witness, inputs: Sequence[Input]) -> list[str]:
+    recipes, labels, reading, found = witness.recipes, witness.labels, witness.reading, []
+    if witness.margin is not None:
+        found.append(f"the spec allows a margin of {witness.margin:g}, and anything at its edges and gaps")
+    for one, recipe, own in zip(inputs, recipes, labels, strict=True):
+        found += _of_one(one, recipe, own)
     if hidden := labels[0]["hide"]:
         found.append(f"the labels {', '.join(map(repr, hidden))} are hidden")
     found += [f"the label {old!r} is renamed {new!r}" for old, new in labels[0]["rename"].items()]
-    found += _of_calibrations(inputs, plans)
+    found += _of_calibrations(inputs, recipes)
     changed = {name: value for name, value in reading.to_json().items() if value}
     if not all(isinstance(one.content, LTS) for one in inputs):
-        defaults = Settings().to_json()
-        changed = {
-            name: value for name, value in plans[0].settings.to_json().items() if value != defaults[name]
-        } | changed
-    if reading.is_first:
-        found.append(
-            "the inputs are read as the first release read them, which has since been corrected: compare again"
-        )
+        changed = changed_settings(recipes[0].settings) | changed
     if changed:
         found.append(f"the options are {' '.join(_flag(name, value) for name, value in changed.items())}")
     return found
 
 
-def _of_one(found: Input, plan: EncodingPlan, labels: dict[str, Any]) -> Iterator[str]:
-    if plan.crop and not isinstance(found.content, LTS):
-        start, end = plan.crop
+def _of_one(found: Input, recipe: Recipe, labels: dict[str, Any]) -> Iterator[str]:
+    if recipe.crop and not isinstance(found.content, LTS):
+        start, end = recipe.crop
         yield f"{found.name} is cropped to {clock(start)}-{'its end' if end is None else clock(end)}"
     if labels["colours"] is not None:
         yield f"the states of {found.name} carry the witness's own colours"
 
 
-def _of_calibrations(inputs: Sequence[Input], plans: Sequence[EncodingPlan]) -> list[str]:
-    used = [(found.name, plan.to_json()["calibration"]) for found, plan in zip(inputs, plans, strict=True) if found.eeg]
+def _of_calibrations(inputs: Sequence[Input], recipes: Sequence[Recipe]) -> list[str]:
+    used = [
+        (found.name, recipe.to_json()["calibration"])
+        for found, recipe in zip(inputs, recipes, strict=True)
+        if found.eeg
+    ]
     calibrated = [name for name, calibration in used if calibration]
     if len(calibrated) == 2:
         how = "the same calibration" if used[0][1] == used[1][1] else "different calibrations"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...devices.recording import Recording
 from ...models.cells import NOTHING, runs
-from ..config.spans import clock
+from ...models.words import clock, some
 from ..encoding.changed import Change
 from ..encoding.signal import TOLD_BANDS
 from ..focus.spectra import Fault, Floats
@@ -19,7 +19,6 @@ from ..inputs.channels import Header, columns_of, cutter_for
 
 _SAMPLED_WINDOWS = 60
 _NOTABLE = math.log(1.1)
-_SHOWN = 6
 _LAGS = 10
 _FAULTS = {
     Fault.LOST: "missing or dropped",
@@ -76,7 +75,7 @@ def _why_lost(change: Change, cells: NDArray[np.intp]) -> str | None:
     if not own.any():
         return None
     names = [name for name, column in zip(signal.channels, own.T, strict=True) if column.any()]
-    who = "the signal" if len(names) == len(signal.channels) else _some(names)
+    who = "the signal" if len(names) == len(signal.channels) else some(names)
     return f"{who}: {_FAULTS[Fault(int(np.bincount(own[own > 0]).argmax()))]}"
 
 
@@ -96,11 +95,11 @@ def _lag(change: Change) -> int:
 
 def _powers(recording: Recording, change: Change, windows: NDArray[np.intp]) -> Floats:
     """Log power by window, channel and band."""
-    plan, found = change.encoding.recipe, []
-    like = plan.calibration.channels if plan.calibration else None
-    columns = columns_of(Header.of(recording, recording.name), plan.settings, like)
+    recipe, found = change.encoding.recipe, []
+    like = recipe.calibration.channels if recipe.calibration else None
+    columns = columns_of(Header.of(recording), recipe.settings, like)
     for window in windows.tolist():
-        cutter = cutter_for(recording, recording.name, plan.settings, columns)
+        cutter = cutter_for(recording, recording.name, recipe.settings, columns)
         start = round(change.encoding.start_s * recording.sfreq) + window * cutter.hop
         spectra = next(cutter.over(recording, start, start + cutter.size))
         found.append(np.stack([spectra.log_power(band)[0] for band in TOLD_BANDS.values()], axis=-1))
@@ -126,21 +125,19 @@ def _bands(change: Change, cells: NDArray[np.intp]) -> list[dict[str, Any]]:
     return sorted(found, key=lambda one: -abs(math.log(one["ratio"])) * len(one["channels"]))
 
 
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:_SHOWN]) + f" and {len(items) - _SHOWN:,} more" * (len(items) > _SHOWN)
-
-
 def damage_lines(found: dict[str, Any], n_channels: int) -> Iterator[str]:
-    yield "  Where:     " + _some([f"{clock(start)}-{clock(end)}" for start, end in found["spans"]])
+    yield "  Where:     " + some([f"{clock(start)}-{clock(end)}" for start, end in found["spans"]])
     ways = [f"{way} in {found[way]:,}" for way in ("rose", "fell") if found[way]]
     why = f" ({found['lost_because']})" if found["lost_because"] else ""
-    if ways := ways + [f"has no value in {found['lost']:,}{why}"] * bool(found["lost"]):
+    if found["lost"]:
+        ways.append(f"has no value in {found['lost']:,}{why}")
+    if ways:
         yield f"  Direction: focus {', '.join(ways)}"
     if lag := found["late_by_seconds"]:
         yield f"  Cause:     the changed signal is {abs(lag):g} s {'late' if lag > 0 else 'early'}"
     for one in () if lag else found["bands"][:3]:
         names, ratio = list(one["channels"]), one["ratio"]
-        where = f"every channel, most at {names[0]}" if len(names) == n_channels > 1 else _some(names)
+        where = f"every channel, most at {names[0]}" if len(names) == n_channels > 1 else some(names)
         yield f"  Power:     {one['band']} {'rose' if ratio > 1 else 'fell'} to {ratio:.3g} times, at {where}"
     if abs(longer := found["longer_by_seconds"]) > 1:
         yield f"  Length:    the changed signal is {abs(longer):g} s {'longer' if longer > 0 else 'shorter'}"

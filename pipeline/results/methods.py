@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from ...devices.recording import Recording
-from ..config.metrics import MUSCLE
-from ..config.settings import AVERAGE, Settings
-from ..encoding.encoded import Encoding
+from ...devices.stored import Shown
+from ...models.words import some
+from ..config.settings import stored_settings
+from ..encoding.encoded import Encoded
 from ..focus import inhibits
 from ..focus.bands import Band
+from ..focus.inhibits import MUSCLE
+from ..focus.settings import AVERAGE
 from ..focus.spectra import FLAT_UV, MAX_LOST_SAMPLES
 
 HEADINGS = {
@@ -21,24 +23,23 @@ HEADINGS = {
     "protocol": "Protocol",
     "control": "Control and blinding (CRED-nf 2a to 2c)",
 }
-_SHOWN_PHASES = 8
 
 
-def methods_of(session: Encoding) -> dict[str, str]:
+def methods_of(session: Encoded) -> dict[str, str]:
     """A paragraph for each of `HEADINGS` that applies. None tells a double-blind session's arm."""
-    if not (session.signal and session.source):
+    if not (session.signal and session.recording):
         return {}
     found = {"processing": _processing(session), "feature": _feature(session)}
-    if shown := session.source.shown:
+    if shown := session.recording.shown:
         found |= {
-            "feedback": _feedback(session, session.source, shown),
-            "protocol": _protocol(session.source, shown),
+            "feedback": _feedback(session, session.recording, shown),
+            "protocol": _protocol(session.recording, shown),
             "control": _control(shown),
         }
     return {key: text for key, sentences in found.items() if (text := " ".join(sentences))}
 
 
-def _processing(session: Encoding) -> Iterator[str]:
+def _processing(session: Encoded) -> Iterator[str]:
     settings, calibration = session.recipe.settings, session.recipe.calibration
     hop_s = session.signal.hop_s if session.signal else settings.hop_s
     yield f"The channels were {', '.join(session.signal.channels if session.signal else ())},"
@@ -66,8 +67,8 @@ def _processing(session: Encoding) -> Iterator[str]:
     yield "Artifacts were rejected, not corrected. No window depended on later samples."
 
 
-def _feature(session: Encoding) -> Iterator[str]:
-    settings, calibration, metrics = session.recipe.settings, session.recipe.calibration, session.metrics()
+def _feature(session: Encoded) -> Iterator[str]:
+    settings, calibration, metrics = session.recipe.settings, session.recipe.calibration, session.decoders()
     yield "Each channel was linearly detrended and Hann-tapered, and its spectrum was taken with MNE."
     yield from (f"Metric {name}: {metric.definition()}" for name, metric in zip(settings.metric, metrics, strict=True))
     yield from (text for metric in metrics for text in metric.remarks())
@@ -86,51 +87,51 @@ def _feature(session: Encoding) -> Iterator[str]:
     yield "Focus above 0.66 is +1, below 0.33 is \u22121, and otherwise 0."
 
 
-def _feedback(session: Encoding, source: Recording, shown: dict[str, Any]) -> Iterator[str]:
-    live = Settings.stored((source.stored or {}).get("settings", {}), source.name)
-    how = "followed focus smoothly" if shown["glides"] else "took one of three levels"
+def _feedback(session: Encoded, recording: Recording, shown: Shown) -> Iterator[str]:
+    live = stored_settings(recording.stored.settings if recording.stored else {}, recording.name)
+    how = "followed focus smoothly" if shown.glides else "took one of three levels"
     yield (
         f"Feedback came from the metric {' and '.join(live.metric)}, on the latest {live.window:g} s, "
-        f"{shown['feedback_hz']:g} times a second. The brightness of the display {how}; the page can add a tone, "
+        f"{shown.feedback_hz:g} times a second. The brightness of the display {how}; the page can add a tone, "
         "whose use is not recorded."
     )
-    if shown["sent_by"]:
-        yield f"It was also sent to other programs by {' and '.join(shown['sent_by'])}."
-    if rate := shown["reward_rate"]:
+    if shown.sent_by:
+        yield f"It was also sent to other programs by {' and '.join(shown.sent_by)}."
+    if rate := shown.reward_rate:
         yield f"The threshold of reward moved toward rewarding {rate:.0%} of the updates that were not withheld."
     else:
         yield "Focus above 0.66 was rewarded."
-    if shown["inhibit"]:
-        yield f"Reward was withheld for {' and '.join(shown['inhibit'])}."
+    if shown.inhibit:
+        yield f"Reward was withheld for {' and '.join(shown.inhibit)}."
     if any(
         getattr(live, name) != getattr(session.recipe.settings, name) for name in ("metric", "window", "rereference")
     ):
         yield "The analysis here uses other settings than the feedback did."
 
 
-def _protocol(source: Recording, shown: dict[str, Any]) -> Iterator[str]:
-    phases = shown["phases"]
-    if not shown["protocol"]:
+def _protocol(recording: Recording, shown: Shown) -> Iterator[str]:
+    phases = shown.phases
+    if not shown.protocol:
         yield "There was no protocol file."
         return
-    ends = [*(phase["position"] for phase in phases[1:]), source.length]
+    ends = [*(phase.position for phase in phases[1:]), recording.length]
     kinds = Counter(
-        f"{phase['name']} ({(end - phase['position']) / source.sfreq:.0f} s, "
-        f"{'with' if phase['feedback'] else 'no'} feedback)"
+        f"{phase.name} ({(end - phase.position) / recording.sfreq:.0f} s, "
+        f"{'with' if phase.feedback else 'no'} feedback)"
         for phase, end in zip(phases, ends, strict=True)
     )
-    listed = [kind + f" {count} times" * (count > 1) for kind, count in kinds.items()]
-    yield f"The phases were {', '.join(listed[:_SHOWN_PHASES])}{' and more' * (len(listed) > _SHOWN_PHASES)}."
+    listed = [f"{kind} {count} times" if count > 1 else kind for kind, count in kinds.items()]
+    yield f"The phases were {some(listed)}."
 
 
-def _control(shown: dict[str, Any]) -> Iterator[str]:
+def _control(shown: Shown) -> Iterator[str]:
     sham = "another session's feedback, interrupted by the wearer's own artifacts"
-    if shown["blinded"]:
+    if shown.blinded:
         yield (
             f"Participants were allocated from a seed, in shuffled blocks of four, to their own feedback or to {sham}. "
             "No display or stream stated the arm, and all of them followed the feedback that was shown."
         )
-    elif shown["arm"]:
+    elif shown.arm:
         yield f"This was a sham, chosen by the experimenter: the display showed {sham}."
     else:
         yield "The feedback was the wearer's own, with no blinding."

@@ -3,40 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from ...devices.channels import channel_key
-from ...models.sessions.shares import course_words
+from ..encoding.encoded import Encoded
 from ..encoding.signal import TOLD_BANDS
-from .narrative import Pair
 
 PRESET_HINT = (
     "The default asks for identical cells, which suits replays. For real sittings, add --preset state --baseline REST."
 )
 _LEAST_CHANGE = np.log(1.25)
 _SHOWN_CHANNELS = 3
-
-
-def plain_answer(pair: Pair, holds: bool, reason: str, names: tuple[str, str] = ("A", "B")) -> str:
-    """``reason`` serves the models whose answer is no course."""
-    settings = pair[0].recipe.settings
-    if settings.model not in ("sequence", "changes"):
-        return ("The same. " if holds else "Different. ") + named(reason, names)
-    first, second = (course_words(session.session, settings) for session in pair)
-    if holds:
-        return f"The same. Both were {first}."
-    if settings.model == "sequence":
-        shared = min(len(session.cells) for session in pair)
-        differ = int(np.count_nonzero(pair[0].cells[:shared] != pair[1].cells[:shared]))
-        if not differ:
-            return f"The same until one ends, at {min(pair, key=lambda one: len(one.cells)).clock_at(shared)}."
-        if differ <= 0.05 * shared or first == second:
-            return f"Not identical: {differ:,} of {shared:,} cells differ. " + named(
-                f"A was {first}, and B was {second}.", names
-            )
-    return "Different. " + named(f"A was {first}. B was {second}.", names)
 
 
 def named(text: str, names: tuple[str, str]) -> str:
@@ -59,7 +38,7 @@ def named(text: str, names: tuple[str, str]) -> str:
     return re.sub(r"(?<![\w'])([AB])(?![\w'])( \w+)?", swap, text)
 
 
-def band_changes(pair: Pair) -> list[str]:
+def band_changes(pair: Sequence[Encoded]) -> list[str]:
     """For each band that differs by a quarter or more, how B's power stands to A's, and where most."""
     a, b = (session.signal for session in pair)
     if not (a and b):
@@ -83,15 +62,14 @@ def band_changes(pair: Pair) -> list[str]:
                 )
                 where += f", most at {', '.join(most)}" if len(sizes) > _SHOWN_CHANNELS else f" ({', '.join(most)})"
                 found.append(f"{band} is {np.exp(np.mean(list(sizes.values()))):.1f} times {word} {where}")
-    return found or ["theta, alpha and beta are much the same"] * bool(changes)
+    return ["theta, alpha and beta are much the same"] if changes and not found else found
 
 
-def next_step(pair: Pair, holds: bool | None, given: Collection[str] = ()) -> str:
+def next_step(pair: Sequence[Encoded], holds: bool | None, given: Collection[str] = ()) -> str:
     """The reason for `unknown` carries its own remedy. ``given`` are the options that need no suggesting."""
-    settings = pair[0].recipe.settings
     if holds is None:
         return ""
-    if not holds and settings.model == "sequence" and all(session.signal for session in pair):
+    if not holds and pair[0].model.is_exact and all(session.signal for session in pair):
         return PRESET_HINT
     if not holds and "report" not in given:
         return "To see it drawn, add --report report.html."

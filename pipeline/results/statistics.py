@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...models.cells import NOTHING, SYMBOLS, runs, usable_share
-from ..encoding.encoded import Encoding
+from ..encoding.encoded import Encoded
 
 LEVELS = SYMBOLS[:3]
 
 
-def describe(session: Encoding) -> dict[str, Any]:
+def describe(session: Encoded) -> dict[str, Any]:
     """Time at each level, dwell times, and moves between levels beside those expected of shuffled cells."""
     cells, step_s = session.cells, session.step_s
     starts, lengths = runs(cells)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..config.spans import clock
+from ...models.proof.formula import Formula
+from ...models.sessions import MODELS
+from ...models.words import clock, some
+from ..encoding.encoded import Encoded
+from .comparison import Comparison
 from .plain import band_changes
-
-if TYPE_CHECKING:
-    from ...models.proof.formula import Formula
-    from ..encoding.encoded import Encoding
-    from .comparison import Result
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60
@@ -20,27 +19,20 @@ _FOLDED_LENGTH = 3000
 _SHOWN_STEPS = 5
 _SHOWN_EVENTS = 6
 
-QUESTIONS = {
-    "sequence": "identical cells, window by window?",
-    "changes": "the same levels in the same order?",
-    "dynamics": "the same moves between levels?",
-    "response": "the same answers to the same cues?",
-}
-
 
 def printable(text: str) -> str:
     """Text from a file, with nothing in it that a terminal would obey."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def strip_lines(session: Encoding, paint: Paint = str) -> list[str]:
+def strip_lines(session: Encoded, paint: Paint = str) -> list[str]:
     trits = session.trits
     return [
         f"{session.clock_at(at):>8}  {paint(trits[at : at + STRIP_WIDTH])}" for at in range(0, len(trits), STRIP_WIDTH)
     ]
 
 
-def paired_strips(result: Result, paint: Paint = str) -> list[str]:
+def paired_strips(result: Comparison, paint: Paint = str) -> list[str]:
     """Both strips around the divergence, with a caret under the windows that it concerns."""
     if len(result.sessions) != 2:
         return []
@@ -59,8 +51,8 @@ def paired_strips(result: Result, paint: Paint = str) -> list[str]:
 
 def _offers(step: dict[str, Any], side: str) -> str:
     events, states = step[f"{side}_events"], step[f"{side}_states"]
-    shown = ", ".join(events[:_SHOWN_EVENTS]) + ", ..." * (len(events) > _SHOWN_EVENTS)
-    return f"in {', '.join(states[:3])}{', ...' * (len(states) > 3)} offers {{{shown}}}"
+    shown = some(events, _SHOWN_EVENTS)
+    return f"in {some(states, 3)} offers {{{shown}}}"
 
 
 def _brief(formula: Formula) -> str:
@@ -71,7 +63,7 @@ def _brief(formula: Formula) -> str:
     return text if len(text) <= STRIP_WIDTH + 10 else text[: STRIP_WIDTH + 10] + "..."
 
 
-def proof_lines(result: Result) -> list[str]:
+def proof_lines(result: Comparison) -> list[str]:
     """The formula, and for systems the last annotated steps."""
     left, right = ("impl", "spec") if result.relation.startswith("refines") else ("A", "B")
     lines = []
@@ -86,11 +78,11 @@ def proof_lines(result: Result) -> list[str]:
     return [printable(line) for line in lines]
 
 
-def evidence_lines(result: Result, paint: Paint = str) -> list[str]:
+def evidence_lines(result: Comparison, paint: Paint = str) -> list[str]:
     return paired_strips(result, paint) + proof_lines(result)
 
 
-def overview_lines(result: Result) -> list[str]:
+def overview_lines(result: Comparison) -> list[str]:
     """How two sessions differ overall."""
     if not result.pair:
         return []
@@ -101,14 +93,18 @@ def overview_lines(result: Result) -> list[str]:
     return lines + [printable(f"  In B, {change}.") for change in band_changes(result.pair)]
 
 
-def beside_lines(result: Result) -> list[str]:
+def beside_lines(result: Comparison) -> list[str]:
     """What stands beside a verdict on two sessions."""
     if not result.models:
         return []
     lines = ["By model:"]
     for model, verdict in result.models.items():
-        why = " (no markers)" if model == "response" and not all(session.cues for session in result.sessions) else ""
-        lines.append(f"  {model:<9} {verdict + why:<21} {QUESTIONS.get(model, '')}")
+        why = (
+            " (no markers)"
+            if MODELS[model].needs_markers and not all(session.cues for session in result.sessions)
+            else ""
+        )
+        lines.append(f"  {model:<9} {verdict + why:<21} {MODELS[model].question}")
     lines += ["", "Beside the verdict (these do not decide it):"]
     for name, figures in zip("AB", result.statistics, strict=True):
         times, switches = figures["seconds_at"], figures["switches"]

@@ -4,41 +4,37 @@ from __future__ import annotations
 
 import hashlib
 import json
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
 
 from ...devices.readers import ReadOptions
 from ...devices.readers.options import READING
 from ...models.cells import from_text, to_text
 from ...models.checker import Rejected
+from ...models.documents import read_document
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, write_text
 from ...models.lts import LTS
 from ...models.progress import progress
 from ...models.relations import Decision
+from ...models.relations.decide import verdict_words
 from ...models.version import VERSION as RELEASE
 from ..config.keywords import PairOptions
-from ..config.metrics import added_metrics, providers
 from ..config.options import Options, reading_for
-from ..config.settings import SETTINGS, Settings, later_setting
-from ..config.spans import Span
-from ..encoding.recipe import EncodingPlan
+from ..config.settings import SETTINGS, later_setting, stored_settings
+from ..encoding.recipe import Recipe
 from ..encoding.systems import EncodedInput
 from ..focus.calibration import Calibration
+from ..focus.decoders.registry import added_metrics, providers
 
-FORMAT, VERSION = "neurobisim-witness", 1
-KEEPS_TIME = "cells_keep_time"
-"""The key of a witness in which ready-made cells had their own length and markers. The first release ignored those."""
-READS_AS_MEANT = "reads_as_meant"
-"""The key of a witness whose files were not read by `first_rules`."""
+FORMAT, VERSION = "neurobisim-witness", 2
 UNCHECKED = ("reason", "divergence", "steps")
 
 _BESIDE_SETTINGS = ("preset", "hide", "rename", *READING)
-_IN_EVERY_WITNESS = (
-    *("metric", "scale", "window", "hop", "band", "max_ptp", "channels", "smooth", "block", "model", "dwell"),
-    *("context", "min_count", "response_time", "min_usable", "hide", "rename"),
-    *("sfreq", "unit", "board", "stream", "allow_truncated"),
-)
-"""What the first release wrote. This never grows: a witness may lack any setting that came later."""
+_Seconds = Annotated[float, msgspec.Meta(ge=0, lt=1e12)]
 
 
 def _canonical(document: dict[str, Any]) -> str:
@@ -63,7 +59,9 @@ def write_witness(path: PathLike, decision: Decision, words: dict[str, Any], sid
             "name": side.input.name,
             "fingerprint": None if decision.holds is None else fingerprint(side, side.lts()),
             "colours": None if side.colours is None else to_text(side.colours),
-            **side.plan.to_json(),
+            "cells": side.encoding.trits if side.encoding else None,
+            "cell_seconds": side.encoding.step_s if side.encoding else None,
+            **side.recipe.to_json(),
         }
         for side in sides
     ]
@@ -74,49 +72,85 @@ def write_witness(path: PathLike, decision: Decision, words: dict[str, Any], sid
         "verdict": decision.verdict,
         "relation": decision.relation,
         **words,
-        KEEPS_TIME: True,
-        READS_AS_MEANT: True,
-        "metric_packages": providers(sides[0].plan.settings.metric if sides else ()),
+        "metric_packages": providers(sides[0].recipe.settings.metric if sides else ()),
         "inputs": inputs,
         "evidence": decision.evidence(),
     }
     write_text(path, json.dumps(document | {"checksum": checksum(document)}, separators=(",", ":")) + "\n")
 
 
-def _span(start: Any, end: Any) -> Span:
-    span = float(start), None if end is None else float(end)
-    if not all(0 <= (time or 0) < 1e12 for time in span):
-        raise ValueError("crop")
-    return span
+class Held(msgspec.Struct):
+    """What a witness holds of one input."""
+
+    name: str
+    fingerprint: str | None
+    cells: str | None
+    crop: tuple[_Seconds, _Seconds | None] | None
+    calibration: dict[str, Any] | None
+    colours: str | None
 
 
-def recorded(document: dict[str, Any], source: str) -> tuple[ReadOptions, list[EncodingPlan], list[dict[str, Any]]]:
-    """How each input was read, encoded and relabelled."""
-    stored = document.get("settings")
+@dataclass(frozen=True, eq=False)
+class Witness:
+    """``labels`` has, for each input, the keywords of `EncodedInput` that change its system."""
+
+    verdict: str
+    relation: str
+    evidence: Any
+    margin: float | None
+    is_intact: bool
+    settings: dict[str, Any]
+    reading: ReadOptions
+    inputs: Sequence[Held]
+    recipes: list[Recipe]
+    labels: list[dict[str, Any]]
+
+    @classmethod
+    def read(cls, path: PathLike) -> Witness:
+        """Raises `Rejected` if it is malformed, and `NeurobisimError` if it is no witness that can be read here."""
+        document = read_document(path, FORMAT, VERSION)
+        verdict, relation = str(document.get("verdict")), str(document.get("relation"))
+        if verdict not in verdict_words(relation):
+            raise Rejected(f"the verdict {verdict!r} is nothing that a witness of {relation} can prove")
+        _require_known(document, str(path))
+        is_intact, margin = document.get("checksum") == checksum(document), document.get("margin")
+        if "margin" in document and not (isinstance(margin, int | float) and 0 <= margin <= 1):
+            raise Rejected("its margin is malformed")
+        try:
+            document = _upgraded(document)
+            stored, inputs = dict(document["settings"]), msgspec.convert(document["inputs"], tuple[Held, Held])
+            options = Options("witness", {name: stored.pop(name, None) for name in _BESIDE_SETTINGS}, PairOptions)
+            settings = stored_settings(stored, str(path))
+            recipes = [
+                Recipe(
+                    settings,
+                    one.crop,
+                    None if one.calibration is None else Calibration.from_json(one.calibration, "its calibration"),
+                )
+                for one in inputs
+            ]
+            colours = [None if one.colours is None else from_text(one.colours) for one in inputs]
+        except (LookupError, TypeError, ValueError, OverflowError, NeurobisimError) as error:
+            raise Rejected(f"its settings are malformed ({error})") from error
+        labels = [{"colours": own, "rename": options.rename, "hide": options.hide} for own in colours]
+        how = (document["settings"], reading_for(options.reading, vars(settings)), inputs, recipes, labels)
+        return cls(verdict, relation, document.get("evidence"), margin, is_intact, *how)
+
+
+def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 holds no cells."""
+    if document["version"] == 1:
+        return document | {"inputs": [one | {"cells": None} for one in document["inputs"]]}
+    return document
+
+
+def _require_known(document: dict[str, Any], source: str) -> None:
+    stored, packages = document.get("settings"), document.get("metric_packages")
     for name in stored if isinstance(stored, dict) else ():
         if name not in (*SETTINGS, *_BESIDE_SETTINGS):
             raise later_setting(source, name)
-    packages = document.get("metric_packages")
     for name, package in packages.items() if isinstance(packages, dict) else ():
         if name not in added_metrics():
             raise NeurobisimError(
                 f"{source}: uses the metric {name} of the package {package}. Install that to verify it."
             )
-    try:
-        stored, plans, labels = dict(document["settings"]), [], []
-        if missing := [name for name in _IN_EVERY_WITNESS if name not in stored]:
-            raise KeyError(missing[0])
-        options = Options("witness", {k: stored.pop(k, None) for k in _BESIDE_SETTINGS}, PairOptions)
-        settings = Settings.stored(stored, source)
-        first, second = document["inputs"]
-        for side in (first, second):
-            crop = None if side["crop"] is None else _span(*side["crop"])
-            calibration = (
-                None if side["calibration"] is None else Calibration.from_json(side["calibration"], "its calibration")
-            )
-            plans.append(EncodingPlan(settings, crop, calibration))
-            colours = None if side["colours"] is None else from_text(side["colours"])
-            labels.append({"colours": colours, "rename": options.rename, "hide": options.hide})
-    except (KeyError, TypeError, ValueError, IndexError, OverflowError, NeurobisimError) as error:
-        raise Rejected(f"its settings are malformed ({error})") from error
-    return reading_for(options.reading, vars(settings)), plans, labels

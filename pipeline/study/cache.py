@@ -9,15 +9,14 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from ...models.errors import NeurobisimError
-from ...models.files import write_text
-from ..config.metrics import added_metrics, providers
+from ...models.files import replacing
+from ..focus.decoders.registry import added_metrics, providers
 from .discovery import Entry
+from .outcome import Outcome
 from .tasks import Task, plain
 
-VERSION = 1
 _LIBRARIES = ("mne", "mne-bids", "numpy", "scipy", "polars", "pyxdf")
 
 
@@ -53,7 +52,7 @@ def content_digest(entry: Entry) -> str | None:
 
 
 class Cache:
-    """One small JSON file per outcome, written as each arrives, so an interrupted run resumes."""
+    """One small file per outcome, after its checksum, written as each arrives, so an interrupted run resumes."""
 
     def __init__(self, folder: Path | None, digests: dict[Entry, str | None]) -> None:
         self._folder, self._digests = folder, digests
@@ -67,27 +66,26 @@ class Cache:
         manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in task.entries]
         states = ["a file" if isinstance(given, Entry) else plain(given) for given in (task.baseline, task.target)]
         key = json.dumps(
-            [VERSION, code_digest(), contents, manner, states, task.options, task.agreed, _added()], sort_keys=True
+            [code_digest(), contents, manner, states, task.options, task.agreed, _added()], sort_keys=True, default=vars
         )
-        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.outcome"
 
-    def get(self, task: Task) -> dict[str, Any] | None:
+    def get(self, task: Task) -> Outcome | None:
         file = self._file(task)
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            stored = json.loads(file.read_text("utf-8")) if file else {}
-            if stored["version"] == VERSION and stored["checksum"] == _checksum(stored["outcome"]):
+        with suppress(OSError, ValueError):
+            stored = file.read_bytes() if file else b""
+            if stored[:32] == hashlib.sha256(stored[32:]).digest():
+                outcome = Outcome.from_bytes(stored[32:])
                 self.hits += 1
-                return dict(stored["outcome"])
+                return outcome
         return None
 
-    def put(self, task: Task, outcome: dict[str, Any], unchanged: bool) -> None:
+    def put(self, task: Task, outcome: Outcome, unchanged: bool) -> None:
         """Errors are not kept, as their cause may lie outside the file. Nor is a file that changed meanwhile."""
         file = self._file(task)
-        if file and unchanged and "error" not in outcome:
-            with suppress(OSError, NeurobisimError):
+        if file and unchanged and not outcome.error:
+            with suppress(OSError, UnicodeError, NeurobisimError):
+                data = outcome.to_bytes()
                 file.parent.mkdir(parents=True, exist_ok=True)
-                write_text(file, json.dumps({"version": VERSION, "outcome": outcome, "checksum": _checksum(outcome)}))
-
-
-def _checksum(outcome: Any) -> str:
-    return hashlib.sha256(json.dumps(outcome, sort_keys=True).encode()).hexdigest()
+                with replacing(file) as scratch:
+                    scratch.write_bytes(hashlib.sha256(data).digest() + data)

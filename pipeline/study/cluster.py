@@ -14,6 +14,7 @@ from ...models.errors import NeurobisimError
 from ...models.progress import note
 from .cache import code_digest, content_digest
 from .discovery import Entry
+from .outcome import Outcome
 from .tasks import Task, run_task
 
 _CONNECT_WAIT_S = 10
@@ -21,20 +22,18 @@ _LOOK_EVERY_S = 1.0
 WORKER_WAIT_S = 30.0
 
 
-def _on_worker(task: Task, code: str, contents: list[str | None]) -> dict[str, Any]:
+def _on_worker(task: Task, code: str, contents: list[str | None]) -> Outcome:
     """Refuse to answer for other code or another file than the client has."""
     if code_digest() != code:
-        return {
-            "error": f"{task.entry.path}: a worker has other versions of neurobisim or its libraries. Install the same."
-        }
+        return Outcome(
+            error=f"{task.entry.path}: a worker has other versions of neurobisim or its libraries. Install the same."
+        )
     if [content_digest(entry) for entry in task.entries] != contents:
-        return {"error": f"{task.entry.path}: a worker does not see the same file at this path. Share the folder."}
+        return Outcome(error=f"{task.entry.path}: a worker does not see the same file at this path. Share the folder.")
     return run_task(task)
 
 
-def on_cluster(
-    tasks: Sequence[Task], address: str, digests: dict[Entry, str | None]
-) -> Iterator[tuple[int, dict[str, Any]]]:
+def on_cluster(tasks: Sequence[Task], address: str, digests: dict[Entry, str | None]) -> Iterator[tuple[int, Outcome]]:
     """Each task's index and outcome, as it arrives."""
     try:
         from distributed import Client
@@ -62,7 +61,7 @@ def on_cluster(
                 if future.cancelled():
                     raise _lost(address) from error
                 _count_workers(client, address)
-                outcome = {"error": f"{tasks[futures[future]].entry.path}: failed on the cluster ({error!r})."}
+                outcome = Outcome(error=f"{tasks[futures[future]].entry.path}: failed on the cluster ({error!r}).")
             yield futures[future], outcome
 
 

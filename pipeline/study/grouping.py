@@ -10,14 +10,21 @@ from ...models.budget import Budget
 from ...models.files import PathLike
 from ...models.relations import Decision
 from ...models.version import VERSION
+from ..answers.result import Result
 from ..config.options import Options
-from ..config.settings import Settings
-from ..report.markup import card
-from ..results.comparison import Result, judge
-from .class_words import class_words
+from ..focus.settings import Settings
+from ..report.markup import card, strip_html
+from ..results.comparison import judge
 from .learning import learning
 from .members import Member
 from .tasks import plain
+
+
+def _class_words(members: list[Member]) -> str:
+    """Hidden labels and weaker relations can join sessions that read differently, and each reading is then given."""
+    sessions = (member.side.encoding for member in members[:50] if member.side)
+    readings = (one.model.class_words(one) if one else "a transition system" for one in sessions)
+    return "; or ".join(list(dict.fromkeys(readings))[:3])
 
 
 class Grouping:
@@ -46,7 +53,7 @@ class Grouping:
         self.unknown = {member.path: member.reason for member in members if member.status == "unknown"}
         self.errors = {member.path: member.reason for member in members if member.status == "error"}
         self._paths = [member.path for member in members]
-        self.notes = notes
+        self.notes, self._model = notes, montages[0].session_model()
         self.montages = [
             {"settings": settings.to_json(), "sessions": [m.path for m in members if m.montage == number and m.side]}
             for number, settings in enumerate(montages, 1)
@@ -63,13 +70,13 @@ class Grouping:
     @cached_property
     def descriptions(self) -> list[str]:
         """Each class in words, such as "focused, then unfocused"."""
-        return [class_words([member.side for member in own if member.side]) for own in self._classes]
+        return list(map(_class_words, self._classes))
 
     def _repr_html_(self) -> str:
         strips = [
             (
                 f"Class {number} ({len(own)}): {words}",
-                session.strip() if (session := own[0].side and own[0].side.encoding) else "",
+                strip_html(session) if (session := own[0].side and own[0].side.encoding) else "",
             )
             for number, (own, words) in enumerate(zip(self._classes[:20], self.descriptions, strict=False), 1)
         ]
@@ -119,4 +126,4 @@ class Grouping:
         from .output import write_page
 
         check_outputs([path], self._paths)
-        write_page(self.to_json(), self._members, self.descriptions, path)
+        write_page(self.to_json(), self._members, self.descriptions, self._model.rule, path)

@@ -6,11 +6,13 @@ as independent: blocks for one session, sessions for one person, and people for 
 
 from __future__ import annotations
 
-import math
+import warnings
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .members import Member, by_person
 from .summary import MEASURES
@@ -22,51 +24,53 @@ SCOPES = ("within", "across")
 _NONE: Estimate = {"slope": None, "low": None, "high": None, "n": 0}
 
 
-def _estimate(slope: float, variance: float, freedom: float, n: int) -> Estimate:
-    from scipy.special import stdtrit
+def _estimate(slope: float, n: int, interval: Sequence[float] | None = None) -> Estimate:
+    """Units that agree exactly have no scatter, and their interval is the slope itself."""
+    low, high = (None, None) if interval is None else np.nan_to_num(interval, nan=slope).tolist()
+    return {"slope": float(slope), "low": low, "high": high, "n": n}
 
-    half = float(stdtrit(freedom, 0.975)) * math.sqrt(variance) if freedom >= 1 else None
-    return {
-        "slope": slope,
-        "low": None if half is None else slope - half,
-        "high": None if half is None else slope + half,
-        "n": n,
-    }
+
+@cache
+def _student(freedom: int) -> NDArray[np.float64]:
+    from scipy import stats
+
+    return np.array(stats.t.interval(0.95, freedom))
 
 
 def line(points: Sequence[Sequence[float]]) -> Estimate:
     """Least squares through (x, y), with Student's interval."""
     if len(points) < 2:
         return _NONE | {"n": len(points)}
-    x, y = (np.array(points) - np.mean(points, axis=0)).T
-    slope, freedom = float(x @ y / (x @ x)), len(x) - 2
-    return _estimate(slope, float(((y - slope * x) ** 2).sum() / max(freedom, 1) / (x @ x)), freedom, len(x))
+    from scipy import stats
+
+    fit, n = stats.linregress(*np.array(points).T), len(points)
+    return _estimate(fit.slope, n, fit.slope + fit.stderr * _student(n - 2) if n > 2 else None)
 
 
 def _slopes(estimates: Sequence[Estimate]) -> list[float]:
     return [one["slope"] for one in estimates if one["slope"] is not None]
 
 
+def _interval(*groups: list[float]) -> Sequence[float] | None:
+    """Student's for the mean of one group, and Welch's for the difference between two."""
+    if min(map(len, groups)) < 2:
+        return None
+    from scipy import stats
+
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of values that are all alike
+        test = stats.ttest_ind(*groups, equal_var=False) if len(groups) > 1 else stats.ttest_1samp(groups[0], 0)
+        return test.confidence_interval()
+
+
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
     """Each counts once, and only their scatter sets the interval."""
     slopes = _slopes(estimates)
-    if not slopes:
-        return dict(_NONE)
-    variance = float(np.var(slopes, ddof=1)) / len(slopes) if len(slopes) > 1 else 0.0
-    return _estimate(float(np.mean(slopes)), variance, len(slopes) - 1, len(slopes))
+    return _estimate(float(np.mean(slopes)), len(slopes), _interval(slopes)) if slopes else dict(_NONE)
 
 
 def difference(first: Sequence[Estimate], second: Sequence[Estimate]) -> Estimate:
-    """Of two means, with Welch's interval."""
-    groups = [_slopes(first), _slopes(second)]
-    if not all(groups):
-        return dict(_NONE)
-    gap, n = float(np.mean(groups[0]) - np.mean(groups[1])), sum(map(len, groups))
-    if min(map(len, groups)) < 2:
-        return _estimate(gap, 0, 0, n)
-    parts = [float(np.var(group, ddof=1)) / len(group) for group in groups]
-    spread = sum(part**2 / (len(group) - 1) for part, group in zip(parts, groups, strict=True))
-    return _estimate(gap, sum(parts), sum(parts) ** 2 / spread if spread else n - 2, n)
+    a, b = _slopes(first), _slopes(second)
+    return _estimate(float(np.mean(a) - np.mean(b)), len(a) + len(b), _interval(a, b)) if a and b else dict(_NONE)
 
 
 def _of_person(subject: str, sessions: list[Member]) -> dict[str, Any]:

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ...models.aut.reader import read_aut
+from ...models.budget import Undecided
+from ...models.lts import LTS
+from ..config.options import Options
+from ..encoding.encoded import Encoded
+from ..encoding.recipe import Recipe
 from ..encoding.systems import EncodedInput
+from ..inputs.loading import Input
 from .discovery import natural
+from .outcome import Digest, Outcome
 
 
 @dataclass(eq=False)
@@ -25,7 +33,27 @@ class Member:
     arm: str | None = None
     means: dict[str, Any] = field(default_factory=dict, repr=False)
     """Those of `summary.training_means`."""
-    outcome: dict[str, Any] = field(default_factory=dict, repr=False)
+    digest: Digest | None = field(default=None, repr=False)
+
+    def take(self, outcome: Outcome, recipe: Recipe, options: Options) -> None:
+        self.started, self.digest, session = outcome.started, outcome.digest, None
+        if digest := outcome.digest:
+            self.arm, self.means = digest.arm, digest.means
+            if digest.person and not options["subject_pattern"]:
+                self.subject = digest.person
+            session = Encoded(
+                **vars(replace(digest.track, name=self.path)), recipe=replace(recipe, baseline=digest.rest)
+            )
+        found = Input(self.path, session or read_aut(self.path), digest.is_timed if digest else True)
+        self.side = EncodedInput(found, recipe, session, rename=options.rename, hide=options.hide)
+
+    def lts(self) -> LTS:
+        """Raises `Undecided` if it can be in no class."""
+        assert self.side
+        lts = self.side.lts()
+        if self.side.encoding and (unmatched := self.side.encoding.why_unmatched()):
+            raise Undecided(unmatched)
+        return lts
 
     def fail(self, status: str, reason: str) -> None:
         self.status, self.reason = status, reason

@@ -16,7 +16,8 @@ def by_montage(headers: dict[Member, Header]) -> list[dict[Member, Header]]:
     place = {}
     for keys, _ in Counter(header.keys for header in headers.values()).most_common():
         place[keys] = next((index for index, common in enumerate(shared) if common & keys), len(shared))
-        shared += [keys] * (place[keys] == len(shared))
+        if place[keys] == len(shared):
+            shared.append(keys)
         shared[place[keys]] &= keys
     montages = [{m: h for m, h in headers.items() if place[h.keys] == index} for index in range(len(shared))]
     return sorted(montages, key=len, reverse=True) or [{}]

@@ -13,6 +13,7 @@ from ...devices.readers.file_types import CLASSES_COLUMNS
 from ...devices.store.export import spreadsheet_safe
 from ...models.cells import usable_share
 from ...models.files import PathLike, write_text
+from ..report.markup import strip_html
 from ..report.templates import render, short_names
 from ..results.methods import gathered
 from .members import Member, by_person
@@ -38,7 +39,9 @@ def write_csv(members: list[Member], settings: dict[str, Any], path: PathLike) -
     write_text(path, "\N{ZERO WIDTH NO-BREAK SPACE}" + text.getvalue())
 
 
-def write_page(grouping: dict[str, Any], members: list[Member], descriptions: list[str], path: PathLike) -> None:
+def write_page(
+    grouping: dict[str, Any], members: list[Member], descriptions: list[str], rule: str, path: PathLike
+) -> None:
     """No folder is named, but to tell two files of one name apart."""
     names = dict(
         zip((member.path for member in members), short_names([member.path for member in members]), strict=True)
@@ -49,9 +52,9 @@ def write_page(grouping: dict[str, Any], members: list[Member], descriptions: li
         facts = {
             "name": name,
             "reason": member.reason.replace(member.path, name),
-            "baseline": member.outcome.get("rest", ""),
+            "baseline": member.digest.rest if member.digest else "",
         }
-        return {**vars(member), **facts, "strip": Markup(session.strip() if session else "")}
+        return {**vars(member), **facts, "strip": Markup(strip_html(session) if session else "")}
 
     rows = {member.path: row(member) for member in members}
     classes = [
@@ -59,7 +62,7 @@ def write_page(grouping: dict[str, Any], members: list[Member], descriptions: li
         for number, (paths, words) in enumerate(zip(grouping["classes"], descriptions, strict=True), 1)
     ]
     people = {subject: [rows[member.path] for member in own] for subject, own in by_person(members).items()}
-    methods = gathered([member.outcome.get("methods", {}) for member in members])
+    methods = gathered([member.digest.methods for member in members if member.digest])
     page = render(
         "group.html",
         grouping=grouping,
@@ -68,6 +71,7 @@ def write_page(grouping: dict[str, Any], members: list[Member], descriptions: li
         total=len(members),
         left_out=[own for own in rows.values() if not own["number"]],
         methods=methods,
+        rule=rule,
         **_of_learning(grouping["learning"]),
     )
     write_text(path, page)

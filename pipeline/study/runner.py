@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from typing import Any
 from .cache import Cache, content_digest
 from .cluster import on_cluster
 from .discovery import Entry
+from .outcome import Outcome
 from .tasks import Task, run_task
 
 Progress = Callable[[int, int], None]
@@ -20,11 +20,11 @@ Progress = Callable[[int, int], None]
 _WORTH_PROCESSES = 8
 
 
-def _numbered(index: int, task: Task) -> tuple[int, dict[str, Any]]:
+def _numbered(index: int, task: Task) -> tuple[int, Outcome]:
     return index, run_task(task)
 
 
-def _on_cores(tasks: Sequence[Task], jobs: int | None) -> Iterator[tuple[int, dict[str, Any]]]:
+def _on_cores(tasks: Sequence[Task], jobs: int | None) -> Iterator[tuple[int, Outcome]]:
     if jobs == 1 or (jobs is None and len(tasks) < _WORTH_PROCESSES):
         yield from map(_numbered, range(len(tasks)), tasks)
         return
@@ -53,7 +53,7 @@ class Runner:
         self.cache = Cache(folder, self._digests)
         self._jobs, self._scheduler, self._progress = jobs, scheduler, progress
 
-    def run(self, tasks: Sequence[Task]) -> list[dict[str, Any]]:
+    def run(self, tasks: Sequence[Task]) -> list[Outcome]:
         outcomes = [self.cache.get(task) for task in tasks]
         missing = [index for index, outcome in enumerate(outcomes) if outcome is None]
         todo, done = [tasks[index] for index in missing], len(tasks) - len(missing)
@@ -63,8 +63,8 @@ class Runner:
                 on_cluster(todo, self._scheduler, self._digests) if self._scheduler else _on_cores(todo, self._jobs)
             )
             for count, (index, outcome) in enumerate(results, done + 1):
-                task, outcome = todo[index], json.loads(json.dumps(outcome))  # as the cache would give it
+                task = todo[index]
                 self.cache.put(task, outcome, all(self._stamps.get(entry) == _stamp(entry) for entry in task.entries))
                 outcomes[missing[index]] = outcome
                 self._progress(count, len(tasks))
-        return [outcome or {} for outcome in outcomes]
+        return list(filter(None, outcomes))

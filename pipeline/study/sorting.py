@@ -7,26 +7,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from ...models.aut import read_aut
+from ...devices.readers.options import READING
 from ...models.budget import Budget, Undecided
-from ...models.cells import from_text
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.native import cache_folder
 from ...models.relations import classes
-from ..config.metrics import TOWARD
-from ..config.options import READING, Options
+from ..config.options import Options
 from ..config.settings import SETTINGS
-from ..encoding.caveats import Caveats
-from ..encoding.encoded import Encoding
-from ..encoding.pairs import BY_CELL, steps_agree
-from ..encoding.recipe import EncodingPlan
-from ..encoding.systems import EncodedInput
+from ..encoding.pairs import steps_agree
+from ..encoding.recipe import Recipe
+from ..focus.needs import aimed_metric
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
-from ..inputs.loading import Input
 from ..inputs.unused import unused_settings
 from ..results.plain import PRESET_HINT
 from .baselines import state_of
@@ -34,6 +28,7 @@ from .discovery import Entry
 from .grouping import Grouping
 from .members import Member
 from .montages import by_montage
+from .outcome import Outcome
 from .runner import Progress, Runner
 from .tasks import Task, encoding_terms, plain
 
@@ -49,9 +44,9 @@ def sort_sessions(entries: list[Entry], members: list[Member], options: Options,
     outcomes = dict(zip(tasks, runner.run(list(tasks.values())), strict=True))
     cached = runner.cache.hits
     headers = {
-        member: _header(outcome["header"], member.path)
+        member: replace(outcome.header, name=member.path)
         for member, outcome in outcomes.items()
-        if outcome.get("header") and "error" not in outcome
+        if outcome.header and not outcome.error
     }
     montages = [headers] if "channels" in options.settings else by_montage(headers)
     agreements = [_agree(montage, outcomes, options) for montage in montages]
@@ -61,8 +56,8 @@ def sort_sessions(entries: list[Entry], members: list[Member], options: Options,
     again = {
         member: replace(tasks[member], agreed=terms)
         for member, outcome in outcomes.items()
-        if "header" in outcome
-        if outcome.get("terms") != (terms := encoding_terms(agreements[member.montage - 1], headers.get(member)))
+        if outcome.is_session
+        if outcome.terms != (terms := encoding_terms(agreements[member.montage - 1], headers.get(member)))
     }
     outcomes |= zip(again, runner.run(list(again.values())), strict=True)
     systems = _systems(outcomes, agreements, options)
@@ -99,45 +94,24 @@ def files_read(entries: list[Entry], options: Options) -> Iterator[Path]:
         yield from entry.files()
 
 
-def _header(values: Any, name: str) -> Any:
-    """A `Header` from its JSON. What stands in for none stays as it is."""
-    return (
-        replace(Header(**values), name=name, channels=tuple(values["channels"])) if isinstance(values, dict) else values
-    )
+def _agree(headers: dict[Member, Header], outcomes: dict[Member, Outcome], options: Options) -> Agreement:
+    def of_each(role: str) -> list[Header | bool]:
+        """A cached header has the name of whichever file had that content."""
+        given = (getattr(outcomes[member], role) for member in headers)
+        return [replace(one, name=f"a {role}") if isinstance(one, Header) else one for one in given]
 
-
-def _agree(headers: dict[Member, Header], outcomes: dict[Member, dict[str, Any]], options: Options) -> Agreement:
-    baselines, targets = ([_header(outcomes[member][role], f"a {role}") for member in headers] for role in _ROLES)
+    baselines, targets = map(of_each, _ROLES)
     return agree(list(headers.values()), baselines, targets, options)
 
 
-def _systems(
-    outcomes: dict[Member, dict[str, Any]], agreements: list[Agreement], options: Options
-) -> dict[Member, LTS]:
+def _systems(outcomes: dict[Member, Outcome], agreements: list[Agreement], options: Options) -> dict[Member, LTS]:
     systems = {}
     for member, outcome in outcomes.items():
-        plan = EncodingPlan(agreements[member.montage - 1].settings, outcome.get("crop"))
         try:
-            if "error" in outcome:
-                raise NeurobisimError(outcome["error"].replace(os.path.join(os.getcwd(), member.path), member.path))
-            member.started, session, member.outcome = outcome.get("started"), None, outcome
-            member.arm, member.means = outcome.get("arm"), outcome.get("means", {})
-            if outcome.get("person") and not options["subject_pattern"]:
-                member.subject = outcome["person"]
-            if not outcome.get("is_system"):
-                cues = tuple((time, name) for time, name in outcome["cues"])
-                cells, caveats = from_text(outcome["trits"]), Caveats.from_json(outcome["caveats"], member.path)
-                session = Encoding(member.path, cells, outcome["step_s"], plan, cues=cues, caveats=caveats)
-            found = Input(
-                member.path,
-                session.cells if session else read_aut(member.path),
-                session.facts if session and outcome["has_own_step"] else None,
-            )
-            member.side = EncodedInput(found, plan, session, rename=options.rename, hide=options.hide)
-            lts = member.side.lts()
-            if session and (unmatched := session.why_unmatched()):
-                raise Undecided(unmatched)
-            systems[member] = lts
+            if outcome.error:
+                raise NeurobisimError(outcome.error.replace(os.path.join(os.getcwd(), member.path), member.path))
+            member.take(outcome, Recipe(agreements[member.montage - 1].settings), options)
+            systems[member] = member.lts()
         except NeurobisimError as error:
             member.fail("error", str(error))
         except Undecided as reason:
@@ -146,25 +120,21 @@ def _systems(
 
 
 def _notes(
-    systems: dict[Member, LTS], outcomes: dict[Member, dict[str, Any]], agreements: list[Agreement], options: Options
+    systems: dict[Member, LTS], outcomes: dict[Member, Outcome], agreements: list[Agreement], options: Options
 ) -> list[str]:
     settings = agreements[0].settings
-    own = Counter(note for member in systems for note in outcomes[member].get("notes", ()))
+    own = Counter(note for member in systems if member.digest for note in member.digest.notes)
     notes = [f"In {count:,} of the sessions: {note}" for note, count in own.items()] + unused_settings(
         options, settings
     )
-    if warned := sum(bool(outcomes[member].get("warnings")) for member in systems):
+    if warned := sum(bool(member.digest and member.digest.warnings) for member in systems):
         notes.append(
             f"In {warned:,} of the sessions, the target separates only weakly; `neurobisim calibrate` says more."
-            if TOWARD in settings.metric
+            if aimed_metric(settings)
             else f"In {warned:,} of the sessions, the scale may mislead; `neurobisim trits` on one says why."
         )
-    heard = (
-        [lts.fingerprint() for member, lts in systems.items() if outcomes[member].get("header")]
-        if settings.model == "sequence"
-        else []
-    )
-    if len(set(heard)) > 1:
+    heard = (lts.fingerprint() for member, lts in systems.items() if outcomes[member].header)
+    if settings.session_model().is_exact and len(set(heard)) > 1:
         notes.append(PRESET_HINT)
     if len(agreements) > 1:
         notes.append(
@@ -179,7 +149,7 @@ def _cell_lengths(members: Iterable[Member]) -> dict[Member, float]:
     steps = {
         member: side.encoding.step_s
         for member in members
-        if (side := member.side) and side.encoding and side.input.has_own_step and side.plan.settings.model in BY_CELL
+        if (side := member.side) and side.encoding and side.input.is_timed and side.encoding.model.counts_cells
     }
     usual = [step for step, _ in Counter(steps.values()).most_common()]
     return {member: next(other for other in usual if steps_agree(step, other)) for member, step in steps.items()}
@@ -200,5 +170,9 @@ def _number(systems: dict[Member, LTS], equivalence: str, budget: Budget) -> lis
     for member, key in zip(systems, keys, strict=True):
         member.number = numbers[key]
     steps = sorted({round(m.side.encoding.step_s, 5) for m in lengths if m.side and m.side.encoding})
-    apart = " Those that differ by more than rounding are grouped apart; --block evens them out." * (len(usual) > 1)
-    return [f"Cells last {' or '.join(f'{step:g}' for step in steps)} s.{apart}"] * (len(steps) > 1)
+    if len(steps) < 2:
+        return []
+    apart = (
+        " Those that differ by more than rounding are grouped apart; --block evens them out." if len(usual) > 1 else ""
+    )
+    return [f"Cells last {' or '.join(f'{step:g}' for step in steps)} s.{apart}"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..encoding.encoded import Encoding
+from ..encoding.encoded import Encoded
 from ..encoding.signal import TABLE_BANDS
 from ..encoding.table import Columns
 from ..focus.decoders.coupling import known_mean
@@ -28,9 +28,9 @@ def _in_target(columns: Columns) -> Floats:
     return np.where(columns["cell"] == ".", np.nan, columns["cell"] == "+")
 
 
-def training_means(session: Encoding, columns: Columns) -> dict[str, Any]:
+def training_means(session: Encoded, columns: Columns) -> dict[str, Any]:
     """For each measure, its ``mean`` over the windows of training, and each block's mean as (minutes, value)."""
-    centre = next((metric.fit.get("centre") for metric in session.metrics()), None)
+    centre = next((metric.fit.get("centre") for metric in session.decoders()), None)
     measures = (
         columns["feature"],
         columns["feature"] - (centre if isinstance(centre, float) else np.nan),

@@ -30,13 +30,13 @@ def write_tables(members: Sequence[Member], table: PathLike) -> None:
     windows, phases = [], []
     for own in by_person(members).values():
         for number, member in enumerate(own, 1):
-            if member.outcome.get("phases"):
+            if member.digest and member.digest.phases:
                 whose = {"path": member.path, "subject": member.subject, "session": number, "arm": member.arm}
-                columns = member.outcome["windows"]
+                columns = member.digest.windows
                 windows.append(
                     as_frame({key: [value] * len(columns["cell"]) for key, value in whose.items()} | columns)
                 )
-                phases += [whose | row for row in member.outcome["phases"]]
+                phases += [whose | row for row in member.digest.phases]
     if not windows:
         raise NeurobisimError(f"{table}: is not written, as no session has a window. Leave out --table to see why.")
     write_table(pl.concat(windows), table)

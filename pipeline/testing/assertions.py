@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 if TYPE_CHECKING:
     from ..answers.preservation import Preservation
+    from ..answers.result import Result
     from ..config.keywords import CompareOptions, GoldenOptions, PreservesOptions
     from ..encoding.systems import Source
     from ..inputs.processing import Processing
-    from ..results.comparison import Result
 
 UPDATE_FLAG = "--update-trits"
 
@@ -137,12 +137,12 @@ def _write_original(path: Path, source: Source, options: dict[str, Any]) -> None
     from ...models.budget import Budget
     from ..config.keywords import GoldenOptions
     from ..config.options import Options
-    from ..encoding.original import Original, plan_for
+    from ..encoding.original import original_for
     from ..inputs.loading import load
 
     chosen, budget = Options("golden_trits", options, GoldenOptions), Budget()
     found = load(source, chosen.reading, budget)
-    original = Original.of(found, plan_for([found], chosen, budget)[0], budget)
+    original = original_for([found], chosen, budget)[0]
     path.parent.mkdir(parents=True, exist_ok=True)
     original.save(path)
 
@@ -152,18 +152,19 @@ def _has_margin(path: Path) -> bool:
     from ...models.budget import Budget
     from ..inputs.loading import load
 
-    facts = load(path, ReadOptions(), Budget()).facts
-    return bool(facts and facts.original)
+    return bool(load(path, ReadOptions(), Budget()).original)
 
 
 def _hold_exactly(path: Path, source: Source, options: dict[str, Any]) -> None:
     __tracebackhide__ = True
+    from ...models.sessions.track import Caveats
     from ..api.trits import trits
-    from ..encoding.caveats import Caveats
 
     sided: dict[str, Any] = {f"{k}_b" if k == "crop" else k: v for k, v in options.items()}
     golden = trits(path)  # its caveats are about other sittings, and this is the same one
-    assert_bisimilar(replace(golden, caveats=Caveats()) if golden.caveats.to_json() else path, source, **sided)
+    assert_bisimilar(
+        replace(golden, caveats=Caveats()) if any(vars(golden.caveats).values()) else path, source, **sided
+    )
 
 
 def _hold_within_margin(path: Path, source: Source, options: dict[str, Any]) -> None:

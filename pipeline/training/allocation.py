@@ -5,15 +5,26 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from ...models.documents import read_toml
-from ...models.errors import NeurobisimError, require_known
+import msgspec
+
+from ...models.documents import read_toml, require_version, typed
+from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ...models.words import some
 from .people import person_key
 
 VERSION = 1
 REAL, SHAM = "real", "sham"
 BLOCK = 4
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    seed: int | str
+    people: list[str | int]
+    donors: Annotated[list[str], msgspec.Meta(min_length=1)]
+    version: int = VERSION
 
 
 @dataclass(frozen=True)
@@ -26,20 +37,16 @@ class Allocation:
     @classmethod
     def read(cls, path: PathLike) -> Allocation:
         table, file = read_toml(path), Path(path)
-        if table.get("version", VERSION) != VERSION:
-            raise NeurobisimError(f"{file}: this release reads allocation version {VERSION} only. Upgrade neurobisim.")
-        require_known(table, ("version", "seed", "people", "donors"), str(file))
-        seed, people, donors = (table.get(key) for key in ("seed", "people", "donors"))
-        if not (isinstance(seed, int | str) and isinstance(people, list) and isinstance(donors, list) and donors):
-            raise NeurobisimError(f"{file}: needs a seed, a list of people, and a list of donors (saved sessions).")
-        keys = [person_key(person) for person in people]
+        require_version(table, VERSION, "allocation", file)
+        found = typed(table, _File, file)
+        keys = list(map(person_key, found.people))
         if len(set(keys)) < len(keys):
             raise NeurobisimError(f"{file}: lists {max(keys, key=keys.count)} twice.")
-        return cls(file, seed, keys, [file.parent / str(donor) for donor in donors])
+        return cls(file, found.seed, keys, [file.parent / donor for donor in found.donors])
 
     def place(self, person: str | None) -> int:
         if person is None or person_key(person) not in self.people:
-            raise NeurobisimError(f"{self.path}: give --person one of its people: {', '.join(self.people[:20])}.")
+            raise NeurobisimError(f"{self.path}: give --person one of its people: {some(self.people, 20)}.")
         return self.people.index(person_key(person))
 
     def start(self, person: str | None, session: int) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +11,14 @@ from numpy.typing import NDArray
 from ...devices.readers import ReadOptions
 from ...devices.recording import Recording
 from ...devices.store.reader import read_feedback
+from ...devices.stored import Shown
 from ...models.budget import Budget
 from ...models.errors import NeurobisimError
 from ..config.keywords import SessionOptions
 from ..config.options import Options
 from ..encoding.coder import Coder
-from ..encoding.recipe import plan_all
-from ..focus.scoring import is_latched
+from ..encoding.recipe import agree_on, recipe_for
+from ..focus.scoring import glides
 from ..focus.spectra import Floats
 from ..inputs.loading import Input, load_eeg
 from ..inputs.parts import positions
@@ -35,14 +35,14 @@ class Donor:
     hz: float
     values: Floats
     withheld: NDArray[np.str_]
-    shown: dict[str, Any]
+    shown: Shown | None
 
     @classmethod
     def read(cls, path: Path, hz: float) -> Donor:
         """``hz`` is for a recording that stores no feedback, which is then worked out from its signal."""
         recording = load_eeg(path, ReadOptions())
         if recording.shown:
-            shown, hz = read_feedback(path), float(recording.shown["feedback_hz"])
+            shown, hz = read_feedback(path), recording.shown.feedback_hz
             values, withheld = shown.value[shown.is_on], shown.withheld[shown.is_on]
         else:
             values = _worked_out(recording, hz)
@@ -50,7 +50,7 @@ class Donor:
         if not len(values) or np.isfinite(values).mean() < _LEAST_USABLE:
             raise NeurobisimError(f"{path}: has feedback for under half of its time. Choose another donor.")
         borrowed = _without_holes(np.isfinite(values))
-        return cls(path.name, hz, values[borrowed], withheld[borrowed], recording.shown or {})
+        return cls(path.name, hz, values[borrowed], withheld[borrowed], recording.shown)
 
     @property
     def seconds(self) -> float:
@@ -58,8 +58,8 @@ class Donor:
 
     def from_share(self, share: float) -> Donor:
         """Starting this far in, and going round."""
-        shift = -int(share * len(self.values))
-        return replace(self, values=np.roll(self.values, shift), withheld=np.roll(self.withheld, shift))
+        roll = -int(share * len(self.values))
+        return replace(self, values=np.roll(self.values, roll), withheld=np.roll(self.withheld, roll))
 
     def at(self, seconds: float) -> tuple[float, str]:
         """Past its end it plays backwards, as stopping would give it away."""
@@ -79,10 +79,12 @@ def _without_holes(is_known: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 
 def _worked_out(recording: Recording, hz: float) -> Floats:
-    (plan,), _ = plan_all([Input(recording.name, recording)], Options("sham", {}, SessionOptions), Budget())
+    found = Input(recording.name, recording)
+    agreement, (resolver,) = agree_on([found], Options("sham", {}, SessionOptions), Budget())
+    recipe = recipe_for(found, agreement, resolver, None)
     coder, (first, stop) = (
-        Coder(recording.name, recording, plan.settings, plan.calibration, feedback_hz=hz),
-        positions(recording, plan.crop),
+        Coder(recording.name, recording, recipe.settings, recipe.calibration, feedback_hz=hz),
+        positions(recording, recipe.crop),
     )
     values, step = [np.zeros(0)], round(recording.sfreq)
     for at in range(first, stop, step):
@@ -91,5 +93,5 @@ def _worked_out(recording: Recording, hz: float) -> Floats:
         coder.feed(*rows)
     focus, easing = np.concatenate(values), Easing()
     return (
-        np.array([easing.toward(one, n / hz) for n, one in enumerate(focus, 1)]) if is_latched(plan.settings) else focus
+        np.array([easing.toward(one, n / hz) for n, one in enumerate(focus, 1)]) if glides(recipe.settings) else focus
     )

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ...devices.store.reader import read_meta
+from ...devices.store.reader import Outline, read_outline
 from ...devices.store.schema import SUFFIX
 from ...models.errors import NeurobisimError
 
@@ -23,25 +23,35 @@ def person_key(name: object) -> str:
     return plain
 
 
-def earlier_sessions(name: str, output: Path) -> list[dict[str, Any]]:
-    """The `read_meta` of this person's other sessions in the folder of a new one, oldest first."""
-    found = []
-    for file in output.parent.glob(f"*{SUFFIX}"):
-        with suppress(NeurobisimError, OSError):
-            meta = read_meta(file)
-            if (meta.get("shown") or {}).get("person") == person_key(name) and file.name != output.name:
-                found.append(meta | {"file": file.name})
-    return sorted(found, key=lambda meta: (meta["started"], meta.get("updated", 0), meta["file"]))
+@dataclass(frozen=True)
+class Person:
+    """The one owner of where a person's calibration and sessions are."""
 
+    name: str
 
-def person_file(name: str) -> Path:
-    """The folder is made, so that a session cannot find it missing."""
-    from platformdirs import user_data_path
+    @property
+    def key(self) -> str:
+        return person_key(self.name)
 
-    plain = person_key(name)
-    folder = user_data_path("neurobisim", appauthor=False) / "people"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise NeurobisimError(f"{folder}: cannot be made to keep calibrations in ({error.strerror}).") from error
-    return folder / f"{plain}.json"
+    def calibration_file(self) -> Path:
+        """The folder is made, so that a session cannot find it missing."""
+        from platformdirs import user_data_path
+
+        file = user_data_path("neurobisim", appauthor=False) / "people" / f"{self.key}.json"
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise NeurobisimError(
+                f"{file.parent}: cannot be made to keep calibrations in ({error.strerror})."
+            ) from error
+        return file
+
+    def sessions_beside(self, new: Path) -> list[Outline]:
+        """Their other sessions in the folder of a new one, oldest first."""
+        found, key = [], self.key
+        for file in new.parent.glob(f"*{SUFFIX}"):
+            with suppress(NeurobisimError, OSError):
+                session = read_outline(file)
+                if session.shown and session.shown.person == key and file.name != new.name:
+                    found.append(session)
+        return sorted(found, key=lambda session: (session.started, session.updated, session.path))

@@ -5,31 +5,44 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from ...devices.recording import MAX_DURATION_S, marker_name
-from ...models.documents import read_toml
-from ...models.errors import NeurobisimError, require_known
+from ...models.documents import read_toml, require_version, typed
+from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ..calibrating.stretch import MAX_BASELINE_S
 from ..config.options import file_keys, from_table
 from ..config.spans import END_SUFFIX
-from ..focus.calibration import MAX_BASELINE_S
 from ..focus.needs import MIN_BASELINE_S
 
 VERSION = 1
 MAX_PHASES = 10_000
 BASELINE, TARGET = ROLES = ("baseline", "target")
 """What a phase can be to the calibration. Each is also a key of a phase, and the name of a ready-made one."""
-_KEYS: dict[str, Any] = {
-    "name": str,
-    "seconds": int | float,
-    "cue": str,
-    "feedback": bool,
-    "baseline": bool,
-    "target": bool,
-    "repeat": int,
-    "phase": list,
-}
+
+
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    """A phase as it is written, or a group of them under ``phase``."""
+
+    name: str = ""
+    seconds: float | None = None
+    cue: str | None = None
+    feedback: bool | None = None
+    baseline: bool = False
+    target: bool = False
+    repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
+    phase: list[_Entry] | None = None
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    version: int = VERSION
+    name: str = ""
+    repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
+    phase: list[_Entry] = msgspec.field(default_factory=list)
+    settings: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,12 +56,14 @@ class Phase:
     def __post_init__(self) -> None:
         low, high = (MIN_BASELINE_S, MAX_BASELINE_S) if self.role else (0.1, MAX_DURATION_S)
         if not low <= self.seconds <= high:
-            raise NeurobisimError(f"the phase {self.name!r} must last from {low:g} to {high:g} s, not {self.seconds}.")
+            raise NeurobisimError(
+                f"the phase {self.name!r} must last from {low:g} to {high:g} s, not {self.seconds:g}."
+            )
 
 
 def baseline_phase(seconds: float, is_guided: bool = False) -> Phase:
     """A person's later rests must be like their first, so a guided one says what to do with the eyes."""
-    cue = "Baseline: sit still and relax" + " with your eyes open" * is_guided + "."
+    cue = "Baseline: sit still and relax with your eyes open." if is_guided else "Baseline: sit still and relax."
     return Phase(BASELINE, seconds, cue, feedback=False, role=BASELINE)
 
 
@@ -69,23 +84,22 @@ def marker_names(phases: Iterable[Phase]) -> Iterator[str]:
             yield phase.name + END_SUFFIX
 
 
+def _read(path: PathLike) -> _File:
+    table = read_toml(path)
+    require_version(table, VERSION, "protocol", path)
+    return typed(table, _File, path)
+
+
 def protocol_options(path: PathLike) -> dict[str, Any]:
     """Its ``[settings]``: what is trained and how it is rewarded."""
-    table = read_toml(path).get("settings", {})
-    if not isinstance(table, dict):
-        raise NeurobisimError(f"{Path(path)}: settings must be a [settings] table.")
-    return from_table(table, path, [*file_keys(), "feedback_hz", "reward_rate", "sham"])
+    return from_table(_read(path).settings, path, [*file_keys(), "feedback_hz", "reward_rate", "sham"])
 
 
 def read_protocol(path: PathLike) -> list[Phase]:
     """The phases in order, with repeats written out."""
-    table = read_toml(path)
-    table.pop("settings", None)
+    file = _read(path)
     try:
-        if table.pop("version", VERSION) != VERSION:
-            raise NeurobisimError(f"this release reads protocol version {VERSION} only. Upgrade neurobisim.")
-        phases = _expand({"phase": [], **table})
-        if not phases:
+        if not (phases := _expand(_Entry(repeat=file.repeat, phase=file.phase))):
             raise NeurobisimError("it has no [[phase]] with a name and seconds.")
         for role in ROLES:
             if sum(phase.role == role for phase in phases) > 1:
@@ -95,25 +109,19 @@ def read_protocol(path: PathLike) -> list[Phase]:
     return phases
 
 
-def _expand(table: Any) -> list[Phase]:
-    """A table is a phase, or a group of them under ``phase``."""
-    if not isinstance(table, dict):
-        raise NeurobisimError("each phase must be a [[phase]] table.")
-    require_known(table, ("name", "repeat", "phase") if "phase" in table else _KEYS, "a phase")
-    for key, value in table.items():
-        if not isinstance(value, _KEYS[key]):
-            raise NeurobisimError(f"{key} cannot be {value!r}.")
-    if "phase" in table:
-        phases = [phase for inner in table["phase"] for phase in _expand(inner)]
-    elif marker_name(table.get("name", "")) and "seconds" in table:
-        name, roles = marker_name(table["name"]), [role for role in ROLES if table.get(role)]
-        if len(roles) > 1:
-            raise NeurobisimError(f"the phase {name!r} cannot be both the baseline and the target.")
-        cue, feedback = marker_name(table.get("cue", name)), table.get("feedback", not roles)
-        phases = [Phase(name, table["seconds"], cue, feedback, *roles)]
-    else:
+def _expand(entry: _Entry) -> list[Phase]:
+    name, roles = marker_name(entry.name), [role for role in ROLES if getattr(entry, role)]
+    if entry.phase is not None:
+        if entry != _Entry(entry.name, repeat=entry.repeat, phase=entry.phase):
+            raise NeurobisimError("a group of phases takes only a name and repeat. Give the other keys to its phases.")
+        phases = [phase for inner in entry.phase for phase in _expand(inner)]
+    elif not name or entry.seconds is None:
         raise NeurobisimError("each phase needs a name and seconds.")
-    repeat = table.get("repeat", 1)
-    if repeat < 1 or repeat * len(phases) > MAX_PHASES:
-        raise NeurobisimError(f"repeat must be 1 or more, and give at most {MAX_PHASES:,} phases.")
-    return phases * repeat
+    elif len(roles) > 1:
+        raise NeurobisimError(f"the phase {name!r} cannot be both the baseline and the target.")
+    else:
+        cue = name if entry.cue is None else marker_name(entry.cue)
+        phases = [Phase(name, entry.seconds, cue, not roles if entry.feedback is None else entry.feedback, *roles)]
+    if entry.repeat * len(phases) > MAX_PHASES:
+        raise NeurobisimError(f"repeat must give at most {MAX_PHASES:,} phases.")
+    return phases * entry.repeat

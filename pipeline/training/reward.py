@@ -27,7 +27,7 @@ class AdaptiveReward:
         """On the scale of focus."""
         return float(logistic(np.array(self._level)))
 
-    def shifted(self, focus: Floats) -> Floats:
+    def moved(self, focus: Floats) -> Floats:
         """Focus, moved so that the threshold falls where `+` begins."""
         return logistic(_log_odds(focus) - self._level + _log_odds(HIGH))
 

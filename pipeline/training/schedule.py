@@ -28,3 +28,12 @@ def with_guided_target(phases: list[Phase], usual_s: float) -> list[Phase]:
     """The task follows the baseline and lasts as long. With no baseline phase, it comes first."""
     after = next((index + 1 for index, phase in enumerate(phases) if phase.role == BASELINE), 0)
     return [*phases[:after], target_phase(phases[after - 1].seconds if after else usual_s), *phases[after:]]
+
+
+def feedback_seconds(phases: list[Phase], ends_with_phases: bool, length_s: float) -> float:
+    """How long feedback is on in a session that can last ``length_s``."""
+    total_s, left_s = 0.0, length_s
+    for phase in phases:
+        total_s += min(phase.seconds, left_s) if phase.feedback else 0
+        left_s = max(0, left_s - phase.seconds)
+    return total_s if ends_with_phases else total_s + left_s

@@ -10,7 +10,7 @@ import pytest
 from sessions import step_until, stored_trits
 
 from neurobisim.devices import EmulatedCyton, read_recording, simulate
-from neurobisim.devices.boards.brainflow_stream import BrainFlowSource
+from neurobisim.devices.boards.brainflow_stream import BrainFlowStream
 from neurobisim.devices.boards.catalogue import find_board
 from neurobisim.pipeline import LiveSession, NeurobisimError, trits
 
@@ -48,8 +48,8 @@ def test_dropped_frames_and_late_frames(tmp_path, board, per_sample):
 @needs_pty
 @pytest.mark.parametrize(("board", "fault"), [("cyton", "unplug"), ("cyton-daisy", "unplug"), ("cyton", "silence")])
 def test_the_watchdog_reconnects_into_the_same_session(tmp_path, board, fault, monkeypatch):
-    path, openings, connect = tmp_path / "a.nbs", [], BrainFlowSource._connect
-    monkeypatch.setattr(BrainFlowSource, "_connect", lambda source: (openings.append(source), connect(source)))
+    path, openings, connect = tmp_path / "a.nbs", [], BrainFlowStream._connect
+    monkeypatch.setattr(BrainFlowStream, "_connect", lambda source: (openings.append(source), connect(source)))
     with (
         EmulatedCyton(daisy="daisy" in board) as dongle,
         LiveSession(board, path, serial_port=dongle.port, baseline_seconds=0) as session,
@@ -82,7 +82,7 @@ def test_muse_and_ganglion_layouts_through_the_playback_board(tmp_path, write, b
 
 
 def test_the_synthetic_board_streams_and_outlives_an_older_object(tmp_path):
-    older = BrainFlowSource(find_board("synthetic"))
+    older = BrainFlowStream(find_board("synthetic"))
     with LiveSession("synthetic", tmp_path / "a.nbs", seconds=2) as session:
         del older
         gc.collect()
@@ -129,11 +129,11 @@ def test_a_wrong_master_board_is_an_error_and_not_silence(tmp_path, write):
 
 @pytest.mark.parametrize("board", ["ganglion", "ganglion-dongle"])
 def test_brainflow_is_asked_to_detect_a_ganglions_firmware(board):
-    source = BrainFlowSource(find_board(board), serial_port="none")  # never opened, so nothing scans
+    source = BrainFlowStream(find_board(board), serial_port="none")  # never opened, so nothing scans
     assert json.loads(source._shim.input_json)["other_info"] == "fw:auto"
 
 
 def test_a_headset_that_was_not_named_may_be_another_after_a_dropout():
-    anyone, mine = (BrainFlowSource(find_board("muse-2"), serial_number=name).info for name in ("", "Muse-1A2B"))
+    anyone, mine = (BrainFlowStream(find_board("muse-2"), serial_number=name).info for name in ("", "Muse-1A2B"))
     assert ("--serial-number" in anyone.notes[0], "another" in anyone.after_reconnecting) == (True, True)
     assert (mine.notes, mine.after_reconnecting) == ((), "")

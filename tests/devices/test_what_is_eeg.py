@@ -77,7 +77,7 @@ def test_a_dead_numbered_lead_keeps_its_place(read):
 def test_each_signals_own_unit_and_rate_count(read):
     signals = {"left": ("uV", 250, X[:, 0]), "slow": ("uV", 10, NOISE), "O2": ("%", 250, NOISE)}
     recording = read(formats.edf(signals | {"Snore": ("uV", 500, np.tile(NOISE, 2))}))
-    assert (recording.channels, recording.sfreq, recording.ignored) == (("left",), 250, ("slow", "O2", "Snore"))
+    assert (recording.channels, recording.sfreq, tuple(recording.left_out)) == (("left",), 250, ("slow", "O2", "Snore"))
     assert "10 Hz" in recording.left_out["slow"] and "%" in recording.left_out["O2"]
 
 

@@ -9,14 +9,19 @@ from neurobisim.models.budget import Budget
 from neurobisim.models.checker import Rejected, check_evidence
 from neurobisim.models.checker.system import System
 from neurobisim.models.refine import rounds, signatures, whole_array
-from neurobisim.models.refine.branching import refine_branching
-from neurobisim.models.refine.graphs import acyclic_classes
+from neurobisim.models.refine.branching import refine_contracted
+from neurobisim.models.refine.graphs import acyclic_classes, without_hidden_cycles
 from neurobisim.models.refine.partition import History, Partition
 from neurobisim.models.refine.strong import ENGINES, finish_with_worklist, refine_strong
 from neurobisim.models.relations import EQUIVALENCES, PREORDERS, classes, decide, reduce
 from neurobisim.models.sessions.chains import chain
 
 RELATIONS = [*EQUIVALENCES, *(f"refines-{preorder}" for preorder in PREORDERS)]
+
+
+def branching_blocks(lts, engine="auto"):
+    small, component, _ = without_hidden_cycles(lts, Budget(), engine)
+    return refine_contracted(small, Budget(), None, engine).block[component]
 
 
 def proved(left, right, relation="strong", **options):
@@ -74,7 +79,7 @@ def test_each_engine_finds_the_coarsest_partitions(rng, engine):
         labels = ("a", "tau", "b")[: 2 + trial % 2]
         lts = random_lts(rng, 90, labels, density=rng.choice([1.5, 3, 5]), coloured=trial % 5 == 0)
         assert canonical(refine_strong(lts, Budget(), engine=engine).block) == signature_classes(lts)
-        assert canonical(refine_branching(lts, Budget(), engine).block) == signature_classes(lts, branching=True)
+        assert canonical(branching_blocks(lts, engine)) == signature_classes(lts, branching=True)
 
 
 @pytest.mark.parametrize("engine", ["auto", "compiled"])
@@ -97,7 +102,7 @@ def test_single_splits_go_on_from_any_round(rng, monkeypatch, most, work):
     monkeypatch.setattr(signatures, "_WORK_PER_ITEM", work)
     for trial in range(60):
         left, right = random_pair(rng, states=40, density=2.5, coloured=trial % 5 == 0)
-        assert canonical(refine_branching(left, Budget()).block) == signature_classes(left, branching=True)
+        assert canonical(branching_blocks(left)) == signature_classes(left, branching=True)
         proved(left, right, "branching", engine="compiled")
 
 
@@ -117,8 +122,8 @@ def test_branching_refinement_on_long_hidden_paths(rng):
         source = rng.integers(1, n, m)
         target = np.maximum(0, source - rng.integers(1, 5, m))
         lts = LTS.from_arrays(source, rng.choice(3, m, p=[0.7, 0.2, 0.1]), target, ("tau", "a", "b"), n)
-        found = refine_branching(lts, Budget(), "compiled")
-        assert canonical(found.block) == signature_classes(lts, branching=True)
+        found = branching_blocks(lts, "compiled")
+        assert canonical(found) == signature_classes(lts, branching=True)
         proved(lts, LTS(lts.offsets, lts.label, lts.target, lts.labels, n - 1), "branching")
 
 

@@ -3,12 +3,12 @@ import pytest
 from neurobisim.models.budget import Undecided
 from neurobisim.models.cells import from_text
 from neurobisim.models.relations import decide
-from neurobisim.models.sessions import MODELS, Session
-from neurobisim.pipeline.config.settings import Settings
+from neurobisim.models.sessions.track import Track
+from neurobisim.pipeline.config.settings import DEFAULTS
 
 
 def system(model, trits, cues=(), **settings):
-    return MODELS[model](Session(from_text(trits), 1.0, cues), Settings(**settings))
+    return DEFAULTS.but(**settings).session_model(model).lts(Track(from_text(trits), 1.0, cues))
 
 
 def word(lts):

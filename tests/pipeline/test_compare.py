@@ -139,7 +139,11 @@ def test_a_witness_carries_its_settings_and_fits_only_its_inputs(tmp_path, optio
         (lambda w: w["evidence"]["formula"]["argument"].__setitem__(0, 1), "formula is"),
         (lambda w: w["evidence"]["formula"]["children"].__setitem__(3, 40), "does not follow"),
         (lambda w: w["settings"].update(window=2), "other settings"),
-        (lambda w: w["settings"].pop("metric"), "malformed"),
+        (lambda w: w["settings"].update(metric=7), "malformed"),
+        (
+            lambda w: w["inputs"][0].update(cells="!" + w["inputs"][0]["cells"][1:]),
+            "leaves the cells in the witness at 0:00",
+        ),
         (lambda w: w["inputs"][0].update(calibration={"fits": 1}), "malformed"),
     ],
 )

@@ -10,8 +10,7 @@ import pytest
 from scipy import special, stats
 
 from neurobisim.pipeline import NeurobisimError, calibrate, compare, export, simulate, trits, verify
-from neurobisim.pipeline.config.metrics import added_metrics
-from neurobisim.pipeline.focus.decoders.registry import metric_class
+from neurobisim.pipeline.focus.decoders.registry import added_metrics, decoder_class
 
 REST = simulate("neutral:60", seed=1)
 SMR = simulate("neutral:20,up=neutral+5uV@12-15:20", seed=2)
@@ -137,7 +136,7 @@ def test_another_package_adds_a_metric_and_the_witness_names_it(tmp_path, write,
             with pytest.raises(NeurobisimError, match=r"broken of my-bands 1.2 cannot be loaded"):
                 trits(SMR, metric="broken")
     finally:
-        added_metrics.cache_clear(), metric_class.cache_clear(), sys.modules.pop("my_bands", None)
+        added_metrics.cache_clear(), decoder_class.cache_clear(), sys.modules.pop("my_bands", None)
     with pytest.raises(NeurobisimError, match=r"package my-bands 1.2. Install"):
         verify(witness, SMR, REST)
 
@@ -166,3 +165,11 @@ def test_the_report_gives_the_formula_that_was_used(tmp_path):
         compare(SMR, SMR, report=tmp_path / "r.html", **options)
         page = (tmp_path / "r.html").read_text()
         assert (formula in page, other in page) == (True, False)
+
+
+@pytest.mark.parametrize(("size_uv", "is_rejected"), [(0, False), (4, True)])
+def test_muscle_in_one_channel_of_many_rejects_the_window(size_uv, is_rejected):
+    calm, tense = (simulate(f"neutral+{uv}uV@32-44:20", seed=2, n_channels=16) for uv in (0, size_uv))
+    one = replace(calm, samples=np.column_stack([tense.samples[:, :1], calm.samples[:, 1:]]))
+    cells = trits(one, baseline=simulate("neutral:60", seed=1, n_channels=16), inhibit="muscle").trits
+    assert cells.count(".") == (20 if is_rejected else 0)

@@ -89,7 +89,7 @@ def test_an_unusable_baseline_starts_again(tmp_path):
     recording = simulate("neutral:70")
     x = recording.samples * (np.arange(recording.n_samples) > 25 * 250)[:, None]
     _, session = scripted(tmp_path / "a.nbs", replace(recording, samples=x), 250, baseline_seconds=30)
-    assert read_recording(session.run().path).stored["baseline"] == [30, 60]
+    assert read_recording(session.run().path).stored.baseline == (30, 60)
     assert len(stored_trits(session.path)) == 10
 
 
@@ -142,7 +142,7 @@ def test_a_protocol_cues_marks_and_ends_the_session(tmp_path):
     [
         ("[[phase]]\nname='a'", "needs a name and seconds"),
         ("[[phase]]\nname='a'\nsecond=3", "Did you mean 'seconds'"),
-        ("[[phase]]\nname='a'\nseconds='3'", "cannot be '3'"),
+        ("[[phase]]\nname='a'\nseconds='3'", "got `str` - at `phase"),
         ("[[phase]]\nname='a'\nseconds=5\nbaseline=true", "from 30"),
         ("repeat=99999999\n[[phase]]\nname='a'\nseconds=5", "at most 10,000"),
         ("version=2", "version 1"),
@@ -165,7 +165,7 @@ def test_a_phase_of_the_protocol_can_be_named_as_the_baseline(tmp_path, write):
         f"[[phase]]\nname='{name}'\nseconds={s}\n" for name, s in (("settle", 5), ("rest", 30), ("task", 4))
     )
     path = flat_out(tmp_path / "a.nbs", "low:35,high:9", protocol=write("p.toml", phases), baseline="rest").run().path
-    assert (read_recording(path).stored["baseline"], stored_trits(path), trits(path).trits) == ([5, 35], "++++", "++++")
+    assert (read_recording(path).stored.baseline, stored_trits(path), trits(path).trits) == ((5, 35), "++++", "++++")
 
 
 def test_a_session_opens_before_its_first_sample(tmp_path):

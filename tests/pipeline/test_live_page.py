@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 from sessions import COMMAND, ScriptedBoard, picture, step_until
 
 from neurobisim.devices import read_recording
-from neurobisim.devices.boards.replay import ReplaySource
+from neurobisim.devices.boards.replay import ReplayStream
 from neurobisim.pipeline import LiveSession, NeurobisimError, export, simulate, trits
 from neurobisim.pipeline.display.web import serving
 
@@ -61,7 +61,7 @@ def running(session):
 def test_fitting_shows_contact_and_saves_nothing_until_start(tmp_path, page, width):
     signal = simulate("neutral:20", blinks=20)
     signal = replace(signal, samples=signal.samples * (np.arange(8) != 2))
-    session = LiveSession(ReplaySource(signal, 2), tmp_path / "a.nbs", baseline_seconds=0)
+    session = LiveSession(ReplayStream(signal, 2), tmp_path / "a.nbs", baseline_seconds=0)
     page.set_viewport_size({"width": width, "height": 800})
     with serving(session) as address, running(session):
         page.goto(address)

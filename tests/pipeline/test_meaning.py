@@ -95,13 +95,6 @@ def test_cells_that_rounding_makes_unequal_get_a_note():
     assert any("lasts 0.992 s" in note and "drift apart" in note for note in result.notes)
 
 
-def test_a_game_log_from_before_cells_kept_their_length_is_still_genuine(write):
-    bare = write("bare.trits", trits(V1 / "block.trits").trits)
-    options = {"model": "changes", "dwell": 7}
-    played = game(bare, V1 / "cells.trits", log="log.json", **options)
-    assert game(V1 / "block.trits", V1 / "cells.trits", replay_log="log.json", **options).result == played.result
-
-
 @pytest.mark.parametrize(
     ("options", "condition"),
     [

@@ -12,6 +12,7 @@ import pytest
 
 from neurobisim.devices import ReadOptions
 from neurobisim.devices.boards.connect import Connection
+from neurobisim.devices.stored import Stored
 from neurobisim.pipeline import NeurobisimError, compare, simulate, trits, verify
 from neurobisim.pipeline.config.declarations import BoardOption, ConnectionOptions, ReadingOptions
 from neurobisim.pipeline.config.option import declared
@@ -19,7 +20,7 @@ from neurobisim.pipeline.results.witness import checksum
 
 ROOT = Path(__file__).parents[2]
 V1 = ROOT / "tests/frozen/v1"
-NEW_SETTING = """    gain: Annotated[float | None, Option(CELLS, "Scale the signal.", 2.0, (0.1, 10), earlier=1.0)]\n"""
+NEW_SETTING = """    gain: Annotated[float | None, Option(CELLS, "Scale the signal.", 2.0, (0.1, 10))]\n"""
 TRIAL = """
 import json, sys
 from pathlib import Path
@@ -31,12 +32,12 @@ old = Path(sys.argv[1])
 assert "site-packages" not in pipeline.__file__ and not pipeline.__file__.startswith(str(old.parents[2]))
 assert "gain : float" in pipeline.compare.__doc__
 assert run(["record", "--board", "simulator", "--course", "low:2", "--speed", "0", "--gain", "3", "-o", "a.nbs"]) == 0
-assert read_recording("a.nbs").stored["settings"]["gain"] == 3
+assert read_recording("a.nbs").stored.settings["gain"] == 3
 Path("c.toml").write_text("gain = 4")
 assert pipeline.compare("a.nbs", "a.nbs", config="c.toml", witness="w.json").settings["gain"] == 4
 assert pipeline.verify("w.json", "a.nbs", "a.nbs")
 assert run(["trits", "a.nbs", "--gain", "11"]) == 2
-assert pipeline.trits(old / "state.nbs").to_json()["settings"]["gain"] == 1
+assert pipeline.trits(old / "state.nbs").to_json()["settings"]["gain"] == 2
 assert pipeline.verify(old / "witness-state.json", old / "state.nbs", old / "baseline-file.nbs")
 """
 
@@ -58,7 +59,7 @@ def test_a_setting_of_a_later_release_asks_for_an_upgrade(write):
     with pytest.raises(NeurobisimError, match=r"'gain' of a later release\. Upgrade"):
         verify(newer, V1 / "session.nbs", V1 / "cells.trits")
     with pytest.raises(NeurobisimError, match=r"'gain' of a later release\. Upgrade"):
-        trits(replace(simulate("low:2"), stored={"settings": {"gain": 2}}))
+        trits(replace(simulate("low:2"), stored=Stored({"gain": 2})))
 
 
 def test_the_manual_has_every_option_as_it_is_declared():

@@ -75,7 +75,7 @@ def test_the_cache_resumes_and_is_never_stale(study, tmp_path):
     os.utime(study / "s0-00.edf", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert run() == (11, [5, 4, 3])
     for file in (tmp_path / "cache").iterdir():
-        file.write_text(file.read_text().replace("----", "++++"))
+        file.write_bytes(file.read_bytes().replace(b"\xff" * 4, b"\1" * 4))
     assert run()[1] == [5, 4, 3]
 
 

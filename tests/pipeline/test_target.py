@@ -264,3 +264,11 @@ def test_a_session_without_the_channels_that_carry_the_calibration_is_unknown():
     only_fp1 = np.eye(8)[0]
     result = compare(later, scaled(later, only_fp1), preset="state", baseline=rest, target=task)
     assert "lacks most of the channels" in result.reason
+
+
+@pytest.mark.parametrize(("strange_s", "is_unknown"), [(15, False), (60, True)])
+def test_a_long_session_may_lie_outside_its_calibration_for_under_40_s(rng, strange_s, is_unknown):
+    samples = session("neutral:300", 15).samples.copy()
+    samples[250 * 100 : 250 * (100 + strange_s)] = rng.normal(0, 15, (250 * strange_s, samples.shape[1]))
+    found = trits(replace(REST, samples=samples, markers=()), baseline=REST, target=TASK, metric="toward")
+    assert any("far from both" in text for text in found.warnings()) == is_unknown

@@ -92,7 +92,7 @@ def test_a_session_stores_what_was_shown_and_a_replay_in_other_chunks_shows_the_
     )
     assert [phase["name"] for phase in facts["phases"]] == ["baseline", *["train", "pause"] * 3]
     assert query("a.nbs", "PRAGMA user_version") == [(2,)]
-    recording = trits("a.nbs").source
+    recording = trits("a.nbs").recording
     board = ScriptedBoard(recording, range(37, recording.n_samples, 37))
     with LiveSession(board, "b.nbs", clock=board.clock, protocol=protocol) as again:
         while again.step():
@@ -296,3 +296,18 @@ def test_a_twitch_withholds_reward_without_a_notice():
     _, events = live("a.nbs", "neutral:70,neutral+15uV@20-100:0.3,neutral:10", baseline_seconds=60)
     assert "muscle" in set(shown(events, "withheld"))
     assert not any("Loosen your jaw" in event.get("text", "") for event in events)
+
+
+def test_withheld_updates_leave_the_threshold_of_reward_where_it_is():
+    live("a.nbs", "neutral:60,neutral+12uV@4-7:40", metric="smr", inhibit="theta", reward_rate=0.5)
+    updates = read_feedback(Path("a.nbs"))
+    moves, is_withheld = np.diff(updates.threshold) != 0, updates.withheld[:-1] == "theta"
+    assert (is_withheld.sum() > 150, moves[is_withheld].any(), moves[~is_withheld].sum() > 100) == (True, False, True)
+
+
+def test_no_threshold_is_carried_from_one_metric_to_another():
+    options = {"course": "neutral:30,neutral+4uV@12-15:60", "reward_rate": 0.5, "person": "p1"}
+    for name, metric in (("a", "smr"), ("b", "theta"), ("c", "smr")):
+        live(f"{name}.nbs", metric=metric, **options)
+    a, b, c = (read_feedback(Path(f"{name}.nbs")).threshold for name in "abc")
+    assert (a[-1] > 0.8, b[0], c[0]) == (True, pytest.approx(0.66), pytest.approx(a[-1]))

@@ -9,25 +9,23 @@ from typing import Any
 import numpy as np
 
 from ....models.errors import NeurobisimError
-from ...config.metrics import added_metrics, providers
-from ...config.settings import Settings
+from ..settings import Settings
 from ..spectra import Floats, Spectra
-from .decoder import PERSONAL_TEXT, Fit, Metric, centre_and_spread, personal_focus
+from .decoder import PERSONAL_TEXT, Decoder, FeatureDecoder, Fit, centre_and_spread
 
 
-def added_class(name: str) -> type[Metric]:
+def added_class(point: Any, source: str) -> type[Decoder]:
     """The entry point is a function from `Spectra` to a number per window."""
-    source = f"the metric {name} of {providers([name])[name]}"
     try:
-        function: Callable[[Spectra], Any] = added_metrics()[name].load()
+        function: Callable[[Spectra], Any] = point.load()
     except Exception as error:
         raise NeurobisimError(f"{source} cannot be loaded ({error!r}). Install that package again.") from error
 
-    class Added(Metric):
+    class Added(FeatureDecoder):
         needs_baseline = True
 
         @classmethod
-        def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+        def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
             if not np.isfinite(features := cls(settings, None).features(baseline)).any():
                 raise NeurobisimError(f"{source} gives no value for the baseline.")
             return centre_and_spread(features)
@@ -39,9 +37,6 @@ def added_class(name: str) -> type[Metric]:
             except Exception as error:
                 raise NeurobisimError(f"{source} must give one number per window, and failed ({error!r}).") from error
             return np.where(spectra.usable.any(axis=1) & np.isfinite(values), values, np.nan)
-
-        def focus(self, features: Floats) -> Floats:
-            return personal_focus(features, self.fit)
 
         def definition(self) -> str:
             return f"The feature x is {source}. {inspect.getdoc(function) or ''} {PERSONAL_TEXT}"

@@ -6,7 +6,6 @@ those change most from one sitting to the next.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -23,7 +22,7 @@ _MOST_DRIFTS = 16
 _KEPT_MASKS = 64
 
 
-def learn_axis(rest: Floats, target: Floats, hop_s: float) -> Fit:
+def fit_axis(rest: Floats, target: Floats, hop_s: float) -> Fit:
     """From rows of `Zero.departures`: each feature's step and variance, and the main ways that they drift together."""
     means = [known_mean(state, axis=0, least=LEAST_KNOWN_S / hop_s) for state in (rest, target)]
     scatters = [state - mean for state, mean in zip((rest, target), means, strict=True)]
@@ -35,12 +34,6 @@ def learn_axis(rest: Floats, target: Floats, hop_s: float) -> Fit:
         "variance": as_json(np.mean([known_mean(scatter**2, axis=0) for scatter in scatters], axis=0)),
         "drifts": as_json((sizes[:, None] * directions)[:_MOST_DRIFTS]),
     }
-
-
-def for_channels(fit: Fit, order: Sequence[int]) -> Fit:
-    """The same axis with its channels in another order."""
-    places = np.arange(len(fit["step"])).reshape(len(KINDS), -1, len(BANDS))[:, list(order)].ravel()
-    return fit | {name: as_json(np.array(fit[name], float)[..., places]) for name in ("step", "variance", "drifts")}
 
 
 def _muscle(n_channels: int) -> Floats:

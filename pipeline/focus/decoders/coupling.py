@@ -64,7 +64,7 @@ def _terms(spectra: Spectra) -> Iterator[tuple[Floats, Floats]]:
         yield logs[at : at + step], np.log1p(-_MOST_SHARED * shared)
 
 
-def learn_zero(rest: Spectra, hop_s: float) -> Fit:
+def resting_means(rest: Spectra, hop_s: float) -> Fit:
     """The means at rest, which are all that a new day has to measure."""
     sums: list[Floats] = []
     for batch in _terms(rest):

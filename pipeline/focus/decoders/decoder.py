@@ -1,18 +1,20 @@
-"""What a focus metric is, and the arithmetic that metrics share."""
+"""What a decoder is, and the arithmetic that decoders share."""
 
 from __future__ import annotations
 
 import inspect
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ...config.settings import Settings
+from ..settings import Settings
 from ..spectra import Floats, Spectra
 
 Fit = dict[str, Any]
-"""What a metric learned from a baseline, as JSON values."""
+"""What a decoder learned, as JSON values."""
 
 PERSONAL_SLOPE = 0.7
 """About one robust standard deviation from the baseline then reaches a threshold."""
@@ -20,14 +22,30 @@ PERSONAL_TEXT = (
     f"Focus = 1 / (1 + exp(-{PERSONAL_SLOPE} z)), where z is the z-score of x against the baseline's median and its "
     "median absolute deviation, scaled to a standard deviation."
 )
-_MAD_TO_SD, _SDS_IN_90 = 1.4826, 3.29
-_LEAST_SPREAD = 0.05
+_MAD_TO_SD = 1.4826
+LEAST_SPREAD = 0.05
 
 
-class Metric(ABC):
-    """Two pure steps: features of each window alone, then focus from a window and those before it."""
+@dataclass(frozen=True, eq=False)
+class Decoded:
+    """A row per window: focus from 0 to 1 or NaN, the one number that tables show, and what `Decoder.review` needs."""
 
-    needs_baseline = False
+    focus: Floats
+    feature: Floats
+    evidence: Floats | None = None
+
+
+class Decoder(ABC):
+    """It learns from rest and a target, takes a sitting's zero, and turns that sitting's windows into focus.
+
+    One object gets each window once, in order, so it may keep state. How they are batched must change no value.
+    """
+
+    needs_baseline = needs_target = False
+    sees_samples = False
+    """Whether it wants `Spectra.samples`."""
+    glides = False
+    """Whether its cells wait for evidence to build, so that feedback has to run ahead of them."""
     uses_band = False
     """Whether what it learns depends on ``--band``."""
     uses_scale = False
@@ -35,24 +53,44 @@ class Metric(ABC):
     """Those of which a window must hold a frequency."""
     brings: tuple[str, ...] = ()
     """Other metrics that a calibration for this one serves too."""
-    memory = 0
-    """How many earlier windows' features `focus` uses."""
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
+        """``fit`` is what `learn_zero` gave, with what `learn_axis` gave under ``axis``."""
         self.settings, self.fit = settings, fit or {}
 
     @classmethod
     @abstractmethod
-    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
-        """Summarise a resting baseline."""
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
+        """Summarise one sitting's rest."""
+
+    @classmethod
+    def learn_axis(cls, fit: Fit, rest: Spectra, target: Spectra, channels: Sequence[str], settings: Settings) -> Fit:
+        """If it `needs_target`: what tells the two apart, with its ``separation``. This serves later sittings too."""
+        raise NotImplementedError
+
+    @classmethod
+    def reordered(cls, axis: Fit, order: Sequence[int]) -> Fit:
+        """The same axis, for channels in another order."""
+        return axis
+
+    @classmethod
+    def try_out(cls, fit: Fit, settings: Settings, window: Spectra) -> None:
+        """Raise unless a fit from a file gives a score."""
+        is_whole = "axis" in fit or not cls.needs_target
+        if not fit or (is_whole and not np.isfinite(cls(settings, fit).decode(window).focus).all()):
+            raise ValueError(cls.__name__)
 
     @abstractmethod
-    def features(self, spectra: Spectra) -> Floats:
-        """A value or a row of values per window, NaN where there is none."""
+    def decode(self, spectra: Spectra) -> Decoded:
+        """The next windows."""
 
     @abstractmethod
-    def focus(self, features: Floats) -> Floats:
-        """A score from 0 to 1, or NaN, for each of consecutive windows."""
+    def glance(self, spectra: Spectra) -> Floats:
+        """Focus for feedback, from windows that overlap those of `decode` and leave no trace in it."""
+
+    def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
+        """Why a whole session cannot be judged, if so; and its focus had the thresholds lain to either side."""
+        return None, []
 
     def remarks(self) -> list[str]:
         """What the user should know of what it learned."""
@@ -63,9 +101,45 @@ class Metric(ABC):
         return " ".join((inspect.getdoc(type(self)) or "").split())
 
 
-def first_column(features: Floats) -> Floats:
-    """The one number that stands for a window in tables."""
-    return features if features.ndim == 1 else features[:, 0]
+class FeatureDecoder(Decoder):
+    """Two pure steps: features of each window alone, then focus from a window and those before it."""
+
+    memory = 0
+    """How many earlier windows' features `focus` uses."""
+    _past: Floats | None = None
+
+    @classmethod
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
+        return centre_and_spread(cls(settings, None).features(baseline))
+
+    @abstractmethod
+    def features(self, spectra: Spectra) -> Floats:
+        """A value or a row of values per window, NaN where there is none. Tables show the first."""
+
+    def focus(self, features: Floats) -> Floats:
+        """For each of consecutive windows."""
+        return personal_focus(features, self.fit)
+
+    def _after_past(self, features: Floats) -> Floats:
+        return features if self._past is None else np.concatenate([self._past, features])
+
+    def _advance(self, spectra: Spectra) -> tuple[Floats, Floats]:
+        """The features of these windows after those remembered, and the first of each new row."""
+        own = self.features(spectra)
+        features = self._after_past(own)
+        if self.memory:
+            self._past = features[-self.memory :]
+        return features, own.reshape(len(own), -1)[:, 0].copy()
+
+    def decode(self, spectra: Spectra) -> Decoded:
+        features, first = self._advance(spectra)
+        return Decoded(self.focus(features)[-len(first) :], first)
+
+    def glance(self, spectra: Spectra) -> Floats:
+        features = self.features(spectra)
+        if not self.memory:
+            return self.focus(features)
+        return np.array([self.focus(self._after_past(row[None]))[-1] for row in features])
 
 
 def logistic(x: Floats) -> Floats:
@@ -86,19 +160,7 @@ def centre_and_spread(values: Floats) -> Fit:
     """The median, and the median absolute deviation scaled to a normal standard deviation."""
     known = values[np.isfinite(values)]
     centre = float(np.median(known))
-    return {"centre": centre, "spread": max(_MAD_TO_SD * float(np.median(np.abs(known - centre))), _LEAST_SPREAD)}
-
-
-def narrowed(metric: Metric, spectra: Spectra) -> Fit:
-    """Its fit, with a spread no wider than the middle 90% of the features implies.
-
-    Two states of equal length lie just one median deviation from the centre, and would both be neutral.
-    """
-    if not isinstance(metric.fit.get("spread"), float):
-        return metric.fit
-    features = metric.features(spectra)
-    low, high = np.quantile(features[np.isfinite(features)], (0.05, 0.95))
-    return metric.fit | {"spread": min(metric.fit["spread"], max(float(high - low) / _SDS_IN_90, _LEAST_SPREAD))}
+    return {"centre": centre, "spread": max(_MAD_TO_SD * float(np.median(np.abs(known - centre))), LEAST_SPREAD)}
 
 
 def personal_focus(values: Floats, fit: Fit) -> Floats:

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...config.settings import Settings
+from ..settings import Settings
 from ..spectra import Floats, Spectra
 from .coupling import LEAST_KNOWN_S, as_json, known_mean, log_power
-from .decoder import Fit, running_means
-from .latch import LatchedMetric
-from .shift import Shift, independence, true_shift
+from .decoder import LEAST_SPREAD, Fit, running_means
+from .latch import LatchedDecoder
+from .shift import Shift, excess_size, independence
 
 SPAN_S = 10.0
 PATTERN_LIMIT, SHAPE_LIMIT, ALPHA_LIMIT = 0.75, 0.8, 2.5
@@ -22,7 +22,6 @@ AWAY_LIMIT = 1.8
 _VETO = 4.0
 """How fast the evidence for `+` gives way as `-` comes near."""
 _ALPHA, _BESIDE_ALPHA = [1, 2], [0, 3, 4]
-_LEAST_SPREAD = 0.05
 
 
 def _spectral(spectra: Spectra) -> Floats:
@@ -36,7 +35,7 @@ def _spectral(spectra: Spectra) -> Floats:
     return np.column_stack([known_mean(alpha_drop, axis=1), shape.reshape(len(logs), -1)])
 
 
-class Departure(LatchedMetric):
+class Departure(LatchedDecoder):
     """Over the last 10 s: the shift of the spatial pattern, that of the spectrum's shape, and the drop of alpha."""
 
     uses_band = True
@@ -51,13 +50,13 @@ class Departure(LatchedMetric):
         )
 
     @classmethod
-    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
         values = _spectral(baseline)
         centre = known_mean(values, axis=0, least=LEAST_KNOWN_S / settings.hop_s)
         return {
-            "pattern": Shift.learn(baseline, settings),
+            "pattern": Shift.learn_zero(baseline, settings),
             "centre": as_json(centre),
-            "spread": as_json(np.maximum(np.sqrt(known_mean((values - centre) ** 2, axis=0)), _LEAST_SPREAD)),
+            "spread": as_json(np.maximum(np.sqrt(known_mean((values - centre) ** 2, axis=0)), LEAST_SPREAD)),
             "windows": as_json(np.maximum(np.isfinite(values).sum(axis=0) * independence(settings), 1)),
         }
 
@@ -69,8 +68,8 @@ class Departure(LatchedMetric):
     def evidence(self, features: Floats) -> Floats:
         means, counts = running_means(features, self.memory + 1)
         drop, split, fit = means[:, 0], len(self._centre), self._shift.fit
-        shape = true_shift(means[:, 1:split], counts[:, 1:split], 1.0, self._windows[1:], self.settings)
-        pattern = true_shift(means[:, split:], counts[:, split:], fit["variance"], fit["windows"], self.settings)
+        shape = excess_size(means[:, 1:split], counts[:, 1:split], 1.0, self._windows[1:], self.settings)
+        pattern = excess_size(means[:, split:], counts[:, split:], fit["variance"], fit["windows"], self.settings)
         down = -drop / AWAY_LIMIT - 1
         up = np.minimum(pattern / PATTERN_LIMIT + shape / SHAPE_LIMIT + drop / ALPHA_LIMIT - 1, -_VETO * down)
         return np.column_stack([np.where(np.isnan(features[:, 0]), np.nan, up), down, counts[:, 0] / (self.memory + 1)])

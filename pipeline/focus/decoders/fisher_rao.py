@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...config.settings import Settings
+from ..settings import Settings
 from ..spectra import Floats, Spectra
 from .covariance import departures, learn_reference
-from .decoder import PERSONAL_TEXT, Fit, Metric, centre_and_spread, logistic, personal_focus
+from .decoder import PERSONAL_TEXT, FeatureDecoder, Fit, centre_and_spread, logistic, personal_focus
 
 
-class FisherRao(Metric):
+class FisherRao(FeatureDecoder):
     needs_baseline = uses_band = uses_scale = True
 
     @classmethod
-    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
         fit = learn_reference(baseline, settings.band)
         return fit | centre_and_spread(cls(settings, fit).features(baseline))
 

@@ -8,8 +8,9 @@ from abc import abstractmethod
 import numpy as np
 
 from ....models.cells import HIGH
-from ..spectra import Floats
-from .decoder import Metric
+from ..settings import Settings
+from ..spectra import Floats, Spectra
+from .decoder import Decoded, FeatureDecoder, Fit
 
 BOUND_S = 4.0
 """The most evidence that is held for or against a level, in seconds of an excess of 1."""
@@ -35,7 +36,7 @@ class Latch:
         self._up = self._down = 0.0
 
     def feed(self, evidence: Floats) -> Floats:
-        """Focus for each row of `LatchedMetric.evidence`."""
+        """Focus for each row of `LatchedDecoder.evidence`."""
         return np.array([self._step(*row) for row in evidence[:, :3].tolist()])
 
     def _step(self, up: float, down: float, weight: float) -> float:
@@ -57,10 +58,14 @@ def _lift(held: float) -> float:
     return _OUTSIDE + (0.5 - _OUTSIDE) * share if share > 0 else _INSIDE * (1 + share)
 
 
-class LatchedMetric(Metric):
-    """A metric that weighs each window as evidence, and leaves the level to a `Latch`."""
+class LatchedDecoder(FeatureDecoder):
+    """It weighs each window as evidence, and leaves the level to a `Latch`."""
 
-    needs_baseline = True
+    needs_baseline = glides = True
+
+    def __init__(self, settings: Settings, fit: Fit | None) -> None:
+        super().__init__(settings, fit)
+        self._latch = Latch(settings.hop_s)
 
     @abstractmethod
     def evidence(self, features: Floats) -> Floats:
@@ -77,9 +82,14 @@ class LatchedMetric(Metric):
         """Why a session with this evidence cannot be judged, and the remedy, to follow its name."""
         return None
 
-    def focus(self, features: Floats) -> Floats:
-        return Latch(self.settings.hop_s).feed(self.evidence(features))
+    def decode(self, spectra: Spectra) -> Decoded:
+        features, first = self._advance(spectra)
+        evidence = self.evidence(features)[-len(first) :]
+        return Decoded(self._latch.feed(evidence), first, evidence)
 
-    def prompt_focus(self, features: Floats) -> Floats:
-        """Focus for feedback, which cannot wait for evidence to build. It is linear in the position."""
-        return 0.5 + (HIGH - 0.5) * np.clip(self.position(features), -_MOST_PROMPT, _MOST_PROMPT)
+    def glance(self, spectra: Spectra) -> Floats:
+        """Feedback cannot wait for evidence to build. It is linear in the position."""
+        return 0.5 + (HIGH - 0.5) * np.clip(self.position(self.features(spectra)), -_MOST_PROMPT, _MOST_PROMPT)
+
+    def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
+        return self.doubt(evidence), [Latch(self.settings.hop_s, nudge).feed(evidence) for nudge in (NUDGE, -NUDGE)]

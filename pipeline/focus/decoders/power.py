@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...config.settings import Settings
 from ..bands import PowerForm
+from ..settings import Settings
 from ..spectra import Floats, Spectra
 from .coupling import as_json, known_mean
-from .decoder import PERSONAL_TEXT, Fit, Metric, centre_and_spread, logistic, personal_focus
+from .decoder import PERSONAL_TEXT, FeatureDecoder, Fit, centre_and_spread, logistic, personal_focus
 
 USUAL_PEAK_HZ = 10.0
 PEAK_WITHIN_HZ = (7.0, 14.0)
@@ -31,7 +31,7 @@ def alpha_peak(rest: Spectra) -> float | None:
     return float(freqs[peaks[above[peaks].argmax()]]) if len(peaks) else None
 
 
-class Power(Metric):
+class Power(FeatureDecoder):
     """One subclass for each name."""
 
     form: PowerForm
@@ -45,7 +45,7 @@ class Power(Metric):
         )
 
     @classmethod
-    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
         fit: Fit = {"peak_hz": alpha_peak(baseline)} if any(band.is_relative for band in cls.form.bands) else {}
         levels = known_mean(cls(settings, fit)._logs(baseline), axis=0)
         fit["offsets"] = as_json(levels - known_mean(levels, axis=0))
@@ -86,6 +86,6 @@ class Power(Metric):
         peak = f" The baseline's alpha peak was {self.fit['peak_hz']:g} Hz." if self.fit.get("peak_hz") else ""
         ratio = "exp(-x)" if self.form.is_down else "exp(x)"
         scale = PERSONAL_TEXT if self._is_personal else f"Focus = 1 / (1 + exp(-2 ({ratio} - 1)))."
-        down = " It was trained down, so focus is 1 less that." * (self.form.is_down and self._is_personal)
+        down = " It was trained down, so focus is 1 less that." if self.form.is_down and self._is_personal else ""
         feature = f"The feature x is the usable channels' mean of the natural log of the power at {bands}."
         return f"{feature}{peak} {scale}{down}"

@@ -4,34 +4,25 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...config.settings import Settings
 from ..bands import NAMED_BANDS
 from ..spectra import Floats, Spectra
-from .decoder import PERSONAL_TEXT, Fit, Metric, centre_and_spread, logistic, personal_focus
+from .decoder import PERSONAL_TEXT, FeatureDecoder, logistic, personal_focus
 
 THETA, ALPHA, BETA = (NAMED_BANDS[name] for name in ("theta", "alpha", "beta"))
 _TINY = 1e-30
 
 
-class BetaAlpha(Metric):
+class BetaAlpha(FeatureDecoder):
     """Beta over alpha power."""
 
     slower: tuple[tuple[float, float], ...] = (ALPHA,)
     bands: tuple[tuple[float, float], ...] = (ALPHA, BETA)
     uses_scale = True
 
-    @classmethod
-    def log_ratio(cls, spectra: Spectra) -> Floats:
-        below = sum(spectra.power(band) for band in cls.slower)
+    def features(self, spectra: Spectra) -> Floats:
+        below = sum(spectra.power(band) for band in self.slower)
         total, count = (spectra.power(BETA) / (below + _TINY)).sum(axis=1), spectra.usable.sum(axis=1)
         return np.log(total / np.where(count, count, np.nan) + _TINY)
-
-    @classmethod
-    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
-        return centre_and_spread(cls.log_ratio(baseline))
-
-    def features(self, spectra: Spectra) -> Floats:
-        return self.log_ratio(spectra)
 
     def focus(self, features: Floats) -> Floats:
         if self.fit and self.settings.scale != "fixed":

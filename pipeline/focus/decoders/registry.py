@@ -1,22 +1,63 @@
-"""From a metric's name to its class."""
+"""The table of decoders. A new one is a file here and a line in `DECODERS`, or an entry point of another package."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
-from importlib import import_module
+from typing import Any
 
-from ...config.metrics import METRICS
-from ..bands import PowerForm
+from ..bands import NAMED_BANDS, PowerForm
 from .added import added_class
-from .decoder import Metric
+from .decoder import Decoder
+from .departure import Departure
+from .fisher_rao import FisherRao
 from .power import Power
+from .ratios import BetaAlpha, Engagement, ThetaBeta
+from .shift import Shift
+from .toward import Toward
+
+DECODERS: dict[str, type[Decoder]] = {
+    "beta-alpha": BetaAlpha,
+    "engagement": Engagement,
+    "theta-beta": ThetaBeta,
+    "fisher-rao": FisherRao,
+    "shift": Shift,
+    "departure": Departure,
+    "toward": Toward,
+}
+"""By the name that `--metric` takes."""
+
+WITH_TARGET, REST_ONLY = ("toward",), ("departure", "shift")
+"""What compares states unless a metric is named: the first of these that every stored calibration serves."""
+FORMS = (*DECODERS, *NAMED_BANDS, "power:LOW-HIGH", "power:BAND/BAND")
+"""What `--metric` lists."""
+ENTRY_POINTS = "neurobisim.metrics"
+
+
+def is_built_in(name: str) -> bool:
+    return name in DECODERS or name.partition(":")[0] in ("power", *NAMED_BANDS)
 
 
 @cache
-def metric_class(name: str) -> type[Metric]:
+def added_metrics() -> dict[str, Any]:
+    """The entry point of each metric that another package adds. None can take the name of one of ours."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group=ENTRY_POINTS) if not is_built_in(point.name)}
+
+
+def providers(names: Iterable[str]) -> dict[str, str]:
+    """For each of these metrics that another package adds, that package and its version."""
+    points = {name: added_metrics().get(name) for name in names if not is_built_in(name)}
+    return {name: f"{point.dist.name} {point.dist.version}" for name, point in points.items() if point}
+
+
+@cache
+def decoder_class(name: str) -> type[Decoder]:
     if form := PowerForm.parse(name):
         return Power.of(form)
-    if name not in METRICS:
-        return added_class(name)
-    module, _, own = METRICS[name].partition(".")
-    return getattr(import_module(f".{module}", __package__), own)
+    return DECODERS.get(name) or added_class(added_metrics()[name], f"the metric {name} of {providers([name])[name]}")
+
+
+def needs_target(name: str) -> bool:
+    return name in DECODERS and DECODERS[name].needs_target

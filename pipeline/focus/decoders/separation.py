@@ -11,7 +11,7 @@ import numpy as np
 
 from ....devices.channels import channel_key
 from ..spectra import Floats
-from .axis import Axis, learn_axis
+from .axis import Axis, fit_axis
 from .coupling import BANDS, KINDS, known_mean
 from .decoder import Fit
 
@@ -82,7 +82,9 @@ class Separation:
     @property
     def remedy(self) -> str:
         """What to try, or nothing if they separate well."""
-        return (self.score < CLEAR) * (
+        if self.score >= CLEAR:
+            return ""
+        return (
             "Calibrate again with a harder task (count down in 17s), a minute or more of each state, and every "
             "electrode in good contact. Eyes closed against eyes open shows whether the headset picks up EEG."
         )
@@ -107,7 +109,7 @@ def _held_out(rest: Floats, target: Floats, hop_s: float) -> tuple[float, float]
     for fold in range(FOLDS if min(map(len, states)) >= FOLDS else 0):
         held = [np.array_split(np.arange(len(state)), FOLDS)[fold] for state in states]
         kept = [np.delete(state, rows, axis=0) for state, rows in zip(states, held, strict=True)]
-        axis, zero = Axis(learn_axis(kept[0], kept[1], hop_s)), known_mean(kept[0], axis=0)
+        axis, zero = Axis(fit_axis(kept[0], kept[1], hop_s)), known_mean(kept[0], axis=0)
         places = [axis.place(state[rows] - zero)[0] for state, rows in zip(states, held, strict=True)]
         low, high = (place[np.isfinite(place)] for place in places)
         if len(low) and len(high):

@@ -11,10 +11,10 @@ import math
 import numpy as np
 
 from ....models.cells import HIGH, LOW
-from ...config.settings import Settings
+from ..settings import Settings
 from ..spectra import Floats, Spectra
 from .covariance import departures, learn_reference
-from .decoder import Fit, Metric, logistic, running_means
+from .decoder import FeatureDecoder, Fit, logistic, running_means
 from .ratios import BetaAlpha
 
 SPAN_S = 20.0
@@ -24,7 +24,7 @@ RATIO_LIMITS = (math.log(2) / 2, math.log(2))
 """So does a change of log beta over alpha by twice the baseline's scatter, kept within these bounds."""
 
 
-class Shift(Metric):
+class Shift(FeatureDecoder):
     """The shift from rest over the last 20 s: of the mean covariance's pattern, or of log beta over alpha.
 
     The larger of the two gives the size, and beta over alpha gives the sign.
@@ -37,7 +37,7 @@ class Shift(Metric):
         self.memory = settings.windows_in(SPAN_S) - 1
 
     @classmethod
-    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
         fit = learn_reference(baseline, settings.band)
         features = cls(settings, fit).features(baseline)
         ratio, pattern = features[:, 0], features[:, 1:]
@@ -55,19 +55,19 @@ class Shift(Metric):
         for rows, places, logs in departures(spectra, self.settings.band, self.fit):
             gain = np.trace(logs, axis1=1, axis2=2)[:, None, None] / len(places)
             pattern[np.ix_(rows, places, places)] = logs - gain * np.eye(len(places))
-        return np.column_stack([BetaAlpha.log_ratio(spectra), pattern.reshape(-1, size * size)])
+        return np.column_stack([BetaAlpha(self.settings, None).features(spectra), pattern.reshape(-1, size * size)])
 
     def focus(self, features: Floats) -> Floats:
         """logistic(size * logit(threshold)), so that a size of 1 lies on the threshold of the ratio's side."""
         means, counts = running_means(features, self.memory + 1)
         ratio = means[:, 0] - self.fit["log_ratio"]
-        pattern = true_shift(means[:, 1:], counts[:, 1:], self.fit["variance"], self.fit["windows"], self.settings)
+        pattern = excess_size(means[:, 1:], counts[:, 1:], self.fit["variance"], self.fit["windows"], self.settings)
         size = np.maximum(pattern / PATTERN_LIMIT, np.abs(ratio) / self.fit["ratio_limit"])
         threshold = np.where(ratio < 0, LOW, HIGH)
         return np.where(np.isfinite(features[:, 0]), logistic(size * np.log(threshold / (1 - threshold))), np.nan)
 
 
-def true_shift(means: Floats, counts: Floats, variance: float, windows: float | Floats, settings: Settings) -> Floats:
+def excess_size(means: Floats, counts: Floats, variance: float, windows: float | Floats, settings: Settings) -> Floats:
     """sqrt(mean of m^2 / variance - 1 / n - 1 / N) over the entries m, each of n windows, with N at rest."""
     # The square of a mean of n windows exceeds that of the true mean by variance / n, on both sides.
     noise = 1 / np.maximum(counts * independence(settings), 1) + 1 / windows

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ...config.settings import Settings
+from ....models.errors import NeurobisimError
+from ..settings import Settings
 from ..spectra import Floats, Spectra
-from .axis import Axis
-from .coupling import Zero, known_mean, learn_zero
+from .axis import Axis, fit_axis
+from .coupling import BANDS, KINDS, Zero, as_json, known_mean, resting_means
 from .decoder import Fit, running_means
-from .latch import LatchedMetric
+from .latch import LatchedDecoder
 from .separation import Separation
 
-TOWARD, AWAY = 0.42, -0.35
+_UP, _DOWN = 0.42, -0.35
 """The places on the axis beyond which a window speaks for `+` and for `-`."""
 LEAST_INFORMATION = 0.1
 """A window whose usable channels hold less of the axis has no value."""
@@ -24,12 +27,14 @@ MOST_BESIDE, MOST_ALONG = 0.6, 3.0
 MOST_OUTSIDE_S = 40.0
 
 
-class Toward(LatchedMetric):
+class Toward(LatchedDecoder):
     """Each window is placed on a line from the sitting's rest (0) to the person's target (1).
 
     The line is a linear discriminant on each channel's power and coupling in six bands from 4 to 44 Hz. Evidence
     for +1 builds beyond 0.42, and for -1 below -0.35.
     """
+
+    needs_target = True
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
         super().__init__(settings, fit)
@@ -37,9 +42,32 @@ class Toward(LatchedMetric):
         self._zero, self._axis = Zero(self.fit["zero"]), Axis(self.fit["axis"])
 
     @classmethod
-    def learn(cls, baseline: Spectra, settings: Settings) -> Fit:
-        """The ``zero``. `Calibration` adds the ``axis``, which is learned once and serves later sittings."""
-        return {"zero": learn_zero(baseline, settings.hop_s)}
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
+        return {"zero": resting_means(baseline, settings.hop_s)}
+
+    @classmethod
+    def learn_axis(cls, fit: Fit, rest: Spectra, target: Spectra, channels: Sequence[str], settings: Settings) -> Fit:
+        at_rest, at_target = map(Zero(fit["zero"]).departures, (rest, target))
+        axis = fit_axis(at_rest, at_target, settings.hop_s)
+        if not any(axis["step"]):
+            raise NeurobisimError(
+                "the baseline and the target are the same signal, or no channel is usable in both. Give a recording "
+                "of each state, and see `neurobisim inspect` for the channels."
+            )
+        found = Separation.measure(at_rest, at_target, axis, channels, settings.hop_s)
+        return axis | {"seconds": len(at_target) * settings.hop_s, "separation": found.to_json()}
+
+    @classmethod
+    def reordered(cls, axis: Fit, order: Sequence[int]) -> Fit:
+        places = np.arange(len(axis["step"])).reshape(len(KINDS), -1, len(BANDS))[:, list(order)].ravel()
+        return axis | {
+            name: as_json(np.array(axis[name], float)[..., places]) for name in ("step", "variance", "drifts")
+        }
+
+    @classmethod
+    def try_out(cls, fit: Fit, settings: Settings, window: Spectra) -> None:
+        Zero(fit["zero"]).departures(window)
+        super().try_out(fit, settings, window)
 
     def features(self, spectra: Spectra) -> Floats:
         """The window's place and its information, then its departures from rest."""
@@ -55,10 +83,10 @@ class Toward(LatchedMetric):
         means[2 * counts <= self.memory] = np.nan
         beside, along = self._axis.distance(means[:, 2:], means[:, 0]), np.abs(means[:, 0] - 0.5)
         outside = np.maximum(beside / MOST_BESIDE, along / MOST_ALONG)
-        return np.column_stack([place - TOWARD, AWAY - place, information, outside])
+        return np.column_stack([place - _UP, _DOWN - place, information, outside])
 
     def position(self, features: Floats) -> Floats:
-        return np.asarray(features[:, 0] / np.where(features[:, 0] > 0, TOWARD, -AWAY))
+        return np.asarray(features[:, 0] / np.where(features[:, 0] > 0, _UP, -_DOWN))
 
     def doubt(self, evidence: Floats) -> str | None:
         separation, hop_s = Separation.from_fit(self.fit["axis"]), self.settings.hop_s

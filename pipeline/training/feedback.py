@@ -8,14 +8,14 @@ import numpy as np
 
 from ...devices.store.writer import SessionWriter
 from ...models.cells import HIGH, NOTHING
-from ..config.metrics import MUSCLE
 from ..encoding.coder import Glances
 from ..events.view import LiveView
+from ..focus.inhibits import MUSCLE
 from ..focus.scoring import cells_of
 from ..focus.spectra import Fault, Floats
-from ..training.design import Design
-from ..training.easing import Easing
-from ..training.reward import AdaptiveReward
+from .design import Design
+from .easing import Easing
+from .reward import AdaptiveReward
 
 _REMIND_S = 30.0
 _TENSE_S = 1.5
@@ -28,8 +28,8 @@ class Feedback:
 
     def __init__(self, design: Design, sfreq: float, view: LiveView, writer: SessionWriter) -> None:
         self._design, self._sfreq, self._view, self._writer = design, sfreq, view, writer
-        self._easing = Easing() if design.glides else None
-        self._reward = AdaptiveReward(design.reward_rate, design.threshold) if design.reward_rate else None
+        self._easing = Easing() if design.shown.glides else None
+        self._reward = AdaptiveReward(design.shown.reward_rate, design.threshold) if design.shown.reward_rate else None
         self._updates_on, self._reminded_s, self._calm_s = 0, -math.inf, 0.0
         self.oldest = 0.0
         """A window that ends before this position is too late to be shown."""
@@ -56,16 +56,16 @@ class Feedback:
     def _shaped(self, focus: Floats, cause: str, seconds: float, is_on: bool) -> tuple[Floats, str]:
         focus = self._easing.toward(focus, seconds) if self._easing else focus
         if self._reward:
-            focus = self._reward.shifted(focus)
+            focus = self._reward.moved(focus)
             if is_on and not cause and np.isfinite(focus[0]):
-                self._reward.count(bool(focus[0] > HIGH), 1 / self._design.feedback_hz)
+                self._reward.count(bool(focus[0] > HIGH), 1 / self._design.shown.feedback_hz)
         if self._design.donor and np.isfinite(focus[0]):
-            value, cause = self._design.donor.at(self._updates_on / self._design.feedback_hz)
+            value, cause = self._design.donor.at(self._updates_on / self._design.shown.feedback_hz)
             return np.array([value]), cause
         return (np.minimum(focus, 0.5) if cause else focus), cause
 
     def _show(self, cell: int, value: float, withheld: str, seconds: float, is_on: bool) -> None:
-        self._view.show_feedback(cell, value, is_on, self._design.glides, withheld)
+        self._view.show_feedback(cell, value, is_on, self._design.shown.glides, withheld)
         self._view.publish("feedback", seconds=seconds, **self._view.facts["feedback"])
         if not (is_on and withheld == MUSCLE):
             self._calm_s = seconds

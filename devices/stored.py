@@ -1,0 +1,64 @@
+"""What a saved session holds beside its samples: how it made its cells, and how it gave feedback."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+StoredSpan = tuple[float, float | None]
+"""Start and end in seconds. No end means the session's own."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    """``settings`` and ``calibration`` are JSON values, which only the pipeline can read."""
+
+    settings: dict[str, Any]
+    baseline: StoredSpan | None = None
+    target: StoredSpan | None = None
+    crop: StoredSpan | None = None
+    calibration: dict[str, Any] | None = None
+    self_centred: bool = False
+    """Whether the baseline was asked for by times."""
+    scored: bool = True
+    """False if the session ended before its first cell."""
+
+    @property
+    def has_baseline(self) -> bool:
+        return bool(self.calibration or self.baseline)
+
+    @property
+    def scored_part(self) -> StoredSpan | None:
+        """The part that had cells: its crop, or what follows its baseline and target."""
+        ends = [span[1] or math.inf for span in (self.baseline, self.target) if span]
+        return self.crop or ((max(ends), None) if ends else None)
+
+
+@dataclass(frozen=True)
+class BegunPhase:
+    position: int
+    name: str
+    cue: str
+    feedback: bool
+
+
+@dataclass(frozen=True)
+class Shown:
+    """``protocol`` is the text of its file. ``arm`` is real or sham, and None outside a controlled study."""
+
+    person: str | None
+    protocol: str | None
+    feedback_hz: float
+    glides: bool
+    reward_rate: float | None
+    inhibit: list[str]
+    sent_by: list[str]
+    blinded: bool
+    arm: str | None
+    donor: str | None
+    phases: list[BegunPhase] = field(default_factory=list)
+
+    def disclosed(self, unblind: bool) -> Shown:
+        """With ``blinded`` for the arm of a double-blind session, until that is asked for."""
+        return replace(self, arm="blinded", donor=None) if self.blinded and not unblind else self

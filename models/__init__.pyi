@@ -1,0 +1,15 @@
+from .aut import read_aut as read_aut
+from .aut import write_aut as write_aut
+from .cells import CellValue as CellValue
+from .errors import NeurobisimError as NeurobisimError
+from .game import Move as Move
+from .game import Round as Round
+from .lts import LTS as LTS
+from .proof.formula import Formula as Formula
+from .terms import ExternalChoice as ExternalChoice
+from .terms import InternalChoice as InternalChoice
+from .terms import Prefix as Prefix
+from .terms import Process as Process
+from .terms import Rec as Rec
+from .terms import Stop as Stop
+from .terms import Var as Var

@@ -1,0 +1,108 @@
+"""What a session model is."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cells import NOTHING, WORDS, Cells, runs, shares_words
+from ..lts import LTS
+from ..words import clock
+from .following import Follower
+from .track import Pair, Track
+
+_MOST_RUNS = 4
+
+
+@dataclass(frozen=True)
+class Parting:
+    """A sentence, and the window of each session that it speaks of."""
+
+    sentence: str
+    windows: tuple[int | None, int | None]
+
+    @classmethod
+    def on_one_side(cls, sentence: str, side: int, window: int) -> Parting:
+        return cls(sentence, (None, window) if side else (window, None))
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """One way to compare sessions: its builder, its guards, its words and its live follower.
+
+    Its fields are the settings that it reads. Only `question`, `agreement` and `lts` have no default.
+    """
+
+    question: ClassVar[str]
+    """What follows "Do the sessions have"."""
+    agreement: ClassVar[str]
+    """The reason of a positive verdict."""
+    counts_cells: ClassVar[bool] = False
+    """Whether only cells of one length can be compared. Other models count in seconds."""
+    is_exact: ClassVar[bool] = False
+    """Whether every cell must agree, which no two real sittings do."""
+    needs_markers: ClassVar[bool] = False
+
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        return [own.name for own in fields(cls)]
+
+    @abstractmethod
+    def lts(self, track: Track) -> LTS:
+        """Raises `Undecided`, with what follows the session's name, if it has too little."""
+
+    def counted(self, track: Track) -> Cells:
+        """The cells that shape the system."""
+        return track.cells
+
+    def step_windows(self, track: Track) -> NDArray[np.intp] | None:
+        """The window of each transition, if the system is a chain."""
+        return None
+
+    def against_judging(self, track: Track) -> str | None:
+        """Why no verdict can be given on this session, if so. It follows the session's name."""
+        return track.caveats.doubt
+
+    def against_matching(self, track: Track) -> str | None:
+        """Why it may be shown to differ from another session, but not to be the same."""
+        if not track.caveats.is_self_centred or not np.isin(self.counted(track), (0, NOTHING)).all():
+            return None
+        return (
+            "never leaves a baseline that was cut from itself, and any steady state would look so. Give a separate "
+            "recording of rest as --baseline, or name the marked phase in which the person rested."
+        )
+
+    def course(self, track: Track) -> str:
+        """What follows "was": its few stays at a level, or else its shares."""
+        if not np.any(track.cells < NOTHING):
+            return "without a usable signal"
+        valued = track.cells[track.cells != NOTHING]
+        starts, lengths = runs(valued)
+        if len(starts) > _MOST_RUNS:
+            return shares_words(track.cells)
+        stays = zip(valued[starts].tolist(), lengths.tolist(), strict=True)
+        return ", then ".join(f"{WORDS[level]} for {clock(length * track.step_s)}" for level, length in stays)
+
+    def class_words(self, track: Track) -> str:
+        """What is true of every session that behaves like this one."""
+        return self.course(track)
+
+    @property
+    def rule(self) -> str:
+        """What a reader must know to see why a strip and the words can differ."""
+        return ""
+
+    def parting(self, pair: Pair, step: int) -> Parting | None:
+        """Given the number of steps that matched. Without one, a difference is explained by its labels."""
+        return None
+
+    def answer(self, pair: Pair, holds: bool, reason: str) -> str:
+        """The verdict on A and B, for someone who does not know the theory."""
+        return f"The same. {reason}" if holds else f"Different. {reason}"
+
+    def follower(self, reference: LTS, step_s: float, name: str) -> Follower:
+        return Follower(reference, step_s, name)

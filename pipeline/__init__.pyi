@@ -1,0 +1,32 @@
+from .answers.encoding import Encoding as Encoding
+from .answers.preservation import Preservation as Preservation
+from .answers.result import Result as Result
+from .api.calibrate import calibrate as calibrate
+from .api.check import Checked as Checked
+from .api.check import check as check
+from .api.compare import compare as compare
+from .api.export import export as export
+from .api.game import game as game
+from .api.group import group as group
+from .api.inspect import inspect as inspect
+from .api.lower import LTS as LTS
+from .api.lower import Game as Game
+from .api.lower import NeurobisimError as NeurobisimError
+from .api.lower import Recording as Recording
+from .api.lower import simulate as simulate
+from .api.preserves import preserves as preserves
+from .api.reduce import reduce as reduce
+from .api.refines import refines as refines
+from .api.switch import switch as switch
+from .api.trits import trits as trits
+from .api.verify import Verification as Verification
+from .api.verify import verify as verify
+from .events.view import Subscription as Subscription
+from .focus.calibration import Calibration as Calibration
+from .focus.decoders.separation import Separation as Separation
+from .focus.spectra import Spectra as Spectra
+from .live.session import LiveSession as LiveSession
+from .study.grouping import Grouping as Grouping
+from .study.switching import Switch as Switch
+
+__version__: str

@@ -1,0 +1,84 @@
+"""What `trits` returns."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from ...models.cells import shares_words, usable_share
+from ...models.errors import NeurobisimError
+from ...models.files import PathLike
+from ...models.sessions import MODELS
+from ..config.settings import changed_settings
+from ..encoding.encoded import Encoded
+from ..encoding.table import as_frame, window_columns
+from ..focus.spectra import Floats
+from ..inputs.trits_file import write_track
+from ..report.markup import card, strip_html
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Encoding(Encoded):
+    """A session as cells, one every ``step_s`` seconds. It is what `trits` returns, and an input of `compare`.
+
+    Attributes
+    ----------
+    trits : str
+        A symbol a cell: ``+`` focused, ``0`` neutral, ``-`` unfocused, ``.`` no signal, ``!`` contradiction.
+    cells : array of int8
+        The same as numbers: -1, 0 and 1, then 2 for ``.`` and 3 for ``!``.
+    focus : array of float
+        The score behind each cell, NaN for none. ``scores`` has a column for each metric.
+    cues : tuple of (float, str)
+        The markers, in seconds from the first cell.
+    recipe
+        The ``settings``, ``crop`` and ``calibration`` that made it.
+    """
+
+    @classmethod
+    def of(cls, session: Encoded) -> Encoding:
+        return cls(**vars(session))
+
+    def _repr_html_(self) -> str:
+        title = f"{self.name}: {self.model.course(self)}"
+        return card(title, self.warnings(), [(shares_words(self.cells), strip_html(self))])
+
+    def save(self, path: PathLike) -> None:
+        """Write a `.trits` file, with the cells' length, the markers and the settings in comments."""
+        if not len(self.cells):
+            raise NeurobisimError(f"{self.name}: {self.why_empty}")
+        settings = self.recipe.settings
+        hangs = any(settings.session_model(name).against_judging(self) for name in MODELS)
+        track = self if hangs else replace(self, caveats=replace(self.caveats, nudged=()))
+        write_track(path, track, f"settings other than the defaults: {changed_settings(settings)}")
+
+    def table(self, unblind: bool = False) -> pl.DataFrame:
+        """A Polars table with a row per window. A double-blind session's feedback is left out unless asked for."""
+        return as_frame(window_columns(self, unblind))
+
+    def to_json(self) -> dict[str, Any]:
+        def listed(column: Floats) -> list[float | None]:
+            return [value if math.isfinite(value) else None for value in column.tolist()]
+
+        metrics = self.recipe.settings.metric
+        several = self.scores is not None and self.scores.shape[1] > 1
+        return {
+            "trits": self.trits,
+            "focus": listed(self.focus),
+            **(
+                {"focus_by_metric": dict(zip(metrics, map(listed, self.scores.T), strict=True))}
+                if several and self.scores is not None
+                else {}
+            ),
+            "step_seconds": self.step_s,
+            "usable": usable_share(self.cells),
+            "channels": list(self.signal.channels) if self.signal else [],
+            "settings": self.recipe.settings.to_json(),
+            **self.recipe.to_json(),
+            "notes": list(self.notes),
+            "warnings": self.warnings(),
+        }

@@ -1,0 +1,68 @@
+"""What `compare` and `refines` return."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...devices.store.guard import check_outputs
+from ...models.budget import Budget
+from ...models.files import PathLike
+from ...models.relations.decide import Decision
+from ..config.options import Options
+from ..encoding.systems import EncodedInput
+from ..report.markup import card, strip_html
+from ..results.comparison import Comparison
+from ..results.witness import write_witness
+from .encoding import Encoding
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Result(Comparison):
+    """What `compare` and `refines` return. It is true only if the relation holds.
+
+    For `refines`, the first of every pair is the implementation.
+
+    Attributes
+    ----------
+    verdict : str
+        Such as ``bisimilar``, ``not-bisimilar`` or ``unknown``.
+    holds : bool or None
+        None for ``unknown``.
+    reason : str
+        Why, in a sentence.
+    sessions : tuple of Encoded
+        The cells of each input that has some.
+    notes, warnings : list of str
+        What was assumed, and what may mislead.
+    """
+
+    def __init__(
+        self, decision: Decision, sides: list[EncodedInput], notes: list[str], options: Options, budget: Budget
+    ) -> None:
+        super().__init__(decision, sides, notes, options, budget)
+        self.sessions: tuple[Encoding, ...] = tuple(Encoding.of(side.encoding) for side in sides if side.encoding)
+
+    def _repr_html_(self) -> str:
+        where = self.reason if self.holds is False and self.reason not in self.answer() else ""
+        strips = [(f"{name} is {one.name}", strip_html(one)) for name, one in zip("AB", self.sessions, strict=False)]
+        return card(f"{self.verdict}: {self.answer()}", [where, *self.warnings], strips)
+
+    def figures(self) -> dict[str, Figure]:
+        """The report's Matplotlib figures, by name."""
+        from ..report.figures import figures
+
+        return figures(self)
+
+    def save_report(self, path: PathLike) -> None:
+        """Write a self-contained HTML report."""
+        from ..report.page import write_report
+
+        check_outputs([path], (*self.names, *self._options.reads))
+        write_report(self, path)
+
+    def save_witness(self, path: PathLike) -> None:
+        """Save the proof, for `verify`."""
+        check_outputs([path], (*self.names, *self._options.reads))
+        write_witness(path, self._decision, self._words(), self._sides)
