@@ -1,6 +1,7 @@
 """What verdicts mean: on trials of real people beside two peers, and on the simulator. All through the public API.
 
 python benchmarks/validate.py trials FOLDER    (it holds trials.jsonl; docs/accuracy.md gives the form)
+python benchmarks/validate.py following|artifacts|checks FOLDER    (it holds cases.jsonl)
 python benchmarks/validate.py real FOLDER      (sNN-rest.edf and sNN-task.edf of PhysioNet's eegmat)
 python benchmarks/validate.py simulated
 """
@@ -8,12 +9,14 @@ python benchmarks/validate.py simulated
 import sys
 from pathlib import Path
 
-from accuracy import eegmat, simulated, trials
+from accuracy import courses, eegmat, simulated, trials
 
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["trials", folder]:
             trials.report(Path(folder))
+        case ["following" | "artifacts" | "checks" as what, folder]:
+            getattr(courses, f"report_{what}")(Path(folder))
         case ["real", folder]:
             eegmat.report(Path(folder))
         case ["simulated"]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,6 +24,23 @@ class Stored:
     """Whether the baseline was asked for by times."""
     scored: bool = True
     """False if the session ended before its first cell."""
+    more_baseline: tuple[StoredSpan, ...] = ()
+    more_target: tuple[StoredSpan, ...] = ()
+    """Where the states took turns, the blocks of each after its first."""
+
+    @property
+    def rests(self) -> tuple[StoredSpan, ...]:
+        return (self.baseline, *self.more_baseline) if self.baseline else ()
+
+    @property
+    def targets(self) -> tuple[StoredSpan, ...]:
+        return (self.target, *self.more_target) if self.target else ()
+
+    def with_blocks(self, rests: Sequence[StoredSpan], targets: Sequence[StoredSpan]) -> Stored:
+        baseline, target = (blocks[0] if blocks else None for blocks in (rests, targets))
+        return replace(
+            self, baseline=baseline, target=target, more_baseline=tuple(rests[1:]), more_target=tuple(targets[1:])
+        )
 
     @property
     def has_baseline(self) -> bool:
@@ -31,7 +49,7 @@ class Stored:
     @property
     def scored_part(self) -> StoredSpan | None:
         """The part that had cells: its crop, or what follows its baseline and target."""
-        ends = [span[1] or math.inf for span in (self.baseline, self.target) if span]
+        ends = [span[1] or math.inf for span in (*self.rests, *self.targets)]
         return self.crop or ((max(ends), None) if ends else None)
 
 

@@ -11,8 +11,10 @@ from sessions import stored_trits
 from neurobisim.devices import read_recording
 from neurobisim.models.checker import Rejected
 from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, trits, verify
+from neurobisim.pipeline.config.settings import DEFAULTS
 from neurobisim.pipeline.training.allocation import Allocation
 from neurobisim.pipeline.training.protocol import protocol_options, read_protocol
+from neurobisim.pipeline.training.shelf import Shelf
 
 V1 = Path(__file__).parent / "frozen" / "v1"
 SESSION, CELLS = V1 / "session.nbs", "0-+00+++..-----"
@@ -171,3 +173,17 @@ def test_a_witness_on_labels_as_the_first_release_hid_them():
     assert compare(*pair, hide="log", equivalence="weak").verdict == "not-bisimilar"
     found = verify(V1 / "witness-multi.json", *pair)
     assert (found.valid, "read differently now" in found.reason) == (False, True)
+
+
+V3 = V1.parent / "v3"
+
+
+def test_a_session_of_version_3_and_the_person_that_it_kept():
+    expected = json.loads((V3 / "expected.json").read_text())
+    assert read_recording(V3 / "session.nbs").stored.targets == ((10, 20), (30, 40), (50, 60))
+    assert trits(V3 / "session.nbs").trits == stored_trits(V3 / "session.nbs")
+    for metric, focus in expected.items():
+        found = trits(V3 / "session.nbs", metric=metric, baseline=V3 / "p1.json", crop="60:").focus
+        np.testing.assert_allclose(found, np.array(focus, float), rtol=0, atol=1e-4)
+    kept = Calibration.load(V3 / "p1.json").separation
+    assert (kept.confirmed, Shelf(V3 / "p1.json").relearned(DEFAULTS).separation.alternations) == (True, 3)

@@ -1,4 +1,4 @@
-"""Two other ways to tell whether two clips show the same state. Each gives a clip one label."""
+"""Other ways to tell a person's state."""
 
 from __future__ import annotations
 
@@ -7,12 +7,17 @@ import numpy as np
 from brainflow import BrainFlowClassifiers, BrainFlowMetrics, BrainFlowModelParams, DataFilter, MLModel
 from pyriemann.classification import MDM
 from pyriemann.estimation import Covariances
+from pyriemann.tangentspace import TangentSpace
+from scipy.signal import butter, sosfilt
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from neurobisim.models.cells import quantize
+from neurobisim.pipeline import Recording
 
 Clips = dict[str, mne.io.BaseRaw]
 _MOST_UV = 200
-_SCORED_S = 8
+_SCORED_S, _VOTES = 8, 9
 
 
 def _covariances(raw: mne.io.BaseRaw) -> np.ndarray:
@@ -52,3 +57,17 @@ def mindfulness(clips: Clips) -> bool:
     model.release()
     first, second = quantize(np.array(medians))
     return bool(first == second)
+
+
+def tangent_votes(rest: Recording, target: Recording, session: Recording) -> np.ndarray:
+    """pyRiemann's tangent space and logistic regression, on a causal 4-30 Hz filter. The last nine seconds vote."""
+
+    def seconds(one: Recording) -> np.ndarray:
+        size, band = round(one.sfreq), butter(4, (4, 30), "band", fs=one.sfreq, output="sos")
+        signal = sosfilt(band, np.nan_to_num(one.samples), axis=0)
+        return signal[: len(signal) // size * size].reshape(-1, size, len(one.channels)).swapaxes(1, 2)
+
+    low, high, later = map(seconds, (rest, target, session))
+    model = make_pipeline(Covariances("oas"), TangentSpace(), LogisticRegression(max_iter=500))
+    said = model.fit(np.concatenate([low, high]), np.repeat([0, 1], [len(low), len(high)])).predict(later)
+    return np.array([said[max(0, at + 1 - _VOTES) : at + 1].mean() > 0.5 for at in range(len(said))])

@@ -10,6 +10,7 @@ from types import ModuleType
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, byte_blocks, is_workbook
 from ..recording import Recording
+from .events import events_beside, with_events
 from .file_types import MATLAB, MNE, WORKBOOK, by_content, by_name, is_named_for_mne
 from .options import ReadOptions
 
@@ -42,7 +43,7 @@ def read_recording(path: PathLike, options: ReadOptions | None = None) -> Record
     recording = _dispatch(Path(path), options)
     if not recording.n_samples and recording.stored is None:  # a session may be only just begun
         raise NeurobisimError(f"{path}: holds no samples. The recording stopped before any data came.")
-    return recording
+    return with_events(recording, options.events or (None if recording.markers else events_beside(Path(path))))
 
 
 def _dispatch(file: Path, options: ReadOptions) -> Recording:

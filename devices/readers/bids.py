@@ -10,6 +10,7 @@ from ...models.files import PathLike
 from ..recording import Recording
 from . import read_recording
 from .edf_header import EdfHeader
+from .events import with_events
 from .options import ReadOptions
 from .raw import from_raw
 
@@ -23,4 +24,6 @@ def read_bids(path: PathLike, root: PathLike, options: ReadOptions) -> Recording
         where = mne_bids.get_bids_path_from_fname(Path(path), check=False).update(root=root)
         header = EdfHeader.read(Path(path)) if alone.format in ("edf", "bdf") else None
         raw = mne_bids.read_raw_bids(where, verbose="error")
-        return replace(from_raw(raw, str(path), "bids", options, header), rails=alone.rails)
+        return with_events(
+            replace(from_raw(raw, str(path), "bids", options, header), rails=alone.rails), options.events
+        )

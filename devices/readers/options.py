@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import os
 from dataclasses import dataclass, fields
 from typing import Any
 
 from ...models.errors import NeurobisimError
+from ...models.files import PathLike
 from .units import microvolts_per
 
 
@@ -20,6 +22,7 @@ class ReadOptions:
     stream: str | None = None
     allow_truncated: bool = False
     channels: tuple[str, ...] = ()
+    events: PathLike | None = None
 
     def __post_init__(self) -> None:
         if self.sfreq is not None and not 0 < self.sfreq < math.inf:
@@ -30,7 +33,7 @@ class ReadOptions:
             )
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in READING}
+        return {name: getattr(self, name) for name in READING} | {"events": self.events and os.fspath(self.events)}
 
 
 READING = tuple(field.name for field in fields(ReadOptions) if field.name != "channels")

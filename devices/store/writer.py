@@ -19,6 +19,7 @@ from ...models.errors import NeurobisimError
 from ...models.files import PathLike, replacing
 from ...models.version import VERSION
 from ..boards.stream import Chunk, StreamInfo
+from ..recording import Recording, positions_of
 from . import schema
 from .database import drop_log, is_busy, remove_side_files, take_over
 from .guard import check_outputs
@@ -188,3 +189,14 @@ class SessionWriter:
         self._committed, self._is_locked = time.monotonic(), False
         database.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
         return True
+
+
+def save_session(recording: Recording, board: str, path: PathLike) -> None:
+    """A whole recording with its `Stored`, at once."""
+    info = StreamInfo(board, recording.sfreq, recording.channels, recording.rails, recording.named)
+    positions = positions_of(np.arange(recording.n_samples), recording.gaps)
+    with closing(SessionWriter(path, info, {"encoding": recording.stored})) as writer, writer.lock:
+        writer.add_samples(Chunk(recording.samples, positions / recording.sfreq, positions))
+        for table, rows in (("gaps", recording.gaps.tolist()), ("markers", recording.markers)):
+            for row in rows:
+                writer.add(table, *row)

@@ -43,7 +43,7 @@ class ChainFollower(Follower):
     def __init__(self, reference: LTS, step_s: float, name: str, began: Callable[[int, int], int | None]) -> None:
         super().__init__(reference, step_s, name)
         self._walker, self._states = Walker(reference, weak=False, budget=Budget()), frozenset([reference.initial])
-        self._began, self.status = began, self.status | {"state": MATCHING}
+        self._began = began
 
     def see(self, window: int, cell: int) -> None:
         began = self._began(cell, window)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from ...devices.readers import ReadOptions, read_recording
-from ...devices.recording import Recording
+from ...devices.recording import END_SUFFIX, Recording
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, limits_as_errors
 from ...models.errors import NeurobisimError
@@ -18,7 +18,7 @@ from ..config.keywords import ExportOptions
 from ..config.options import Options
 from ..config.settings import DEFAULTS
 from ..config.signatures import takes
-from ..config.spans import END_SUFFIX, phase_ends
+from ..config.spans import phase_ends
 from ..encoding.export_losses import losses
 from ..encoding.systems import Source, encode_inputs, save_lts
 from ..inputs.channels import Header, columns_of

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ...devices.readers.file_types import start_of_text
 from ...devices.readers.options import ReadOptions
@@ -13,18 +17,42 @@ from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.errors import NeurobisimError
 from ..config.spans import SpanRequest, parse_span
+from ..config.values import Pooled
 from ..focus.calibration import Calibration
 from ..inputs.channels import Header
-from ..inputs.loading import is_array, is_path, load
-from ..inputs.parts import cues_of, span_in
+from ..inputs.loading import is_array, is_path, load, load_eeg
+from ..inputs.parts import blocks_in, cues_of
 from .stretch import Stretch
 
 
 def names_a_span(value: Any) -> bool:
     """Whether a value is a pair, or text that names no file and does not look like a path."""
     if not isinstance(value, str) or os.path.exists(value):
-        return isinstance(value, tuple | list) and not is_array(value)
+        return isinstance(value, tuple | list) and not (is_array(value) or several(value))
     return value.startswith("@") or not ("/" in value or "\\" in value or Path(value).suffix[1:2].isalpha())
+
+
+def several(value: Any) -> list[Any]:
+    """The items, if this is a list of things to pool, and not a span's two ends or an array and its rate."""
+    if not isinstance(value, list | tuple) or (is_array(value) and not isinstance(value[-1], np.ndarray)):
+        return []
+    ends = [item is None or isinstance(item, Real) or (isinstance(item, str) and names_a_span(item)) for item in value]
+    return [] if len(value) == 2 and all(ends) and not isinstance(value, Pooled) else list(value)
+
+
+def _one_span(values: Sequence[Any], role: str) -> SpanRequest | None:
+    """Of several things to pool, if they are spans."""
+    spans = [value for value in values if names_a_span(value)]
+    if 0 < len(spans) < len(values):
+        raise NeurobisimError(f"a {role} pools files or spans, not both. `neurobisim calibrate` takes both.")
+    return span_of(",".join(str(span_of(span, role)) for span in spans), role) if spans else None
+
+
+def recordings_of(values: Sequence[Any], reading: ReadOptions) -> list[Recording]:
+    paths = [os.path.realpath(value) for value in values if is_path(value)]
+    if twice := [path for path in paths if paths.count(path) > 1]:
+        raise NeurobisimError(f"{Path(twice[0]).name}: is given twice. Pool each recording once.")
+    return [load_eeg(value, reading) for value in values]
 
 
 def span_of(value: Any, role: str) -> SpanRequest:
@@ -41,7 +69,7 @@ def _open(value: Any, reading: ReadOptions, budget: Budget, role: str) -> Record
         return span_of(value, role)
     if is_path(value) and start_of_text(Path(value)).lstrip().startswith("{"):
         return Calibration.load(value)
-    found = load(value, reading, budget, role)
+    found = load(value, replace(reading, events=None), budget, role)
     if found.eeg is None:
         raise NeurobisimError(f"{found.name}: a {role} must be EEG or a saved calibration.")
     return found.eeg
@@ -62,6 +90,12 @@ class Given:
     def baseline(cls, value: Any, reading: ReadOptions, budget: Budget) -> Given | None:
         if value is None or isinstance(value, Given):
             return value
+        if len(values := several(value)) > 1:
+            return cls(
+                _one_span(values, "baseline")
+                or Stretch.pooled(map(rest_in, recordings_of(values, replace(reading, events=None))))
+            )
+        value = values[0] if values else value
         found = _open(value, reading, budget, "baseline")
         return cls(
             rest_in(found) if isinstance(found, Recording) else found, Path(value).name if is_path(value) else ""
@@ -70,12 +104,18 @@ class Given:
     @classmethod
     def target(cls, value: Any, reading: ReadOptions, budget: Budget) -> Given | None:
         """A saved session offers the target that it had or, with none, what followed its baseline."""
+        if len(values := several(value)) > 1:
+            return cls(
+                _one_span(values, "target")
+                or Stretch.pooled(map(target_in, recordings_of(values, replace(reading, events=None))))
+            )
+        value = values[0] if values else value
         found = None if value is None else _open(value, reading, budget, "target")
         if isinstance(found, Recording) and found.stored and Header.of(found).has_target:
             kept = Calibration.from_json(found.stored.calibration, found.name)
             return cls(kept, learned_in=found if found.stored.target else None)
         if isinstance(found, Recording):
-            return cls(Stretch(found, found.stored.scored_part if found.stored else None))
+            return cls(target_in(found))
         if isinstance(found, Calibration) and not found.separation:
             raise NeurobisimError(
                 "the calibration given as --target holds only rest. Make one of both states with "
@@ -92,7 +132,8 @@ class Given:
         if self.span:
             return f"its own part {self.span}"
         name = self.state.recording.name if isinstance(self.state, Stretch) else "that was saved"
-        return f"the baseline {self.file or Path(name).name}"
+        more = len(self.state.recordings) - 1 if isinstance(self.state, Stretch) else 0
+        return f"the baseline {self.file or Path(name).name}" + f" with {more} more" * bool(more)
 
     def is_cut_by_times(self, session: Recording) -> bool:
         return self.span.is_by_times(cues_of(session)) if self.span else self.was_cut_by_times
@@ -104,7 +145,7 @@ class Given:
         if isinstance(self.state, Stretch):
             return self.state
         assert isinstance(session, Recording)
-        return Stretch(session, span_in(session, self.state, f" (--{role})"))
+        return Stretch.of(session, *blocks_in(session, self.state, f" (--{role})"))
 
 
 def header_of(given: Given | None) -> Header | bool:
@@ -118,7 +159,7 @@ def header_of(given: Given | None) -> Header | bool:
 
 def own_rest(recording: Recording) -> Stretch | None:
     """The baseline with which a saved session began."""
-    return Stretch(recording, recording.stored.baseline) if recording.stored and recording.stored.baseline else None
+    return Stretch.of(recording, *recording.stored.rests) if recording.stored and recording.stored.baseline else None
 
 
 def rest_in(recording: Recording) -> Stretch:
@@ -127,7 +168,13 @@ def rest_in(recording: Recording) -> Stretch:
         raise NeurobisimError(
             f"{recording.name}: has no phase of rest, as its baseline was another file. Use that one."
         )
-    return own_rest(recording) or Stretch(recording)
+    return own_rest(recording) or Stretch.of(recording)
+
+
+def target_in(recording: Recording) -> Stretch:
+    """A saved session's target or, with none, what followed its baseline. Any other recording is that throughout."""
+    stored = recording.stored
+    return Stretch.of(recording, *(stored.targets or (stored.scored_part,) if stored else ()))
 
 
 def rest_is_needed(name: str) -> NeurobisimError:

@@ -20,7 +20,7 @@ from ..focus.decoders.registry import needs_target
 from ..focus.needs import aimed_metric, missing_baseline, needs_baseline
 from ..focus.settings import ALL_CHANNELS, Settings
 from ..inputs.channels import Header, columns_of
-from .given import Given, names_a_span, own_rest, rest_is_needed
+from .given import Given, names_a_span, own_rest, rest_is_needed, target_in
 from .stretch import Stretch
 
 
@@ -39,8 +39,9 @@ class Resolver:
     def of(cls, baseline: Any, target: Any, reading: ReadOptions, budget: Budget) -> Resolver:
         """From the values of the two options."""
         rest, aim = Given.baseline(baseline, reading, budget), Given.target(target, reading, budget)
-        beside = own_rest(aim.state.recording) if aim and isinstance(aim.state, Stretch) else None
-        return cls(rest, aim, Given(beside) if beside else None)
+        shown_in = aim.state.recordings if aim and isinstance(aim.state, Stretch) else []
+        beside = list(filter(None, map(own_rest, shown_in)))
+        return cls(rest, aim, Given(Stretch.pooled(beside)) if beside else None)
 
     @property
     def target_has_rest(self) -> bool:
@@ -102,8 +103,7 @@ def _stored(session: Recording, settings: Settings) -> Calibration:
     except NeurobisimError:
         if not (rest := own_rest(session)):
             raise
-    span = session.stored.target if aimed_metric(settings) else None
-    return rest.calibration(settings, Stretch(session, span) if span else None)
+    return rest.calibration(settings, target_in(session) if aimed_metric(settings) and session.stored.target else None)
 
 
 def _stored_axis(session: Recording | Header, settings: Settings) -> Calibration:

@@ -1,13 +1,17 @@
-"""A part of a recording in which the person held one state, to calibrate on."""
+"""The parts of recordings in which the person held one state, to calibrate on."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from ...devices.channels import channel_key
 from ...devices.recording import Recording
 from ...models.errors import NeurobisimError
+from ...models.words import some
 from ..config.spans import Span
 from ..focus.calibration import Calibration
 from ..focus.needs import MIN_BASELINE_S
@@ -15,6 +19,7 @@ from ..focus.settings import Settings
 from ..focus.spectra import Spectra
 from ..inputs.channels import Header, columns_of, cutter_for
 from ..inputs.parts import positions
+from .blocks import Block, Place, places_of
 
 MIN_USABLE_S = 15.0
 MAX_BASELINE_S = 1800.0
@@ -25,7 +30,7 @@ def enough_of(batches: Iterable[Spectra], seconds: float, settings: Settings, so
     if not MIN_BASELINE_S - 0.01 <= seconds <= MAX_BASELINE_S:
         part = "`neurobisim calibrate FILE --crop START:END`" if role == "baseline" else "--target START:END"
         raise NeurobisimError(
-            f"{source}: the {role} lasts {seconds:.0f} s. It must last from {MIN_BASELINE_S:.0f} s to "
+            f"{source}: the {role} lasts {seconds:.0f} s. In all it must last from {MIN_BASELINE_S:.0f} s to "
             f"{MAX_BASELINE_S / 60:.0f} min; {part} takes a part."
         )
     parts = list(batches)
@@ -40,32 +45,65 @@ def enough_of(batches: Iterable[Spectra], seconds: float, settings: Settings, so
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """It remembers what was learned from it, as several sessions may share it."""
+    """One or more blocks of one state. It remembers what was learned from it, as several sessions may share it."""
 
-    recording: Recording
-    span: Span | None = None
+    blocks: tuple[Block, ...]
     _learned: dict[Any, Calibration] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, recording: Recording, *spans: Span | None) -> Stretch:
+        """With no span, all of it."""
+        return cls(tuple(Block(recording, *positions(recording, span)) for span in spans or (None,)))
+
+    @classmethod
+    def pooled(cls, stretches: Iterable[Stretch]) -> Stretch:
+        return cls(tuple(block for stretch in stretches for block in stretch.blocks))
+
+    @property
+    def recording(self) -> Recording:
+        """The first."""
+        return self.blocks[0].recording
+
+    @property
+    def recordings(self) -> list[Recording]:
+        return list(dict.fromkeys(block.recording for block in self.blocks))
 
     @property
     def seconds(self) -> float:
-        start, stop = positions(self.recording, self.span)
-        return (stop - start) / self.recording.sfreq
-
-    def overlaps(self, other: Stretch) -> bool:
-        (start, stop), (first, last) = positions(self.recording, self.span), positions(other.recording, other.span)
-        return self.recording is other.recording and max(start, first) < min(stop, last)
+        return sum((stop - start) / recording.sfreq for recording, start, stop in self.blocks)
 
     def channels(self, settings: Settings) -> list[str]:
         return [self.recording.channels[column] for column in columns_of(Header.of(self.recording), settings)]
 
-    def batches(self, settings: Settings, like: Sequence[str] | None = None) -> Iterator[Spectra]:
-        """Its windows, with the channels in the order of ``like``."""
-        recording = self.recording
-        cutter = cutter_for(recording, recording.name, settings, columns_of(Header.of(recording), settings, like))
-        return cutter.over(recording, *positions(recording, self.span))
+    def batches(
+        self, settings: Settings, like: Sequence[str] | None = None, places: Mapping[Block, Place] | None = None
+    ) -> Iterator[Spectra]:
+        """Its windows, with the channels in the order of ``like``. None spans two blocks."""
+        like, freqs = like or self.channels(settings), None
+        for block in self.blocks:
+            recording, start, stop = block
+            columns = columns_of(Header.of(recording), settings, like)
+            keys = {channel_key(recording.channels[column]) for column in columns}
+            if len(columns) != len(like) or (settings.channels is None and keys != set(map(channel_key, like))):
+                raise NeurobisimError(
+                    f"{recording.name}: has other channels than the rest of the calibration ({some(like)}). Name "
+                    "those that all have with --channels."
+                )
+            for batch in cutter_for(recording, recording.name, settings, columns).over(recording, start, stop):
+                freqs = batch.freqs if freqs is None else freqs
+                if batch.freqs.shape != freqs.shape:
+                    raise NeurobisimError(f"{recording.name}: its rate is too far from the others' to pool them.")
+                turns, sittings = (np.full(len(batch.faults), number) for number in (places or {}).get(block, (0, 0)))
+                yield replace(batch, turns=turns, sittings=sittings)
 
-    def windows(self, settings: Settings, role: str, like: Sequence[str] | None = None) -> Spectra:
-        return enough_of(self.batches(settings, like), self.seconds, settings, self.recording.name, role)
+    def windows(
+        self,
+        settings: Settings,
+        role: str,
+        like: Sequence[str] | None = None,
+        places: Mapping[Block, Place] | None = None,
+    ) -> Spectra:
+        return enough_of(self.batches(settings, like, places), self.seconds, settings, self.recording.name, role)
 
     def calibration(self, settings: Settings, target: Stretch | None = None, also: Sequence[str] = ()) -> Calibration:
         """Taking this as rest. It serves the metrics of the settings, and ``also`` those."""
@@ -75,16 +113,8 @@ class Stretch:
         return self._learned[key]
 
     def _learn(self, settings: Settings, target: Stretch | None, metrics: Sequence[str]) -> Calibration:
-        name, channels = self.recording.name, self.channels(settings)
-        if target and self.overlaps(target):
-            raise NeurobisimError(f"{name}: the baseline and the target overlap. Give each its own span.")
-        cut = settings.but(metric=metrics)
-        rest = self.windows(cut, "baseline")
+        channels, cut = self.channels(settings), settings.but(metric=metrics)
+        places = places_of(self.blocks, target.blocks) if target else None
+        rest = self.windows(cut, "baseline", channels, places)
         zero = Calibration.of(rest, self.seconds, channels, self.recording.named, settings, metrics)
-        if target is None:
-            return zero
-        if len(target.channels(settings)) != len(channels):
-            raise NeurobisimError(
-                f"{target.recording.name}: has other channels than the baseline {name}. Drop --channels all."
-            )
-        return zero.aimed(rest, target.windows(cut, "target", channels), settings)
+        return zero.aimed(rest, target.windows(cut, "target", channels, places), settings) if target else zero

@@ -15,6 +15,7 @@ from ..config.declarations import OverwriteOption
 from ..config.keywords import ExportOptions, InspectOptions, ReduceOptions, SessionOptions, TritsOptions
 from ..config.option import Stage
 from ..config.options import Options
+from ..config.values import Pooled
 from ..encoding.systems import save_lts
 from ..results.comparison import EXIT_CODES
 from ..results.text import printable, strip_lines
@@ -109,16 +110,17 @@ def inspect(file: str, as_json: bool, **options: Any) -> None:
 
 
 @command(
-    argument("file", "A resting recording of 30 s or more."),
+    argument("files", "A resting recording of 30 s or more, or several to pool.", nargs=-1, required=True),
     output_flag("Where to save the calibration (JSON).", required=True),
     takes=SessionOptions,
     without=(*_NOT_OF_WINDOWS, "baseline"),
 )
-def calibrate(file: str, output: Path, as_json: bool, **options: Any) -> None:
+def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: Any) -> None:
     """Save a person's rest for use as --baseline or, with --target, both states for use as --target."""
-    _check_output(output, file, options, SessionOptions, "calibration")
+    for file in files:
+        _check_output(output, file, options, SessionOptions, "calibration")
     with showing_progress():
-        calibration = pipeline.calibrate(file, **options)
+        calibration = pipeline.calibrate(Pooled(files), **options)
     calibration.save(output)
     found = calibration.separation
     lines = f"Saved {output}: {calibration}".splitlines()

@@ -121,6 +121,8 @@ def _conclude(session: LiveSession, jsonl: bool, as_json: bool) -> int:
                 "You were " + ", ".join(f"{share:.0%} {word_of(level)}" for level, share in shares.items()) + ".",
                 err=jsonl,
             )
+        elif result is None and (unjudged := state["summary"]["unjudged"]):
+            say(f"There is no score. {unjudged}", err=jsonl)
         if result is not None:
             say(*result_lines(result), err=jsonl)
     return 0 if result is None else result.exit_code

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from ..config.option import Option, Stage, declared
+from ..config.values import Pooled
 
 INPUT = "A recording, a saved session, a .trits file or an .aut file."
 _BROKEN_PIPE = 141
@@ -50,7 +51,7 @@ class _DeclaredFlag(click.Option):
             [option.flag, option.name],
             type=option.kind,
             is_flag=option.kind is bool or None,
-            multiple=option.repeats,
+            multiple=option.repeats or option.pools,
             help=option.description,
         )
         self.stage = option.stage
@@ -91,6 +92,8 @@ def command(
     def decorate(function: Callable[..., int | None]) -> click.Command:
         def run(**values: Any) -> int | None:
             absent = [name for name in options if values[name] is False or values[name] in (None, ())]
+            for name in (name for name, option in options.items() if option.pools and name not in absent):
+                values[name] = Pooled(values[name]) if len(values[name]) > 1 else values[name][0]
             try:
                 return function(**{name: value for name, value in values.items() if name not in absent})
             except BrokenPipeError:  # the parser would turn this into exit 1, which is a verdict

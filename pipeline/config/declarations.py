@@ -47,7 +47,8 @@ class SettingOptions(TypedDict, total=False):
         Names | None,
         Option(
             CELLS,
-            "How focus is measured. Give two to merge them, and add :down to a band to train it down.",
+            "How focus is measured; a baseline or a target brings a better default. Give two to merge them, and add "
+            ":down to a band to train it down.",
             ("beta-alpha",),
             choices=FORMS,
             parse=metric_names,
@@ -113,11 +114,20 @@ class SettingOptions(TypedDict, total=False):
 
 class BaselineOption(TypedDict, total=False):
     baseline: Annotated[
-        BaselineLike | None, Option(INPUT, "A resting recording, a saved calibration, or a span of the session itself.")
+        BaselineLike | None,
+        Option(
+            INPUT,
+            "A resting recording, a saved calibration, or a span or phase of the session itself. Repeat it to pool.",
+            pools=True,
+        ),
     ]
     target: Annotated[
         BaselineLike | None,
-        Option(INPUT, "The state to train toward: a recording, a span of the session, or a calibration that has one."),
+        Option(
+            INPUT,
+            "The state to train toward: a recording, a span or phase, or a calibration. Repeat it to pool.",
+            pools=True,
+        ),
     ]
 
 
@@ -142,8 +152,8 @@ class CropOption(TypedDict, total=False):
 
 
 class EachSideOptions(TypedDict, total=False):
-    baseline_a: Annotated[BaselineLike | None, Option(INPUT, "A's own baseline.")]
-    baseline_b: Annotated[BaselineLike | None, Option(INPUT, "B's own baseline.")]
+    baseline_a: Annotated[BaselineLike | None, Option(INPUT, "A's own baseline.", pools=True)]
+    baseline_b: Annotated[BaselineLike | None, Option(INPUT, "B's own baseline.", pools=True)]
     crop_a: Annotated[SpanLike | None, Option(INPUT, "A's own span.", parse=parse_span)]
     crop_b: Annotated[SpanLike | None, Option(INPUT, "B's own span.", parse=parse_span)]
     colours_a: Annotated[
@@ -163,6 +173,9 @@ class ReadingOptions(TypedDict, total=False):
     ]
     stream: Annotated[
         str | int | None, Option(READING, "The XDF or LSL stream, the sheet of a workbook, or the MATLAB variable.")
+    ]
+    events: Annotated[
+        PathLike | None, Option(READING, "A table of times and names, such as BIDS events.tsv, to give the markers.")
     ]
     allow_truncated: Annotated[
         bool | None, Option(READING, "Read what remains of a cut EDF, BDF, FIF or XDF file.", False)

@@ -42,6 +42,8 @@ class Option:
     """Gives the one form of a value that can be written in several, or raises."""
     repeats: bool = False
     """Whether its flag may be given more than once."""
+    pools: bool = False
+    """Whether it may too, though one value alone is passed on as it is."""
     flag_name: str = ""
     name: str = ""
     annotation: Any = None

@@ -19,8 +19,10 @@ from .option import Stage, declared
 from .presets import PRESETS
 from .settings import SETTINGS
 
-_READ = ("baseline", "target", "colours", "reference_baseline", "protocol", "file", "replay_log", "sham")
+_READ = ("baseline", "target", "colours", "reference_baseline", "protocol", "file", "replay_log", "sham", "events")
 """How the names of the options begin that may name a file to read."""
+_GUARDS = ("check", "preserves", "switch", "golden_trits", "assert_bisimilar")
+"""They watch over a program, for which every cell counts."""
 
 
 def file_keys() -> list[str]:
@@ -41,10 +43,13 @@ def from_table(table: Mapping[str, Any], path: PathLike, known: Collection[str])
     """Options from a table of a TOML file. Its paths are relative to that file."""
     values = {name.replace("-", "_"): value for name, value in table.items()}
     require_known(values, known, str(path))
-    for name, value in values.items():
-        if name.startswith(_READ) and (beside := Path(path).parent / str(value)).exists():
-            values[name] = beside
-    return values
+
+    def placed(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(placed, value))
+        return beside if value != "" and (beside := Path(path).parent / str(value)).exists() else value
+
+    return {name: placed(value) if name.startswith(_READ) else value for name, value in values.items()}
 
 
 def reading_for(reading: ReadOptions, settings: Mapping[str, Any]) -> ReadOptions:
@@ -70,9 +75,15 @@ class Options:
             values = {k: v for k, v in _from_file(values.pop("config")).items() if k in self._declared} | values
         values = {k: v for k, v in (under or {}).items() if k in self._declared} | values
         self.given = {name: self._declared[name].checked(value) for name, value in values.items()}
-        self.reads = (config, *(value for name, value in self.given.items() if name.startswith(_READ)))
+        named = [value for name, value in self.given.items() if name.startswith(_READ)]
+        self.reads = (
+            config,
+            *(one for value in named for one in (value if isinstance(value, list | tuple) else [value])),
+        )
         """All that was given and may name a file to read."""
         self.preset: str | None = self.given.get("preset")
+        self.stays_exact = self.preset == "exact" or function in _GUARDS
+        """Whether a baseline leaves the default metric and model as they are."""
         self.settings = PRESETS.get(self.preset or "", {}) | self.among(SETTINGS)
         """The settings that were asked for. Stored ones and the defaults fill in the rest."""
         self.reading = reading_for(ReadOptions(**self.among(READING)), self.settings)

@@ -10,6 +10,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from ...devices.recording import END_SUFFIX
 from ...models.errors import NeurobisimError
 from ...models.words import some
 
@@ -22,7 +23,6 @@ Point = float | str | None
 Cues = Sequence[tuple[float, str]]
 """Markers as seconds and name, in order."""
 
-END_SUFFIX = " end"
 _SECONDS = re.compile(r"\d{1,12}\.?\d*|\.\d+")
 
 
@@ -55,7 +55,7 @@ class SpanRequest:
 
     def is_by_times(self, cues: Cues) -> bool:
         """Whether it starts at a time, and not at a marker."""
-        return not isinstance(self._start(cues), str)
+        return not all(isinstance(part._start(cues), str) for part in self.parts(cues))
 
     def count_starts(self, cues: Cues) -> int:
         """How many markers have the name that it starts at."""
@@ -72,6 +72,27 @@ class SpanRequest:
         start = _seconds(first, cues, 0) or 0.0
         return start, _seconds(last, cues, math.nextafter(start, math.inf))
 
+    def parts(self, cues: Cues) -> list[SpanRequest]:
+        """Commas part several, unless a marker has the whole text for its name."""
+        if not isinstance(self.written, str) or "," not in self.written or _time_of(self.written, cues, 0) is not None:
+            return [self]
+        return [span for text in self.written.split(",") if (span := parse_span(text.strip()))]
+
+    def blocks(self, cues: Cues, duration: float, source: str) -> list[Span]:
+        """As `resolve`, but a phase's name means every block of that name. They are in order, and do not overlap."""
+        found = []
+        for part in self.parts(cues):
+            found.append(part.resolve(cues, duration, source))
+            named = zip(cues, phase_ends(cues), strict=True) if part.phase else ()
+            found += [(time, end) for (time, name), end in named if name.casefold() == str(part.phase).casefold()]
+        blocks: list[Span] = []
+        for start, end in sorted(found, key=itemgetter(0)):
+            if blocks and start < (last := blocks[-1][1] or math.inf):
+                blocks[-1] = (blocks[-1][0], end if (end or math.inf) > last else blocks[-1][1])
+            elif start < duration:
+                blocks.append((start, end))
+        return blocks
+
     def resolve(self, cues: Cues, duration: float, source: str) -> Span:
         """As `locate`, in a session that is whole. Raises if a marker is absent or the span is empty."""
         start, end = self.locate(cues)
@@ -87,14 +108,15 @@ class SpanRequest:
 
 
 def phase_ends(cues: Cues) -> list[float | None]:
-    """For each marker, where its phase ends: at the next marker ``NAME end``, or else at the next of any name."""
+    """For each marker, where its phase ends: at ``NAME end`` before the phase recurs, or else at the next marker."""
     ends: list[float | None] = []
     upcoming: dict[str, float] = {}
     following = None
     for time, together in groupby(reversed(cues), key=itemgetter(0)):
         names = [name.casefold() for _, name in together]
+        own = {name: upcoming.get(name + END_SUFFIX) for name in names}
+        ends += [end if (end := own[name]) and end <= upcoming.get(name, end) else following for name in names]
         upcoming |= dict.fromkeys(names, time)
-        ends += [upcoming.get(name + END_SUFFIX) or following for name in names]
         following = time
     return ends[::-1]
 

@@ -15,8 +15,8 @@ from ...models.files import PathLike
 from ...models.words import split_outside_brackets
 from ..focus.bands import Band, PowerForm
 from ..focus.calibration import Calibration
+from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.registry import DECODERS, FORMS, added_metrics
-from ..focus.inhibits import MUSCLE
 
 
 class MneLike(Protocol):
@@ -34,7 +34,12 @@ SignalLike = MneLike | np.ndarray | tuple[np.ndarray, float]
 
 Names = str | Collection[str]
 SpanLike = str | Sequence[float | str | None]
-BaselineLike = PathLike | Recording | SignalLike | Calibration | SpanLike
+RecordingLike = PathLike | Recording | SignalLike
+BaselineLike = RecordingLike | Calibration | SpanLike | Sequence[RecordingLike | SpanLike]
+
+
+class Pooled(tuple[Any, ...]):
+    """The values of a flag that was given more than once. Two names are then no span from one to the other."""
 
 
 def names_in(value: Any) -> tuple[str, ...]:

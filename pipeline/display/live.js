@@ -60,7 +60,7 @@ function showAlert(text) {
 function showStage(stage) {
   document.body.dataset.stage = stage;
   STAGES.forEach((name, index) => byId("stages").children[index].setAttribute("aria-current", name === stage ? "step" : "false"));
-  say("guide", GUIDES[stage] ?? "");
+  if (!state?.offer || stage === "lost") say("guide", GUIDES[stage] ?? "");
   for (const id of ["stop", "mark", "marker-name"]) byId(id).disabled = !(stage in GUIDES);
 }
 
@@ -83,7 +83,14 @@ function showRunning() {
   showAlert(state.alert);
   showFeedback(feedback);
   byId("start").hidden = !state.waiting;
-  say("cue", phase?.cue ?? (state.stage === "fit" ? "Fit the headset" : ""));
+  fill("offer", "button", Object.entries(state.offer ?? {}), (node, [choice, label]) => {
+    node.textContent = label;
+    node.addEventListener("click", () => post(`api/choose/${choice}`).catch(() => {}));
+  });
+  const hasFailed = state.offer && !state.offer.go;
+  document.body.classList.toggle("offering", Boolean(state.offer));
+  if (state.offer) say("guide", state.calibration);
+  say("cue", hasFailed ? "There is no feedback with this calibration" : phase?.cue ?? (state.stage === "fit" ? "Fit the headset" : ""));
   say("remaining", phase ? clock(Math.ceil(phase.remaining)) : state.stage === "train" ? clock(state.seconds) : "");
   say("count", phase ? `left in phase ${phase.number} of ${phase.count}` : state.stage === "train" ? "so far" : "");
   const step = cells.length > 1 ? cells[1].seconds - cells[0].seconds : 1;
@@ -97,14 +104,15 @@ function showRunning() {
   }
 }
 
-function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, usable, phases, markers, path, error }) {
+function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, usable, phases, markers, path, error, unjudged }) {
   say("status", error ? "Stopped" : `Ended after ${clock(seconds)}`);
   showAlert(error);
+  document.body.classList.remove("offering");
   showFeedback({ cell: null, word: "", brightness: 0.5 });
   showElectrodes([]);
   showMarkers(markers);
-  say("headline", shares ? `You were focused for ${percent(shares["+"])} of the usable time.` : "There is nothing to sum up.");
-  say("usable", usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}.`);
+  say("headline", shares ? `You were focused for ${percent(shares["+"])} of the usable time.` : unjudged ? "There is no score." : "There is nothing to sum up.");
+  say("usable", unjudged ? unjudged : usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}.`);
   const step = (end - start) / focus.length;
   const points = focus.map((value, at) => ({ start: start + at * step, end: start + (at + 1) * step, focus: value, cell: cells[at] }));
   drawCourse(byId("whole"), points, [0, seconds], markers, state.reference?.session_seconds);
@@ -143,6 +151,7 @@ function showLost() {
   showAlert("The session has stopped answering. Look at the terminal: all that was recorded is in its file.");
   showFeedback({ cell: null, word: "no signal", brightness: 0.5 });
   showElectrodes([]);
+  fill("offer", "button", [], asText);
   for (const id of ["cue", "remaining", "count", "notice"]) say(id, "");
 }
 

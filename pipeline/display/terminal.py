@@ -16,6 +16,7 @@ from rich.live import Live
 from rich.panel import Panel
 from rich.text import Text
 
+from ...models.errors import NeurobisimError
 from ...models.words import clock
 from ..events.view import Subscription, complaints
 from ..live.session import LiveSession
@@ -36,6 +37,8 @@ def render(state: dict[str, Any], width: int) -> RenderableType:
         lines.append(Text(state["alert"], "bold reverse"))
     if state["waiting"]:
         lines.append(Text("Fit the headset, then press Enter or Start on the page. Nothing is saved yet.", "bold"))
+    if offer := state["offer"]:
+        lines.append(Text("   ".join(f"{name[0]}: {label}" for name, label in offer.items()), "bold reverse"))
     if phase:
         lines.append(
             Text(f"{phase['number']} of {phase['count']}: {phase['cue']}  ({phase['remaining']:.0f} s left)", "bold")
@@ -174,7 +177,7 @@ def owns_keyboard() -> bool:
 
 @contextmanager
 def keyboard(session: LiveSession) -> Iterator[None]:
-    """``q`` ends the session, space sets the marker ``mark``, and any other key a marker of its own name."""
+    """``q`` ends the session. Space sets the marker ``mark``, and a key that is not on offer one of its name."""
     if not owns_keyboard():
         yield
         return
@@ -190,6 +193,9 @@ def keyboard(session: LiveSession) -> Iterator[None]:
                 for key in "" if keys.startswith("\x1b") else filter(str.isprintable, keys):
                     if key == "q":
                         session.stop()
+                    elif chosen := [name for name in session.state()["offer"] or () if name[0] == key]:
+                        with suppress(NeurobisimError):  # it has just lapsed
+                            session.choose(chosen[0])
                     else:
                         session.mark(key.strip() or "mark")
 

@@ -125,6 +125,13 @@ def create_app(session: LiveSession, port: int, origins: Sequence[str] = ()) -> 
             return JSONResponse({"error": 'Send JSON such as {"name": "eyes closed", "seconds": 12.5}.'}, 400)
         return JSONResponse({"ok": True})
 
+    async def choose(request: Request) -> Response:
+        try:
+            session.choose(request.path_params["choice"])
+        except NeurobisimError as error:
+            return JSONResponse({"error": str(error)}, 409)
+        return JSONResponse({"ok": True})
+
     async def stop(request: Request) -> Response:
         session.stop()
         return JSONResponse({"ok": True})
@@ -138,6 +145,7 @@ def create_app(session: LiveSession, port: int, origins: Sequence[str] = ()) -> 
         Route("/api/signal", signal),
         Route("/api/markers", markers),
         Route("/api/start", start, methods=["POST"]),
+        Route("/api/choose/{choice}", choose, methods=["POST"]),
         Route("/api/stop", stop, methods=["POST"]),
     ]
     app, hosts = Starlette(routes=routes), {f"127.0.0.1:{port}", f"localhost:{port}"}

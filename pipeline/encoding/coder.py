@@ -12,7 +12,8 @@ from ...devices.recording import Recording, Samples
 from ...models.errors import NeurobisimError
 from ...models.sessions.track import Caveats
 from ..focus.calibration import Calibration
-from ..focus.inhibits import MUSCLE, withheld
+from ..focus.decoders.artifacts import MUSCLE
+from ..focus.inhibits import withheld
 from ..focus.scoring import Pooler, Scored, Scorer, cells_of, glides
 from ..focus.settings import Settings
 from ..focus.spectra import Floats, Spectra
@@ -95,8 +96,8 @@ class Coder:
         ends, self._slid = self._slider.size + self._slider.hop * np.arange(first, first + count), first + count
         if not self._scorer:
             return Glances(ends, np.full((count, self._none.shape[1]), np.nan), spectra.faults, np.full(count, ""))
-        focus, causes = self._scorer.glance(spectra), self._scorer.inhibits.causes(spectra)
+        focus, faults, causes = self._scorer.glance(spectra)
         focus = np.where((causes == MUSCLE)[:, None], np.nan, withheld(focus, causes))
         if self._settings.smooth and not glides(self._settings):
             focus = np.concatenate([self._pooler.smoothed(row[None], remember=False) for row in focus])
-        return Glances(ends, withheld(focus, causes), spectra.faults, causes)
+        return Glances(ends, withheld(focus, causes), faults, causes)

@@ -48,6 +48,11 @@ class Encoded(Track):
         try:
             if not len(self.cells):
                 raise Undecided(self.why_empty)
+            if share < settings.min_usable and self.signal and self.signal.is_mostly_tense:
+                raise Undecided(
+                    "has far more power above 30 Hz than its rest, for most of its length. That is muscle or "
+                    "noise, and cannot be judged. Record with the jaw and brow loose, and a rest from the same sitting."
+                )
             if share < settings.min_usable:
                 raise Undecided(
                     f"has a value in only {math.floor(100 * share)}% of its windows, and --min-usable asks for "

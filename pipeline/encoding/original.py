@@ -163,10 +163,9 @@ def original_for(inputs: list[Input], options: Options, budget: Budget) -> tuple
     bare = [replace(found, content=replace(found.eeg, stored=None)) if found.eeg else found for found in inputs]
     agreement, resolvers = agree_on(bare, options, budget)
     if before.eeg and not options.given.keys() & {"baseline", "target"}:
-        whole = Stretch(before.eeg, span_in(before.eeg, options["crop"]))
-        recipe = Recipe(
-            agreement.settings, whole.span, own_scale(whole, agreement.settings), baseline="the whole original"
-        )
+        span = span_in(before.eeg, options["crop"])
+        whole = Stretch.of(before.eeg, span)
+        recipe = Recipe(agreement.settings, span, own_scale(whole, agreement.settings), baseline="the whole original")
     else:
         recipe = recipe_for(bare[0], agreement, resolvers[0], options["crop"])
     notes = no_effect(options, _UNUSED, "with a margin, both have one scale and span, cell by cell")

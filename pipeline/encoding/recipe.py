@@ -14,8 +14,9 @@ from ..calibrating.resolver import Resolver, resolvers_for
 from ..config.options import Options
 from ..config.spans import Span, SpanRequest
 from ..focus.calibration import Calibration
+from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.separation import Separation
-from ..focus.inhibits import MUSCLE, PREFIX
+from ..focus.inhibits import PREFIX
 from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
@@ -54,12 +55,7 @@ def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: Spa
         span = crop.resolve(content.cues, len(content.cells) * step_s, found.name) if crop else None
         return Recipe(settings, span, notes=tuple(repeats(content.cues, crop=crop)))
     span, baseline, target = span_in(content, crop), resolver.baseline, resolver.target
-    notes = repeats(
-        cues_of(content),
-        crop=crop,
-        baseline=baseline.span if baseline else None,
-        target=target.span if target else None,
-    )
+    notes = repeats(cues_of(content), crop)
     if content.is_scores:
         return Recipe(settings, span, notes=tuple(notes))
     stored = content.stored if agreement.use_stored else None

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..focus.bands import NAMED_BANDS
+from ..focus.decoders.artifacts import MUSCLE
 from ..focus.inhibits import MUSCLE_BAND
 from ..focus.spectra import Fault, Floats, Spectra
 
@@ -41,6 +42,12 @@ class Signal:
     inhibited: NDArray[np.str_]
     by_channel: Floats
     """The mean log power of each channel in each of `TOLD_BANDS`."""
+
+    @property
+    def is_mostly_tense(self) -> bool:
+        return 2 * int(np.count_nonzero((self.inhibited == MUSCLE) | (self.faults == Fault.MUSCLE).any(axis=1))) > len(
+            self.faults
+        )
 
     def quality(self) -> dict[str, dict[str, float]]:
         """For each channel, the share of windows that are usable and that have each fault."""

@@ -32,9 +32,14 @@ class History:
         elif event["type"] in ("marker", "phase"):
             (self.markers if event["type"] == "marker" else self._phases).append(event)
 
-    def summary(self, seconds: float, step_s: float) -> dict[str, Any]:
-        """All times are on the session's clock."""
+    def summary(self, seconds: float, step_s: float, doubt: str | None, min_usable: float) -> dict[str, Any]:
+        """All times are on the session's clock. With a ``doubt``, or too little signal, it has no levels."""
         cells, focus = np.array(self._cells, np.int8), np.array(self._focus, float)
+        usable = usable_share(cells) if len(cells) else None
+        if not doubt and usable is not None and usable < min_usable:
+            doubt = "had too little usable signal to be judged. Refit the headset, and sit still."
+        if doubt:
+            cells, focus = cells[:0], focus[:0]
         times = self._first_s + (np.arange(len(cells)) + 0.5) * step_s
         ends = [*(phase["seconds"] for phase in self._phases[1:]), seconds]
         phases = [
@@ -51,10 +56,12 @@ class History:
         return {
             "seconds": seconds,
             "start": self._first_s,
-            "end": self._first_s + len(cells) * step_s,
+            "end": self._first_s + len(self._cells) * step_s,
             "cells": to_text(commonest(cells, _BINS)),
             "focus": [mean if math.isfinite(mean) else None for mean in means],
             **_levels(cells, step_s),
+            "usable": usable,
+            "unjudged": doubt and f"This session {doubt}",
             "phases": phases,
             "markers": list(self.markers),
         }

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...models.cells import NOTHING, SYMBOLS, WORDS
-from ..focus.inhibits import MUSCLE
+from ..focus.decoders.artifacts import DROWSY, ELECTRODE, MUSCLE
 from ..focus.spectra import Fault
 
 Listener = Callable[[dict[str, Any]], None]
@@ -28,6 +28,11 @@ ADVICE = {
     Fault.RAILED: "railed: check the contact and the reference",
     Fault.FLAT: "flat: check the lead",
     Fault.AMPLITUDE: "noisy: hold still, or wet the electrode",
+}
+_WITHHELD_WORDS = {
+    MUSCLE: "muscle: loosen your jaw and brow",
+    DROWSY: "drowsy: sit up, and open your eyes wide",
+    ELECTRODE: "an electrode is failing: press it on",
 }
 _SHOWN_CELLS = 120
 _QUALITY_GLANCES = 9
@@ -118,13 +123,7 @@ class LiveView:
         brightness = BRIGHTNESS.get(cell, NEUTRAL_BRIGHTNESS)
         if glides and cell in BRIGHTNESS:
             brightness = float(np.interp(focus, _FOCUS_AT_LEVELS, list(BRIGHTNESS.values())))
-        word = (
-            "muscle: loosen your jaw and brow"
-            if withheld == MUSCLE
-            else f"{withheld} is too high"
-            if withheld
-            else WORDS[cell]
-        )
+        word = _WITHHELD_WORDS.get(withheld, f"{withheld} is too high") if withheld else WORDS[cell]
         self.facts["feedback"] = {
             "on": is_on,
             "cell": SYMBOLS[cell + 1] if is_on else None,

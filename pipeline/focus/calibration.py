@@ -17,10 +17,11 @@ from ...models.documents import read_document
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, write_text
 from .bands import MAX_HZ
+from .decoders.artifacts import MUSCLE
 from .decoders.decoder import Fit
 from .decoders.registry import WITH_TARGET, decoder_class, is_built_in, needs_target
 from .decoders.separation import Separation
-from .inhibits import MUSCLE, PREFIX, Inhibits, learn_inhibits
+from .inhibits import PREFIX, Inhibits, learn_inhibits
 from .settings import Settings
 from .spectra import Spectra
 
@@ -103,6 +104,13 @@ class Calibration:
         names = [name for name in other.aimed_metrics if name in self.fits]
         return self._with_axes({name: decoder_class(name).reordered(other.fits[name]["axis"], order) for name in names})
 
+    def having_failed_check(self) -> Calibration:
+        axes = {name: self.fits[name]["axis"] for name in self.aimed_metrics}
+        failed = {
+            name: axis | {"separation": axis["separation"] | {"failed_check": True}} for name, axis in axes.items()
+        }
+        return self._with_axes(failed)
+
     def _with_axes(self, axes: dict[str, Fit]) -> Calibration:
         return replace(self, fits=self.fits | {name: self.fits[name] | {"axis": axis} for name, axis in axes.items()})
 
@@ -147,7 +155,8 @@ class Calibration:
         shape = (1, len(self.channels))
         freqs = np.arange(0, MAX_HZ + 1, 1 / max(1, min(self.window, 60)))
         samples = np.resize([-1.0, 1.0], (*shape, 2 * len(freqs)))
-        window = Spectra(freqs, np.ones((*shape, len(freqs)), np.complex128), np.zeros(shape, np.uint8), samples)
+        values = np.ones((*shape, len(freqs)), np.complex128)
+        window = Spectra(freqs, values, np.zeros(shape, np.uint8), samples, values)
         inhibits = tuple(name.removeprefix(PREFIX) for name in self.fits if name.startswith(PREFIX))
         Inhibits(inhibits, self.fits).causes(window)
         self.separation_under(self.aimed_metrics)

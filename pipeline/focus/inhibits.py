@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .bands import Band
+from .decoders.artifacts import MUSCLE
 from .decoders.coupling import as_json, known_mean
 from .decoders.decoder import Fit, centre_and_spread
 from .spectra import Fault, Floats, Spectra
 
-MUSCLE = "muscle"
-"""The inhibit that rejects a window, where a band only keeps it from being `+`."""
 MUSCLE_BAND = (32.0, 44.0)
 """Above beta and below the mains."""
 MUSCLE_IN_ALL, MUSCLE_IN_ONE = (3.0, 2.0), (4.0, 4.0)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...models.errors import NeurobisimError
 from .bands import Band
+from .decoders.artifacts import MUSCLE
 from .decoders.registry import decoder_class, needs_target
-from .inhibits import MUSCLE
 from .settings import Settings
 from .spectra import Spectra
 

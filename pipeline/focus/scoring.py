@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ...models.cells import Cells, merge, quantize
 from .calibration import Calibration
-from .decoders.decoder import Decoder
+from .decoders.decoder import Decoded, Decoder, known_median
 from .decoders.registry import decoder_class
 from .inhibits import Inhibits, withheld
 from .settings import Settings
-from .spectra import Floats, Spectra
+from .spectra import Fault, Floats, Spectra
 
 _VALUES_PER_SORT = 4_000_000
 
@@ -24,17 +24,9 @@ def glides(settings: Settings) -> bool:
     return any(decoder_class(name).glides for name in settings.metric)
 
 
-def _median(values: Floats) -> Floats:
-    """Along the last axis, of what is not NaN."""
-    ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
-    middle = np.take_along_axis(ordered, np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], -1), -1)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(middle.mean(axis=-1))
-
-
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """Of some windows: focus (a column per metric), the first metric's feature, and the band that inhibited each."""
+    """Of some windows: focus (a column per metric), the first metric's feature, and what kept each from `+`."""
 
     focus: Floats
     feature: Floats
@@ -56,6 +48,12 @@ def decoders_for(settings: Settings, calibration: Calibration | None) -> list[De
     return [decoder_class(name)(settings, fits.get(name)) for name in settings.metric]
 
 
+def _first_cause(causes: NDArray[np.str_], decoded: Sequence[Decoded]) -> NDArray[np.str_]:
+    for one in decoded:
+        causes = causes if one.withheld is None else np.where(causes == "", one.withheld, causes)
+    return causes
+
+
 class Scorer:
     """Focus per window, a column per metric."""
 
@@ -65,13 +63,20 @@ class Scorer:
 
     def feed(self, spectra: Spectra) -> Scored:
         """Of spectra that `Inhibits.screened` has seen."""
-        decoded, inhibited = [decoder.decode(spectra) for decoder in self._decoders], self.inhibits.exceeded(spectra)
+        decoded = [decoder.decode(spectra) for decoder in self._decoders]
+        inhibited = _first_cause(self.inhibits.exceeded(spectra), decoded)
         evidence = {at: one.evidence for at, one in enumerate(decoded) if one.evidence is not None}
         focus = withheld(np.column_stack([one.focus for one in decoded]), inhibited)
         return Scored(focus, decoded[0].feature, inhibited, evidence)
 
-    def glance(self, spectra: Spectra) -> Floats:
-        return np.column_stack([decoder.glance(spectra) for decoder in self._decoders])
+    def glance(self, spectra: Spectra) -> tuple[Floats, NDArray[np.uint8], NDArray[np.str_]]:
+        """For feedback: focus, each channel's fault, and what withholds reward."""
+        seen, faults = [decoder.glance(spectra) for decoder in self._decoders], spectra.faults
+        decoded = [one if isinstance(one, Decoded) else Decoded(one, one) for one in seen]
+        for noisy in (one.noisy for one in decoded if one.noisy is not None):
+            faults = np.where(noisy & spectra.usable, Fault.AMPLITUDE, faults).astype(np.uint8)
+        causes = _first_cause(self.inhibits.causes(spectra), decoded)
+        return np.column_stack([one.focus for one in decoded]), faults, causes
 
     def review(self, whole: Scored) -> tuple[str | None, list[Floats]]:
         """As `Decoder.review`, for all of them."""
@@ -99,7 +104,7 @@ class Pooler:
         joined = np.concatenate([self._recent, focus])
         spans = np.lib.stride_tricks.sliding_window_view(joined, self._span, axis=0)
         step = max(1, _VALUES_PER_SORT // self._span)
-        medians = np.concatenate([_median(spans[at : at + step]) for at in range(0, len(spans), step)])
+        medians = np.concatenate([known_median(spans[at : at + step]) for at in range(0, len(spans), step)])
         if remember:
             self._recent = joined[len(focus) :]
         return np.where(np.isnan(focus), np.nan, medians)
@@ -122,7 +127,7 @@ class Pooler:
     def _pooled(self, blocks: Floats) -> Floats:
         """A block with focus in under half of its windows has none."""
         enough = 2 * (~np.isnan(blocks)).sum(axis=1) >= blocks.shape[1]
-        return np.where(enough, _median(blocks.swapaxes(1, 2)), np.nan)
+        return np.where(enough, known_median(blocks.swapaxes(1, 2)), np.nan)
 
 
 def cells_of(focus: Floats) -> Cells:

@@ -23,6 +23,7 @@ _MAINS_HZ = (50.0, 60.0, 100.0, 120.0, 150.0, 180.0)
 _ABOVE_EEG_HZ = 35.0
 """A harmonic that folds back below this cannot be told from EEG, and is left."""
 _FLAT_PARTS = 4
+_FLAT_TOP = ("tukey", 0.3)
 _EDGE_HZ = 1e-6
 
 
@@ -51,12 +52,22 @@ class Spectra:
     faults: NDArray[np.uint8]
     samples: Floats | None = None
     """For a decoder that asks: (windows, channels, samples) in microvolts, detrended, and zero at a fault."""
+    flat: NDArray[np.complex128] | None = None
+    """For a decoder that asks: ``values`` under a flat-topped taper, which wastes less of a window."""
+    turns: NDArray[np.intp] | None = None
+    """In a calibration: which alternation of rest and target each window is from."""
+    sittings: NDArray[np.intp] | None = None
+    """In a calibration: windows with one number share a rest."""
 
     @classmethod
     def joined(cls, parts: Sequence[Spectra]) -> Spectra:
-        values, faults = np.concatenate([p.values for p in parts]), np.concatenate([p.faults for p in parts])
-        samples = [part.samples for part in parts if part.samples is not None]
-        return cls(parts[0].freqs, values, faults, np.concatenate(samples) if samples else None)
+        rows = [name for name, value in vars(parts[0]).items() if name != "freqs" and value is not None]
+        return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in rows})
+
+    def flat_topped(self) -> Spectra:
+        """With ``flat`` for its values."""
+        assert self.flat is not None
+        return replace(self, values=self.flat * self.usable[..., None])
 
     @property
     def usable(self) -> NDArray[np.bool_]:
@@ -132,6 +143,7 @@ def analyse(
     top_hz: float,
     reference: Rereference | None = None,
     keeps_samples: bool = False,
+    adds_flat: bool = False,
 ) -> Spectra:
     """``windows`` is (windows, channels, samples) in microvolts, and ``lost`` is (windows, samples)."""
     n = windows.shape[-1]
@@ -143,31 +155,28 @@ def analyse(
     whole = slice(None) if counts.max(initial=0) <= MAX_LOST_SAMPLES else counts <= MAX_LOST_SAMPLES
     signal = np.array(windows[whole], np.float64, order="C")
     samples = np.zeros((*shape, n)) if keeps_samples else None
+    flat = np.zeros_like(values) if adds_flat else None
     if len(signal):
-        from mne.time_frequency import psd_array_welch
-
         if counts[whole].any():
             _bridge(signal, lost[whole], sfreq)
         if reference:
             signal, faults[whole] = _rereferenced(signal, sfreq, rails, max_ptp, reference)
         else:
             faults[whole] = _judge_and_detrend(signal, sfreq, rails, max_ptp)
-        spectrum, _ = psd_array_welch(
-            signal,
-            sfreq,
-            0,
-            top_hz + _EDGE_HZ,
-            n,
-            window="hann",
-            average=None,
-            output="complex",
-            remove_dc=False,
-            verbose="error",
-        )
-        values[whole] = spectrum[..., 0]
+        values[whole] = _transformed(signal, sfreq, top_hz, "hann")
         if samples is not None:
             samples[whole] = signal
-    return Spectra(freqs, values, faults, samples)
+        if flat is not None:  # this taper would let mains leak into the bands
+            hum = _bases(n, sfreq)[1]
+            flat[whole] = _transformed(signal - signal @ hum.T @ hum, sfreq, top_hz, _FLAT_TOP)
+    return Spectra(freqs, values, faults, samples, flat)
+
+
+def _transformed(signal: Floats, sfreq: float, top_hz: float, taper: Any) -> NDArray[np.complex128]:
+    from mne.time_frequency import psd_array_welch
+
+    how = {"window": taper, "average": None, "output": "complex", "remove_dc": False, "verbose": "error"}
+    return np.asarray(psd_array_welch(signal, sfreq, 0, top_hz + _EDGE_HZ, signal.shape[-1], **how)[0][..., 0])
 
 
 def _rereferenced(

@@ -35,7 +35,8 @@ class WindowCutter:
         self._columns = list(dict.fromkeys([*columns, *against]))
         places, needs_all = [self._columns.index(column) for column in against], settings.rereference != AVERAGE
         self._reference = Rereference(len(columns), places, needs_all) if against else None
-        self._keeps_samples = any(decoder_class(name).sees_samples for name in settings.metric)
+        kinds = list(map(decoder_class, settings.metric))
+        self._extras = any(kind.sees_samples for kind in kinds), any(kind.sees_flat for kind in kinds)
         self._top_hz = max(TOP_HZ, settings.band[1], *(high for _, (_, high) in needed_bands(settings)))
         self.size, self.hop = round(settings.window * sfreq), max(1, round(settings.hop_s * sfreq))
         low, high = settings.band
@@ -68,7 +69,7 @@ class WindowCutter:
         windows = view(self._rows[start:], self.size, axis=0)[:: self.hop]
         lost = view(self._lost[start:], self.size)[:: self.hop]
         limits = (self._rails, self._settings.max_ptp, self._top_hz)
-        return analyse(windows, lost, self._sfreq, *limits, self._reference, self._keeps_samples)
+        return analyse(windows, lost, self._sfreq, *limits, self._reference, *self._extras)
 
     def over(self, recording: Recording, start: int, stop: int) -> Iterator[Spectra]:
         """Feed the positions ``start:stop`` of a recording."""

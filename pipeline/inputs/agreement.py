@@ -9,8 +9,8 @@ from typing import Any
 from ...models.errors import NeurobisimError
 from ..config.options import Options
 from ..config.settings import DEFAULTS, SETTINGS, cell_settings, stored_settings
-from ..focus.decoders.registry import DECODERS, REST_ONLY, WITH_TARGET, needs_target
-from ..focus.inhibits import MUSCLE
+from ..focus.decoders.artifacts import MUSCLE
+from ..focus.decoders.registry import DECODERS, REST_ONLY, WITH_BASELINE, WITH_TARGET, needs_target
 from ..focus.needs import aimed_metric, empty_band, needs_baseline
 from ..focus.settings import Settings
 from .channels import Header, common_channels
@@ -33,8 +33,10 @@ def agree(
     settings, more = _common_settings(
         sessions, [h for h in (*baselines, *targets) if isinstance(h, Header)], asked, options
     )
-    notes += more + _empty_bands([h for h in (*sessions, *baselines) if isinstance(h, Header)], settings, asked)
     covered = [bool(given) or header.has_baseline for header, given in zip(sessions, baselines, strict=True)]
+    if "metric" not in asked and settings.metric in (WITH_BASELINE[:1], DEFAULTS.metric):
+        settings = settings.but(metric=_default_metric(sessions, baselines, covered, settings, options))
+    notes += more + _empty_bands([h for h in (*sessions, *baselines) if isinstance(h, Header)], settings, asked)
     if aimed_metric(settings) and any(t and not has_rest for t, has_rest in zip(targets, covered, strict=True)):
         notes.append(
             "A session without a baseline is measured from the rest in the calibration. That suits the same sitting "
@@ -67,6 +69,27 @@ def _first_served(choices: Sequence[str], calibrations: Iterable[Collection[str]
     return next((name for name in choices if all(name in metrics for metrics in known)), choices[0])
 
 
+def _default_metric(
+    sessions: Sequence[Header],
+    baselines: Sequence[Header | bool],
+    covered: Sequence[bool],
+    settings: Settings,
+    options: Options,
+) -> tuple[str, ...]:
+    """The guarded ratio where each has a baseline, unless one was stored with the plain ratio and keeps that."""
+    kept = [one.stored.settings.get("metric") for one in sessions if one.stored and one.has_baseline]
+    is_plain = list(DEFAULTS.metric) in kept or (options.stays_exact and (options.preset or not kept))
+    if not (sessions and all(covered)) or is_plain or settings.scale == "fixed":
+        return tuple(DEFAULTS.metric)
+    return (_first_served(WITH_BASELINE, _zeros(sessions, baselines)),)
+
+
+def _zeros(sessions: Sequence[Header], baselines: Sequence[Header | bool]) -> list[tuple[str, ...]]:
+    """For each session, the metrics that its rest serves, if that is a stored calibration."""
+    pairs = zip(sessions, baselines, strict=True)
+    return [rest.metrics if isinstance(rest, Header) else () if rest else session.metrics for session, rest in pairs]
+
+
 def _with_metric(
     sessions: Sequence[Header], baselines: Sequence[Header | bool], targets: Sequence[Header | bool], options: Options
 ) -> tuple[dict[str, Any], list[str]]:
@@ -81,7 +104,6 @@ def _with_metric(
     if not any(targets) and (options.preset != "state" or not sessions):
         return asked, []
     rests, aims = ([one.metrics if isinstance(one, Header) else () for one in given] for given in (baselines, targets))
-    zeros = [own if rest else session.metrics for session, rest, own in zip(sessions, baselines, rests, strict=True)]
     axes = [
         aim if target else own if any(map(needs_target, own)) else session.metrics
         for session, target, aim, own in zip(sessions, targets, aims, rests, strict=True)
@@ -91,11 +113,9 @@ def _with_metric(
         return asked | {"metric": (_first_served((*WITH_TARGET, *filter(needs_target, DECODERS)), axes),)}, []
     if len(without) < len(sessions):
         notes.append(f"{without[0]} has no target, so no input uses its own.")
-    notes.append(
-        "With rest alone, any departure from it is `+`, even a refitted headset. A --target gives a surer answer."
-    )
-    if (metric := _first_served(REST_ONLY, zeros)) != REST_ONLY[0]:
-        notes.append(f"A stored calibration is for the metric {metric}, so that is used.")
+    notes.append("With rest alone, focus is a fall of alpha and a rise of beta. A --target gives a surer answer.")
+    if (metric := _first_served(REST_ONLY, _zeros(sessions, baselines))) != REST_ONLY[0]:
+        notes[-1] = f"A stored calibration is for the metric {metric}, which takes any departure from rest for `+`."
     return asked | {"metric": (metric,)}, notes
 
 

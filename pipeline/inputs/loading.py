@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...devices.readers import ReadOptions, read_recording
+from ...devices.readers.events import with_events
 from ...devices.readers.file_types import by_name, start_of_text
 from ...devices.recording import Recording
 from ...models.aut import read_aut
@@ -79,20 +80,20 @@ def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "
             return Input(os.fspath(value), *read_track(value))
         return Input(os.fspath(value), read_aut(value, budget) if kind == "aut" else read_recording(value, reading))
     if isinstance(value, Recording):
-        return Input(value.name, value)
+        return Input(value.name, with_events(value, reading.events))
     if isinstance(value, LTS):
         return Input(default_name, value)
     if is_raw(value):
         from ...devices.readers.raw import from_raw
 
-        return Input(default_name, from_raw(value, default_name, options=reading))
+        return Input(default_name, with_events(from_raw(value, default_name, options=reading), reading.events))
     if is_epochs(value) or is_array(value):
         from ...devices.readers.arrays import from_array, from_epochs
 
         if is_epochs(value):
             return Input(default_name, from_epochs(value, default_name, reading))
         values, sfreq = value if isinstance(value, tuple) else (value, reading.sfreq)
-        return Input(default_name, from_array(values, sfreq, default_name, reading))
+        return Input(default_name, with_events(from_array(values, sfreq, default_name, reading), reading.events))
     if isinstance(value, Process):
         return Input(default_name, value.lts())
     if isinstance(value, Track):

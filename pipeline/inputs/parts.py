@@ -20,11 +20,11 @@ def span_in(recording: Recording, request: SpanRequest | None, role: str = "") -
     return request.resolve(cues_of(recording), recording.duration, recording.name + role) if request else None
 
 
-def repeats(cues: Cues, **requests: SpanRequest | None) -> list[str]:
-    """A note for each option, by name, whose span could start at more than one marker."""
-    counts = {option: request.count_starts(cues) for option, request in requests.items() if request}
-    return [
-        f"--{option} {requests[option]} fits {count} places, and the first is used. For another, give seconds."
-        for option, count in counts.items()
-        if count > 1
-    ]
+def blocks_in(recording: Recording, request: SpanRequest, role: str = "") -> list[Span]:
+    return request.blocks(cues_of(recording), recording.duration, recording.name + role)
+
+
+def repeats(cues: Cues, crop: SpanRequest | None) -> list[str]:
+    """A note if it could start at more than one marker."""
+    count = crop.count_starts(cues) if crop else 0
+    return [f"--crop {crop} fits {count} places, and the first is used. For another, give seconds."] * (count > 1)

@@ -2,32 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from ...devices.recording import Recording
+from ...devices.boards.stream import StreamInfo
+from ...devices.stored import Stored
 from ...models.errors import NeurobisimError
+from ..calibrating.checking import passes_check
 from ..calibrating.given import Given
 from ..calibrating.resolver import Resolver
-from ..calibrating.stretch import Stretch
+from ..calibrating.stretch import MIN_USABLE_S, Stretch
+from ..config.spans import Span
+from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE
 from ..focus.decoders.separation import Separation
 from ..focus.needs import aimed_metric
 from ..focus.scoring import decoders_for
 from ..focus.settings import Settings
 from ..inputs.channels import Header
-from ..training.protocol import BASELINE, TARGET
+from ..training.protocol import BASELINE, CHECK, TARGET, Phase, baseline_phase
+from ..training.schedule import GUIDED_S, alternation
+from ..training.shelf import Shelf, device_of
+from .heard import HeardBlock, as_recording, spans_of
+
+AGAIN, BAND, GO_ON = "again", "band", "go"
+"""What the wearer may choose after a calibration that failed or is weak."""
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """For a named person: the shelf that the target came from, if one did, and where a new one goes."""
+
+    source: Shelf | None
+    own: Shelf
 
 
 class Calibrator:
     """``awaited`` has the roles of the phases still to come. ``calibration`` is whole once there are none."""
 
     def __init__(
-        self, board: Header, settings: Settings, resolver: Resolver, awaited: Collection[str], keep_in: Path | None
+        self, info: StreamInfo, settings: Settings, resolver: Resolver, phases: Sequence[Phase], keeping: Keeping | None
     ) -> None:
         """Everything that was given is checked here, before anyone sits down."""
-        self._board, self._settings, self._resolver = board, settings, resolver
-        self._keep_in, self.awaited = keep_in, set(awaited)
+        self._info, self._board, self.settings = info, Header.of(info, "the live session"), settings
+        self._given, self.keeping, self._failures = (
+            replace(resolver, also=(WITH_BASELINE[0], REST_ONLY[0]) if aimed_metric(settings) else ()),
+            keeping,
+            0,
+        )
+        self._begin(phases)
+        board, resolver, awaited = self._board, self._given, self.awaited
         self.calibration = None if awaited else resolver.calibration(board, settings)
         if not awaited or not aimed_metric(settings):
             return
@@ -38,43 +62,124 @@ class Calibrator:
         elif TARGET not in awaited:
             resolver.axis(board, settings)
 
-    def take(self, role: str, phase: Recording) -> None:
-        """A phase that is over. Raises, and still awaits it, if nothing can be learned."""
-        stretch, resolver = Stretch(phase), self._resolver
-        stretch.windows(self._settings, role)
-        resolver = (
-            replace(resolver, baseline=Given(stretch)) if role == BASELINE else replace(resolver, target=Given(stretch))
+    def _begin(self, phases: Sequence[Phase]) -> None:
+        self._phases = [phase for phase in phases if phase.role]
+        self.awaited = [str(phase.role) for phase in self._phases]
+        self._blocks: list[HeardBlock] = []
+
+    def spans(self, *roles: str) -> list[Span]:
+        return spans_of(self._blocks, self._info.sfreq, *roles)
+
+    def take(self, block: HeardBlock) -> None:
+        """A phase that is over. Raises, and still awaits it, if too little of it can be used."""
+        blocks, sfreq, settings = [*self._blocks, block], self._info.sfreq, self.settings
+        heard, resolver = as_recording(blocks, self._info), self._given
+        stretches = {one.role: Stretch.of(heard, *spans_of(blocks, sfreq, one.role)) for one in blocks}
+        latest = Stretch(stretches[block.role].blocks[-1:])
+        usable_s = settings.hop_s * sum(int(part.usable.any(axis=1).sum()) for part in latest.batches(settings))
+        if usable_s < min(MIN_USABLE_S, (latest.seconds - settings.window + settings.hop_s) // 2):
+            raise NeurobisimError(f"only {usable_s:g} s are usable.")
+        if BASELINE in stretches:
+            resolver = replace(resolver, baseline=Given(stretches[BASELINE]))
+        if TARGET in stretches:
+            resolver = replace(resolver, target=Given(stretches[TARGET]))
+        if len(self.awaited) == 1:
+            self.calibration = resolver.calibration(self._board, settings)
+            if (
+                self.calibration
+                and CHECK in stretches
+                and not passes_check(self.calibration, stretches[BASELINE], stretches[CHECK], settings)
+            ):
+                self.calibration = self.calibration.having_failed_check()
+        elif block.role == BASELINE and self.awaited.count(BASELINE) == 1:
+            self.calibration = resolver.zero(self._board, settings)
+        self._blocks = blocks
+        self.awaited.remove(block.role)
+
+    @property
+    def separation(self) -> Separation | None:
+        """Of a calibration that is whole, if the metric uses a target."""
+        return (
+            self.calibration.separation_under(self.settings.metric) if self.calibration and not self.awaited else None
         )
-        learn = resolver.calibration if self.awaited == {role} else resolver.zero
-        self.calibration, self._resolver = learn(self._board, self._settings), resolver
-        self.awaited.remove(role)
 
     @property
-    def _separation(self) -> Separation | None:
-        return self.calibration.separation_under(self._settings.metric) if self.calibration else None
-
-    @property
-    def is_misleading(self) -> bool:
-        """Whether feedback would be noise, because rest and the target do not separate."""
-        return bool(self._separation and not self._separation.separates)
+    def has_failed(self) -> bool:
+        """Whether cells and feedback would be noise."""
+        return bool(self.separation and not self.separation.separates)
 
     def remarks(self) -> list[str]:
         """What the metrics say of a calibration that is whole."""
         if self.awaited or not self.calibration:
             return []
-        return [text for decoder in decoders_for(self._settings, self.calibration) for text in decoder.remarks()]
+        return [text for decoder in decoders_for(self.settings, self.calibration) for text in decoder.remarks()]
 
     def conclude(self) -> str | None:
-        """Keep a new calibration under the person's name, and say what it found. None if it has no target."""
-        if not (self.calibration and self._separation):
+        """Keep what was learned under the person's name, and say what was found. None if it has no target."""
+        if not self.separation:
             return None
-        lines = str(self._separation).splitlines()
-        if self.is_misleading:
-            lines.append("Feedback stays off, as it would be noise. The EEG is still saved.")
-        elif self._keep_in:
-            try:
-                self.calibration.save(self._keep_in)
-                lines.append(f"Saved as {self._keep_in}. Next time, only rest is asked for.")
-            except (NeurobisimError, OSError) as error:
-                lines.append(f"It could not be saved ({error}). This session holds it: give that as --target.")
-        return " ".join(lines)
+        if self.has_failed:
+            self._failures += 1
+            return " ".join(
+                [*str(self.separation).splitlines(), "There is no feedback and no score. The EEG is still saved."]
+            )
+        try:
+            kept = self._keep(self.keeping) if self.keeping else ""
+        except (NeurobisimError, OSError) as error:
+            kept = f"It could not be kept ({error}). This session holds it: give that as --target."
+        fits = ["The calibration fits you and this headset today."] if self.spans(CHECK) else []
+        return " ".join([*fits, *str(self.separation).splitlines(), kept]).strip()
+
+    def _keep(self, keeping: Keeping) -> str:
+        assert self.calibration and self.separation
+        device, shelf = device_of(self._info.board), keeping.own
+        if self.spans(TARGET) and not self.separation.confirmed:
+            return "It serves this session, and is not kept."
+        if not (self.spans(TARGET) or (self.spans(CHECK) and keeping.source == shelf)):
+            return ""
+        stored = Stored({}).with_blocks(self.spans(BASELINE), self.spans(TARGET, CHECK))
+        sitting = replace(as_recording(self._blocks, self._info), stored=stored)
+        if self.spans(TARGET):
+            shelf.begin(self.calibration, sitting, device)
+            return f"Saved as {shelf.file}. Next time, a minute's check is enough."
+        shelf.add(sitting, device)
+        with suppress(NeurobisimError):  # with one check and no other signal there is too little to learn from
+            learned = shelf.relearned(self.settings)
+            if learned.separation and learned.separation.confirmed:
+                shelf.update(learned)
+                if aimed_metric(self.settings) == learned.aimed_metrics[0]:
+                    self.calibration = self.calibration.aimed_like(learned)
+        return "Today's check is added to what is known of you."
+
+    @property
+    def _band_metric(self) -> str | None:
+        return next((name for name in WITH_BASELINE if self.calibration and name in self.calibration.fits), None)
+
+    @property
+    def _repeats_check(self) -> bool:
+        """One failed check may be chance, and is no reason to replace a person's calibration."""
+        return bool(self.spans(CHECK)) and self._failures < 2
+
+    def choices(self) -> dict[str, str]:
+        """Each with its label. There are some if it has failed, or if a named person's new one is weak."""
+        is_weak = bool(self.keeping and self.spans(TARGET) and self.separation and not self.separation.is_clear)
+        if not (self.has_failed or is_weak):
+            return {}
+        again = "Check again" if self._repeats_check else "Calibrate anew" if self.spans(CHECK) else "Try again"
+        others = {
+            BAND: "Train a plain band (beta over alpha)" if self._band_metric else "",
+            GO_ON: "" if self.has_failed else "Go on",
+        }
+        return {AGAIN: again} | {name: label for name, label in others.items() if label}
+
+    def start_again(self) -> list[Phase]:
+        """Forget what was heard, and return the phases to hear."""
+        phases = self._phases
+        if not (self._repeats_check or (self.spans(TARGET) and self.spans(BASELINE))):
+            phases, self._given = alternation(baseline_phase(GUIDED_S, is_guided=True)), Resolver(also=self._given.also)
+        self._begin(phases)
+        self.calibration = None
+        return phases
+
+    def turn_to_band(self) -> None:
+        self.settings = self.settings.but(metric=(self._band_metric,))

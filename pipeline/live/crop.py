@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from ..config.spans import END_SUFFIX, SpanRequest, unreadable_span
+from ...devices.recording import END_SUFFIX
+from ..config.spans import SpanRequest, unreadable_span
 
 
 def crop_note(request: SpanRequest | None, planned: Iterable[str]) -> str | None:

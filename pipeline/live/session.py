@@ -50,8 +50,8 @@ _POLL_S = 0.005
 class LiveSession:
     """One sitting, with feedback, stored as it happens.
 
-    Call `run`; or enter it as a context and call `step` yourself. `mark`, `stop`, `state` and `subscribe` may be
-    used from other threads.
+    Call `run`; or enter it as a context and call `step` yourself. `mark`, `choose`, `stop`, `state` and `subscribe`
+    may be used from other threads.
 
     Examples
     --------
@@ -104,9 +104,16 @@ class LiveSession:
         """After the session, what `compare` says of it and the reference."""
         self._senders, self._clock = Senders(chosen, info), clock
         self._marks: deque[tuple[str, float | None]] = deque()
+        self._choices: deque[str] = deque()
         self._stopping = self._is_checked = False
         self._view = LiveView(
-            board=info.board, file=self.path.name, reference=None, calibration=None, lost_seconds=0.0, gaps=0
+            board=info.board,
+            file=self.path.name,
+            reference=None,
+            calibration=None,
+            offer=None,
+            lost_seconds=0.0,
+            gaps=0,
         )
         self._view.facts["settings"] = chosen.recorded(self._setup.settings)
         self._view.facts |= {
@@ -164,6 +171,15 @@ class LiveSession:
     def start(self) -> None:
         """End `fit`."""
         self._view.facts["waiting"] = False
+
+    def choose(self, choice: str) -> None:
+        """After a calibration that failed or is weak, take one of the keys of ``offer`` in `state`.
+
+        They are ``again``, ``band`` for beta over alpha and, if it is only weak, ``go``.
+        """
+        if choice not in (offer := self._view.facts["offer"] or ()):
+            raise NeurobisimError(f"{choice!r} is not on offer now ({', '.join(offer) or 'nothing is'}).")
+        self._choices.append(choice)
 
     def markers(self) -> list[dict[str, Any]]:
         """All so far, where `state` has the recent ones."""
@@ -234,9 +250,10 @@ class LiveSession:
 
     def _summarise(self, error: str | None) -> None:
         facts, timeline = self._view.facts, getattr(self, "_timeline", None)
-        summary = self._history.summary(facts["seconds"], timeline.coder.step_s if timeline else 1.0)
+        step_s, unjudged = (timeline.coder.step_s, timeline.why_unjudged()) if timeline else (1.0, None)
+        summary = self._history.summary(facts["seconds"], step_s, unjudged, self._setup.settings.min_usable)
         path = str(self.path.absolute()) if timeline and self.path.exists() else None
-        facts |= {"stage": "summary", "summary": summary | {"path": path, "error": error}}
+        facts |= {"stage": "summary", "offer": None, "summary": summary | {"path": path, "error": error}}
 
     def _end(self, kind: type[BaseException] | None) -> None:
         tracker, reference = self._recorder.tracker, self._setup.reference
@@ -260,6 +277,8 @@ class LiveSession:
     def step(self) -> bool:
         """Take what has arrived. Returns False once the session is over."""
         self._writer.check()
+        while self._choices:
+            self._timeline.choose(self._choices.popleft())
         limit = min(self._limit, self._timeline.end)
         chunk = None if self._writer.is_behind and self._info.exact else self._link.read()
         if chunk is None:

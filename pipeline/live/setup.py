@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from ...devices.boards.stream import StreamInfo
@@ -17,8 +16,8 @@ from ..config.spans import SpanRequest
 from ..encoding.recipe import recipe_for
 from ..encoding.systems import Source
 from ..focus.calibration import Calibration
-from ..focus.decoders.registry import WITH_TARGET, needs_target
-from ..focus.inhibits import MUSCLE
+from ..focus.decoders.artifacts import MUSCLE
+from ..focus.decoders.registry import WITH_TARGET, decoder_class, needs_target
 from ..focus.needs import MIN_BASELINE_S, aimed_metric, missing_baseline, needs_baseline
 from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
@@ -26,13 +25,23 @@ from ..inputs.channels import Header
 from ..inputs.loading import load
 from ..inputs.unused import no_effect, unused_settings
 from ..training.people import Person
-from ..training.protocol import BASELINE, TARGET, Phase, baseline_phase, has_role, marker_names, read_protocol
-from ..training.schedule import with_guided_target, with_role
-from .calibrator import Calibrator
+from ..training.protocol import (
+    BASELINE,
+    CHECK,
+    TARGET,
+    Phase,
+    baseline_phase,
+    check_lengths,
+    has_role,
+    marker_names,
+    read_protocol,
+)
+from ..training.schedule import CHECK_S, GUIDED_S, guided, with_role
+from ..training.shelf import device_of
+from .calibrator import Calibrator, Keeping
 from .crop import crop_note
 from .reference import Reference
 
-STATE_BASELINE_S = 60.0
 _SHORTEST_AFTER_BASELINE_S = 10.0
 
 
@@ -52,12 +61,16 @@ class Setup:
 def prepare(info: StreamInfo, options: Options, reference: Source | None, length_s: float) -> Setup:
     """``length_s`` is how long the session can last."""
     notes, phases = list(info.notes), read_protocol(options["protocol"]) if options["protocol"] else []
-    target, keep_in = _target(options, phases, notes)
+    board = Header.of(info, "the live session")
+    target, keeping = _target(options, info, phases, notes)
     own = Resolver.of(options["baseline"], target, options.reading, Budget())
     span = own.baseline.span if own.baseline else None
     is_self_centred = bool(span and span.is_by_times([(0.0, phase.name) for phase in phases]))
     if span:
-        phases, own = with_role(phases, span, BASELINE, bool(phases)), replace(own, baseline=None)
+        phases, own = (
+            with_role(phases, span, BASELINE, bool(phases), own.target.span if own.target else None),
+            replace(own, baseline=None),
+        )
     found = load(reference, options.reading, Budget(), "the reference") if reference is not None else None
     other = Header.of(found.eeg, found.name) if found and found.eeg else None
     others_rest = Given.baseline(options["reference_baseline"], options.reading, Budget())
@@ -67,17 +80,23 @@ def prepare(info: StreamInfo, options: Options, reference: Source | None, length
         raise NeurobisimError("give either --baseline or a baseline phase, not both.")
     if not own.baseline and not has_role(phases, BASELINE):
         if (seconds := options["baseline_seconds"]) is None:
-            is_aimed = bool(own.target or keep_in or has_role(phases, TARGET))
-            usual_s = STATE_BASELINE_S if is_aimed or options.preset == "state" else MIN_BASELINE_S
-            seconds = _default_baseline(usual_s, other, bool(others_rest or has_saved_rest), length_s, notes)
+            is_aimed = bool(own.target or keeping or has_role(phases, TARGET))
+            usual_s = GUIDED_S if is_aimed or options.preset == "state" else MIN_BASELINE_S
+            usual_s = 2 * CHECK_S if keeping and keeping.source else usual_s
+            seconds = _default_baseline(
+                usual_s, None if keeping else other, bool(others_rest or has_saved_rest), length_s, notes
+            )
         phases = [baseline_phase(seconds, is_guided=options["person"] is not None), *phases] if seconds else phases
     if own.target and own.target.span:
-        phases, own = with_role(phases, own.target.span, TARGET, bool(options["protocol"])), replace(own, target=None)
-    elif keep_in and not own.target and not has_role(phases, TARGET):
-        phases = with_guided_target(phases, STATE_BASELINE_S)
+        phases, own = (
+            with_role(phases, own.target.span, TARGET, bool(options["protocol"]), span),
+            replace(own, target=None),
+        )
+    elif keeping and not has_role(phases, TARGET):
+        phases = guided(phases, bool(own.target))
+    check_lengths(phases)
     _check_target_phase(phases, own.target, length_s)
 
-    board = Header.of(info, "the live session")
     rest = header_of(own.baseline) or has_role(phases, BASELINE)
     sides = [(board, rest, header_of(own.target) or has_role(phases, TARGET))]
     theirs = Resolver(others_rest) if other and other.has_target else replace(own, baseline=others_rest)
@@ -95,7 +114,7 @@ def prepare(info: StreamInfo, options: Options, reference: Source | None, length
         raise missing_baseline("live", needy)
     if not aimed_metric(settings):
         phases = [replace(phase, role=None) if phase.role == TARGET else phase for phase in phases]
-    calibrator = Calibrator(board, settings, own, [phase.role for phase in phases if phase.role], keep_in)
+    calibrator = Calibrator(info, settings, own, phases, keeping)
     if note := crop_note(options["crop"], [*(marker.name for marker in info.markers), *marker_names(phases)]):
         notes.append(note)
     if found and reference is not None:
@@ -114,31 +133,33 @@ def _with_muscle(agreement: Agreement, options: Options, reference: Header | Non
     """Unless that is declined. A saved reference keeps its own rule, so that both sides have the same."""
     if options.given.get("inhibit") == () or (reference and reference.stored and "inhibit" not in options.given):
         return agreement
+    if all(decoder_class(name).allows_for_muscle for name in agreement.settings.metric):
+        return agreement
     inhibit = tuple(dict.fromkeys((*agreement.settings.inhibit, MUSCLE)))
     return replace(agreement, settings=agreement.settings.but(inhibit=inhibit))
 
 
-def _target(options: Options, phases: list[Phase], notes: list[str]) -> tuple[Any, Path | None]:
+def _target(options: Options, info: StreamInfo, phases: list[Phase], notes: list[str]) -> tuple[Any, Keeping | None]:
     """What was given or is kept for the person, and where to keep what this session learns."""
     given = options["target"]
     if options["person"] is None or not any(map(needs_target, options.given.get("metric", WITH_TARGET))):
         return given, None
     if (options["sham"] or options["reward_rate"]) and not (options.preset == "state" or has_role(phases, TARGET)):
         return given, None  # the name is there for the arm or the threshold
-    file = Person(options["person"]).calibration_file()
-    if has_role(phases, TARGET) or names_a_span(given) or not file.exists():
-        return given, file
-    if given is not None:
-        notes.append(f"--target serves this session only, and {file} stays as it is.")
+    kept, own = Person(options["person"]).shelves(Header.of(info), device_of(info.board))
+    if has_role(phases, TARGET) or names_a_span(given) or (kept is None and given is None):
+        return given, Keeping(None, own)
+    if given is not None or kept is None:
+        notes += [f"--target serves this session only, and {kept.file} stays as it is."] if kept else []
         return given, None
-    notes.append(f"The target of {options['person']} comes from {file}. Delete that file to calibrate anew.")
-    return file, None
+    notes.append(f"The target of {options['person']} comes from {kept.file}. Delete that file to calibrate anew.")
+    return kept.file, Keeping(kept, own)
 
 
 def _check_target_phase(phases: list[Phase], target: Given | None, length_s: float) -> None:
-    if not has_role(phases, TARGET):
+    if not (has_role(phases, TARGET) or has_role(phases, CHECK)):
         return
-    if target:
+    if target and has_role(phases, TARGET):
         raise NeurobisimError("give either --target or a target phase, not both.")
     last = max(index for index, phase in enumerate(phases) if phase.role)
     if length_s < (needed_s := sum(phase.seconds for phase in phases[: last + 1])):
@@ -152,8 +173,8 @@ def _default_baseline(
     if reference is not None and not (is_calibrated or reference.has_baseline):
         notes.append("The reference has no baseline, so this session takes none and focus is uncalibrated.")
         return 0.0
-    if reference and reference.stored and (rest := reference.stored.baseline):
-        seconds = (rest[1] or math.inf) - rest[0]
+    if reference and reference.stored and reference.stored.rests:
+        seconds = sum((end or math.inf) - start for start, end in reference.stored.rests)
     if length_s < seconds + _SHORTEST_AFTER_BASELINE_S:
         notes.append(f"The session is too short for a baseline of {seconds:g} s, so it takes none.")
         return 0.0

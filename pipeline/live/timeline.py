@@ -12,26 +12,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...devices.boards.stream import StreamInfo
-from ...devices.recording import Marker, Recording, Samples, gaps_between
+from ...devices.recording import END_SUFFIX, Marker, Samples
 from ...devices.store.writer import SessionWriter
 from ...devices.stored import Stored
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.errors import NeurobisimError
 from ..config.settings import cell_settings
-from ..config.spans import END_SUFFIX
 from ..encoding.coder import Coder
 from ..events.view import LiveView
-from ..focus.scoring import cells_of
+from ..focus.scoring import Scored, cells_of
 from ..focus.spectra import Floats
 from ..training.design import Design
 from ..training.feedback import Feedback
-from ..training.protocol import Phase, marker_names
+from ..training.protocol import BASELINE, TARGET, Phase, marker_names
+from .calibrator import AGAIN, BAND
 from .crop import LiveCrop
+from .heard import HeardBlock
 from .setup import Setup
+
+_MOST_BATCHES = 600
+_PAUSE = Phase("choice", 20.0, "The calibration is weak. Choose, or wait to go on with it.", feedback=False)
 
 
 def stored_encoding(setup: Setup) -> Stored:
-    settings = {name: value for name, value in setup.settings.to_json().items() if name in cell_settings()}
+    settings = {name: value for name, value in setup.calibrator.settings.to_json().items() if name in cell_settings()}
     calibration = setup.calibrator.calibration
     if not (calibration or setup.calibrator.awaited):  # muscle then shapes the feedback alone
         settings["inhibit"] = []
@@ -51,7 +55,11 @@ class Timeline:
         self.coder = self._new_coder(is_scoring=False)
         self._heard: list[tuple[Samples, NDArray[np.bool_]]] = []
         """The rows of a phase that calibrates, and which were lost."""
-        self._is_withheld = False
+        self._waiting: list[Phase] = []
+        """The phases that follow the calibration, which begin again after a choice."""
+        self._scored: list[Scored] = []
+        self._number = 0
+        self._doubt: str | None = None
         self.phase: Phase | None = None
         self.phase_end = self.end = math.inf
         """The positions at which the phase, and the protocol, are over."""
@@ -67,23 +75,35 @@ class Timeline:
 
     @property
     def gives_feedback(self) -> bool:
-        return not self._is_withheld and (self.phase is None or self.phase.feedback)
+        return not self._calibrator.has_failed and (self.phase is None or self.phase.feedback)
 
     def progress(self, position: int) -> dict[str, Any]:
         """The ``stage``, and which ``phase`` this is, of how many. One that starts again keeps its number."""
+        stage = "calibrate" if self._view.facts["offer"] or (self.phase and self.phase.role) else "train"
         if not (phase := self.phase):
-            return {"stage": "train", "phase": None}
-        total, remaining_s = len(self._setup.phases), max(0, self.phase_end - position) / self._info.sfreq
-        count = {"number": total - len(self._phases), "count": total, "seconds": phase.seconds}
+            return {"stage": stage, "phase": None}
+        remaining_s = max(0, self.phase_end - position) / self._info.sfreq
+        count = {"number": self._number, "count": self._number + len(self._phases), "seconds": phase.seconds}
         facts = {"name": phase.name, "cue": phase.cue, "remaining": remaining_s, **count}
-        return {"stage": "calibrate" if phase.role else "train", "phase": facts}
+        return {"stage": stage, "phase": facts}
 
     @property
     def has_scored(self) -> bool:
-        return math.isfinite(self._first_scored)
+        """Or would have, had its calibration not failed."""
+        return self._stored.scored
+
+    def why_unjudged(self) -> str | None:
+        """Once it is over: why its cells must not be summed up, to follow "This session"."""
+        if (found := self._calibrator.separation) and not found.separates:
+            return f"cannot be judged by this calibration. {found.finding}"
+        return self._doubt
 
     def _new_coder(self, is_scoring: bool) -> Coder:
-        self._coder_start, settings, calibration = self.position, self._setup.settings, self._calibrator.calibration
+        self._coder_start, settings, calibration = (
+            self.position,
+            self._calibrator.settings,
+            self._calibrator.calibration,
+        )
         return Coder("the board", self._info, settings, calibration, is_scoring, self._design.shown.feedback_hz)
 
     def _planned(self) -> Iterator[str]:
@@ -131,7 +151,10 @@ class Timeline:
             if self.phase and self.phase.role:
                 self._heard.append((rows[:count], lost[:count]))
             else:
-                self._emit(self.coder.feed(rows[:count], lost[:count]).focus)
+                batch = self.coder.feed(rows[:count], lost[:count])
+                self._scored += [batch.scored] if batch.scored else []
+                self._scored = [Scored.joined(self._scored)] if len(self._scored) > _MOST_BATCHES else self._scored
+                self._emit(batch.focus)
             rows, lost, self.position = rows[count:], lost[count:], self.position + count
             if self.position == self.phase_end:
                 self._next_phase()
@@ -144,6 +167,21 @@ class Timeline:
 
     def finish(self) -> None:
         self._emit(self.coder.finish())
+        if self._scored:
+            self._doubt, self._scored = self.coder.review(Scored.joined(self._scored)).doubt, []
+
+    def choose(self, choice: str) -> None:
+        """Take up the offer, if it still stands."""
+        if choice not in (self._view.facts["offer"] or ()):
+            return
+        first = self._calibrator.start_again() if choice == AGAIN else []
+        if choice == BAND:
+            self._calibrator.turn_to_band()
+            self._follower = None
+            self._view.facts["calibration"] = "You train beta over alpha, measured from your rest."
+        self._view.facts["offer"], self._phases, self.phase = None, deque([*first, *self._waiting]), None
+        self._store_calibration(scored=False, settings=stored_encoding(self._setup).settings)
+        self._next_phase()
 
     def _store(self, **changes: Any) -> None:
         self._stored = replace(self._stored, **changes)
@@ -151,7 +189,8 @@ class Timeline:
 
     def _follow_crop(self) -> None:
         """Start or stop making cells, on a window grid that begins here."""
-        is_wanted = not self._calibrator.awaited and self._crop.start <= self.position < self._crop.end
+        is_ready = not (self._calibrator.awaited or self._view.facts["offer"])
+        is_wanted = is_ready and self._crop.start <= self.position < self._crop.end
         if is_wanted == self.coder.is_scoring:
             return
         self.finish()
@@ -161,15 +200,17 @@ class Timeline:
             self._store(scored=True)
             if self._follower:
                 self._follower.start_s = self.position / self._info.sfreq
-        if self._setup.crop is not None:
-            sfreq = self._info.sfreq
+        sfreq = self._info.sfreq
+        if self._setup.crop is not None or self._first_scored != round((self._stored.scored_part or (0,))[0] * sfreq):
             self._store(crop=(self._first_scored / sfreq, None if is_wanted else self.position / sfreq))
 
     def _next_phase(self) -> None:
+        if self.phase is _PAUSE:
+            self._view.facts["offer"] = None
         if self.phase and self.phase.role:
             self._learn(self.phase, self.phase.role)
         self.phase = self._phases.popleft() if self._phases else None
-        self._phase_start = self.position
+        self._phase_start, self._number = self.position, self._number + 1
         self.phase_end = self.position + self._length(self.phase) if self.phase else math.inf
         if self._setup.ends_with_phases:
             self.end = self.phase_end + sum(map(self._length, self._phases)) if self.phase else self.position
@@ -183,32 +224,39 @@ class Timeline:
                 self.coder, self._heard = self._new_coder(is_scoring=False), []
 
     def _learn(self, phase: Phase, role: str) -> None:
-        sfreq, calibrator = self._info.sfreq, self._calibrator
         rows, lost = map(np.concatenate, zip(*self._heard, strict=True))
-        gaps, info = gaps_between(np.flatnonzero(np.append(~lost, True))), self._info
         try:
-            calibrator.take(
-                role,
-                Recording(rows[~lost], sfreq, info.channels, "live", gaps=gaps, rails=info.rails, named=info.named),
-            )
+            self._calibrator.take(HeardBlock(role, self._phase_start, rows, lost))
         except NeurobisimError:
             self._view.publish(
                 "notice", text=f"Too little of the {role} was usable. Check the electrodes; it starts again."
             )
             self._phases.appendleft(phase)
+            self._number -= 1
             return
-        calibration = calibrator.calibration and calibrator.calibration.to_json()
-        self._store(**{role: (self._phase_start / sfreq, self.position / sfreq)}, calibration=calibration)
         self.mark(self.position, phase.name + END_SUFFIX)
-        self.coder, self._heard = self._new_coder(is_scoring=False), []
         self._conclude()
+        self._store_calibration()
+        self.coder, self._heard = self._new_coder(is_scoring=False), []
+
+    def _store_calibration(self, **changes: Any) -> None:
+        calibrator = self._calibrator
+        self._stored = self._stored.with_blocks(calibrator.spans(BASELINE), calibrator.spans(TARGET))
+        self._store(calibration=calibrator.calibration and calibrator.calibration.to_json(), **changes)
 
     def _conclude(self) -> None:
-        for remark in self._calibrator.remarks():
-            self._view.publish("notice", text=remark)
-        if not self._calibrator.awaited and (text := self._calibrator.conclude()):
-            self._is_withheld, self._view.facts["calibration"] = self._calibrator.is_misleading, text
-            self._view.publish("notice", text=text)
+        calibrator, view = self._calibrator, self._view
+        for remark in calibrator.remarks():
+            view.publish("notice", text=remark)
+        if not (text := calibrator.conclude()):
+            return
+        view.facts |= {"calibration": text, "offer": calibrator.choices() or None}
+        view.publish("notice", text=text)
+        self._waiting = list(self._phases)
+        if calibrator.has_failed:
+            self._store(scored=True)
+        elif view.facts["offer"]:
+            self._phases.appendleft(_PAUSE)
 
     def _emit(self, scores: Floats) -> None:
         if not len(scores):

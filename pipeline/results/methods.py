@@ -12,7 +12,7 @@ from ..config.settings import stored_settings
 from ..encoding.encoded import Encoded
 from ..focus import inhibits
 from ..focus.bands import Band
-from ..focus.inhibits import MUSCLE
+from ..focus.decoders.artifacts import MUSCLE
 from ..focus.settings import AVERAGE
 from ..focus.spectra import FLAT_UV, MAX_LOST_SAMPLES
 

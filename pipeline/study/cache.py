@@ -65,6 +65,8 @@ class Cache:
         # The suffix and the BIDS sidecars decide how a file is read. Its name and place do not.
         manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in task.entries]
         states = ["a file" if isinstance(given, Entry) else plain(given) for given in (task.baseline, task.target)]
+        if events := task.options.get("events"):
+            contents.append(content_digest(Entry(events, "")))
         key = json.dumps(
             [code_digest(), contents, manner, states, task.options, task.agreed, _added()], sort_keys=True, default=vars
         )

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...devices.readers.events import events_beside
 from ...devices.readers.file_types import FILE_TYPES, SUFFIXES, by_name, files_of, is_our_text
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
@@ -28,7 +29,7 @@ class Entry:
     def files(self) -> list[Path]:
         """Every file that reading this one may use."""
         path = Path(self.path)
-        found = files_of(path)[1:]
+        found = [*files_of(path)[1:], *filter(None, [events_beside(path)])]
         if self.bids_root:
             folders = [folder for folder in path.parents if folder.is_relative_to(self.bids_root)]
             found += [

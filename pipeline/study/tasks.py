@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...models.budget import Budget
+from ...models.cells import usable_share
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ..calibrating.given import header_of
@@ -99,6 +100,8 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
     if trained and tuple(trained) != session.recipe.settings.metric and not is_chosen:
         means = {}
         notes.append("Learning is left out, as it trained another metric. Group by metric, or give --metric.")
+    if session.caveats.doubt or usable_share(session.cells) < session.recipe.settings.min_usable:
+        means = {}
     hop_s = session.signal.hop_s if session.signal else session.step_s
     return Digest(
         track=replace(session.bare(), start_s=session.start_s),

@@ -60,6 +60,8 @@ def assert_preserves(before: Source, after: Source | Processing, **options: Unpa
 def assert_bisimilar(a: Source, b: Source, **options: Unpack[CompareOptions]) -> Result:
     """Fail unless `compare` finds the inputs related. `unknown` fails too.
 
+    It compares cell by cell, with or without a baseline, unless a preset or a model is named.
+
     Parameters
     ----------
     a, b, **options
@@ -77,10 +79,13 @@ def assert_bisimilar(a: Source, b: Source, **options: Unpack[CompareOptions]) ->
     'bisimilar'
     """
     __tracebackhide__ = True
-    from ..api.compare import compare
+    from ..answers.asking import answer
+    from ..config.keywords import CompareOptions
+    from ..config.options import Options
     from ..results.text import evidence_lines
 
-    result = compare(a, b, **options)
+    chosen = Options("assert_bisimilar", options, CompareOptions)
+    result = answer((a, b), chosen["equivalence"], chosen)
     if not result:
         raise AssertionError("\n".join([f"{result.verdict}: {result.reason}", *evidence_lines(result)]))
     if result.sessions and (filled := result.sessions[0].filled_by()):
@@ -125,9 +130,13 @@ class Golden:
 
 
 def _write_cells(path: Path, source: Source, options: dict[str, Any]) -> None:
-    from ..api.trits import trits
+    from ..answers.encoding import Encoding
+    from ..config.keywords import GoldenOptions
+    from ..config.options import Options
+    from ..encoding.systems import encode_inputs
 
-    session = trits(source, **options)
+    chosen = Options("golden_trits", options, GoldenOptions)
+    session = Encoding.of(encode_inputs([source], chosen, chosen.budget())[0][0].session)
     session.lts()
     path.parent.mkdir(parents=True, exist_ok=True)
     session.save(path)

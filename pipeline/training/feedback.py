@@ -10,7 +10,7 @@ from ...devices.store.writer import SessionWriter
 from ...models.cells import HIGH, NOTHING
 from ..encoding.coder import Glances
 from ..events.view import LiveView
-from ..focus.inhibits import MUSCLE
+from ..focus.decoders.artifacts import DROWSY, ELECTRODE, MUSCLE
 from ..focus.scoring import cells_of
 from ..focus.spectra import Fault, Floats
 from .design import Design
@@ -18,9 +18,12 @@ from .easing import Easing
 from .reward import AdaptiveReward
 
 _REMIND_S = 30.0
-_TENSE_S = 1.5
-"""One stray window overlaps its neighbours for a second, so muscle must outlast that to earn a notice."""
-_MUSCLE_NOTICE = "Reward is withheld: there is muscle in the signal. Loosen your jaw, brow and neck."
+_NOTICES = {
+    MUSCLE: (1.5, "there is muscle in the signal. Loosen your jaw, brow and neck."),
+    ELECTRODE: (3.0, "an electrode is failing. Press it on or wet it; the list of electrodes says which."),
+    DROWSY: (8.0, "theta has risen as alpha fell, which looks like drowsiness. Sit up, or take a break."),
+}
+"""For how many seconds each cause must last to earn a notice, as one stray window lingers in its neighbours."""
 
 
 class Feedback:
@@ -67,8 +70,8 @@ class Feedback:
     def _show(self, cell: int, value: float, withheld: str, seconds: float, is_on: bool) -> None:
         self._view.show_feedback(cell, value, is_on, self._design.shown.glides, withheld)
         self._view.publish("feedback", seconds=seconds, **self._view.facts["feedback"])
-        if not (is_on and withheld == MUSCLE):
+        if not (is_on and withheld in _NOTICES):
             self._calm_s = seconds
-        elif seconds - self._calm_s >= _TENSE_S and seconds - self._reminded_s >= _REMIND_S:
+        elif seconds - self._calm_s >= _NOTICES[withheld][0] and seconds - self._reminded_s >= _REMIND_S:
             self._reminded_s = seconds
-            self._view.publish("notice", text=_MUSCLE_NOTICE)
+            self._view.publish("notice", text=f"Reward is withheld: {_NOTICES[withheld][1]}")

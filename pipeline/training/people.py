@@ -1,4 +1,4 @@
-"""What goes by the name given as `--person`: a kept calibration, and their earlier sessions."""
+"""What goes by the name given as `--person`: their kept calibrations, and their earlier sessions."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from pathlib import Path
 from ...devices.store.reader import Outline, read_outline
 from ...devices.store.schema import SUFFIX
 from ...models.errors import NeurobisimError
+from ..inputs.channels import Header
+from .shelf import Shelf
 
 _NAME = re.compile(r"\w[\w .'-]{0,59}")
 
@@ -33,18 +35,22 @@ class Person:
     def key(self) -> str:
         return person_key(self.name)
 
-    def calibration_file(self) -> Path:
-        """The folder is made, so that a session cannot find it missing."""
+    def shelves(self, board: Header, device: str) -> tuple[Shelf | None, Shelf]:
+        """The one whose calibration may serve this headset, if any, and the one that a new calibration of it goes to.
+
+        A person's first headset has the plain name. The folder is made, so that a session cannot find it missing.
+        """
         from platformdirs import user_data_path
 
-        file = user_data_path("neurobisim", appauthor=False) / "people" / f"{self.key}.json"
+        folder = user_data_path("neurobisim", appauthor=False) / "people"
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise NeurobisimError(
-                f"{file.parent}: cannot be made to keep calibrations in ({error.strerror})."
-            ) from error
-        return file
+            raise NeurobisimError(f"{folder}: cannot be made to keep calibrations in ({error.strerror}).") from error
+        first, own = Shelf(folder / f"{self.key}.json"), Shelf(folder / f"{self.key}@{device}.json")
+        serving = next((shelf for shelf in (own, first) if shelf.serves(board)), None)
+        is_first = not own.file.exists() and (not first.file.exists() or (serving is first and first.is_from(device)))
+        return serving, first if is_first else own
 
     def sessions_beside(self, new: Path) -> list[Outline]:
         """Their other sessions in the folder of a new one, oldest first."""

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from ...devices.recording import MAX_DURATION_S, marker_name
+from ...devices.recording import END_SUFFIX, MAX_DURATION_S, marker_name
 from ...models.documents import read_toml, require_version, typed
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ..calibrating.stretch import MAX_BASELINE_S
 from ..config.options import file_keys, from_table
-from ..config.spans import END_SUFFIX
 from ..focus.needs import MIN_BASELINE_S
 
 VERSION = 1
 MAX_PHASES = 10_000
 BASELINE, TARGET = ROLES = ("baseline", "target")
 """What a phase can be to the calibration. Each is also a key of a phase, and the name of a ready-made one."""
+CHECK = "check"
+"""A short task that tries a kept calibration."""
+MIN_BLOCK_S = 5.0
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -54,7 +56,7 @@ class Phase:
     role: str | None = None
 
     def __post_init__(self) -> None:
-        low, high = (MIN_BASELINE_S, MAX_BASELINE_S) if self.role else (0.1, MAX_DURATION_S)
+        low, high = (MIN_BLOCK_S, MAX_BASELINE_S) if self.role else (0.1, MAX_DURATION_S)
         if not low <= self.seconds <= high:
             raise NeurobisimError(
                 f"the phase {self.name!r} must last from {low:g} to {high:g} s, not {self.seconds:g}."
@@ -63,6 +65,10 @@ class Phase:
 
 def baseline_phase(seconds: float, is_guided: bool = False) -> Phase:
     """A person's later rests must be like their first, so a guided one says what to do with the eyes."""
+    if seconds < MIN_BASELINE_S:
+        raise NeurobisimError(
+            f"the baseline must last from {MIN_BASELINE_S:g} to {MAX_BASELINE_S:g} s, not {seconds:g}."
+        )
     cue = "Baseline: sit still and relax with your eyes open." if is_guided else "Baseline: sit still and relax."
     return Phase(BASELINE, seconds, cue, feedback=False, role=BASELINE)
 
@@ -70,6 +76,18 @@ def baseline_phase(seconds: float, is_guided: bool = False) -> Phase:
 def target_phase(seconds: float) -> Phase:
     cue = "Task: count down from 1000 in sevens, silently and as fast as you can. Eyes open, jaw loose."
     return Phase(TARGET, seconds, cue, feedback=False, role=TARGET)
+
+
+def role_seconds(phases: Iterable[Phase], role: str) -> float:
+    return sum(phase.seconds for phase in phases if phase.role == role)
+
+
+def check_lengths(phases: Sequence[Phase]) -> None:
+    for role in ROLES:
+        if (seconds := role_seconds(phases, role)) and not MIN_BASELINE_S - 0.01 <= seconds <= MAX_BASELINE_S:
+            raise NeurobisimError(
+                f"the {role} must last from {MIN_BASELINE_S:g} to {MAX_BASELINE_S:g} s in all, not {seconds:g}."
+            )
 
 
 def has_role(phases: Iterable[Phase], role: str) -> bool:
@@ -101,9 +119,7 @@ def read_protocol(path: PathLike) -> list[Phase]:
     try:
         if not (phases := _expand(_Entry(repeat=file.repeat, phase=file.phase))):
             raise NeurobisimError("it has no [[phase]] with a name and seconds.")
-        for role in ROLES:
-            if sum(phase.role == role for phase in phases) > 1:
-                raise NeurobisimError(f"only one phase can be the {role}, and it cannot repeat.")
+        check_lengths(phases)
     except NeurobisimError as error:
         raise NeurobisimError(f"{Path(path)}: {error}") from error
     return phases

@@ -92,7 +92,7 @@ def test_a_session_is_never_overwritten_unasked(write):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [("PRAGMA user_version = 3", "Upgrade"), ("PRAGMA application_id = 7", "not a neurobisim session")],
+    [("PRAGMA user_version = 4", "Upgrade"), ("PRAGMA application_id = 7", "not a neurobisim session")],
 )
 def test_a_newer_or_foreign_database_is_refused(tmp_path, change, cause):
     query(LiveSession("simulator", tmp_path / "a.nbs", course="low:2", speed=0).run().path, change)

@@ -127,7 +127,7 @@ def test_a_baseline_is_a_recording_a_saved_calibration_or_a_marked_phase(tmp_pat
         ({"baseline": "nap"}, "no marker 'nap'"),
         ({"baseline": "rest.edf"}, "no such file"),
         ({"baseline": replace(REST, samples=0 * REST.samples)}, "0 usable windows"),
-        ({"preset": "state", "baseline": calibrate(REST)}, "is for --band 4-30"),
+        ({"preset": "state", "metric": "shift", "baseline": calibrate(REST)}, "is for --band 4-30"),
         ({"channels": "Oz"}, "has no EEG channel Oz"),
         ({"crop": "90:99"}, "is empty"),
         ({"window": 0}, "--window must be"),
@@ -175,12 +175,13 @@ def test_three_layouts_of_one_recording_are_bisimilar(shared):
         assert (result.verdict, result.statistics[1]["usable"] > 0.8) == ("bisimilar", True)
 
 
-def test_the_state_protocol(shared):
+def test_departure_tells_real_arithmetic_from_rest(shared):
     same, different = [], []
     for path in sorted((shared / "recordings/eegmat").glob("*-rest.edf")):
         rest, task = read_recording(path), read_recording(str(path).replace("-rest", "-task"))
         if rest.duration >= 180:
-            options = {"preset": "state", "baseline": calibrate(rest, crop="0:60", preset="state")}
+            options = {"preset": "state", "metric": "departure", "model": "changes"}
+            options["baseline"] = calibrate(rest, crop="0:60", preset="state")
             same.append(compare(rest, rest, crop_a="60:120", crop_b="120:180", **options).holds is True)
             different += [
                 compare(rest, task, crop_a=crop, crop_b="0:60", **options).holds is False

@@ -244,7 +244,7 @@ def test_sessions_with_other_stored_settings_meet_on_common_ones(tmp_path):
     plain = flat_out(tmp_path / "b.nbs", "low:30,high:20", seed=1).run().path
     export(calibrated, tmp_path / "a.edf")
     result = compare(calibrated, plain)
-    assert (result.verdict, result.settings["window"], len(result.notes)) == ("bisimilar", 1, 2)
+    assert (result.verdict, result.settings["window"], len(result.notes)) == ("bisimilar", 1, 3)
     assert compare(tmp_path / "a.edf", calibrated).settings["window"] == 2
 
 

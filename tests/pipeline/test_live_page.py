@@ -237,3 +237,22 @@ def test_at_a_terminal_the_session_waits_for_enter_and_the_summary_stays(tmp_pat
         os.write(ours, b"\n")
         assert process.wait(10) == 0
     os.close(ours), os.close(theirs)
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_failed_calibration_offers_a_way_on(tmp_path, page, monkeypatch, width):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
+    _, session = scripted(tmp_path / "a.nbs", simulate("neutral:130,high:20", seed=3), person="p1")
+    page.set_viewport_size({"width": width, "height": 800})
+    with serving(session) as address, session:
+        page.goto(address)
+        until(session, 125)
+        expect(page.locator("#guide")).to_contain_text("do not separate")
+        expect(page.locator("#offer button")).to_have_text(["Try again", "Train a plain band (beta over alpha)"])
+        expect(page.locator("#offer")).to_be_in_viewport(ratio=1)
+        picture(page, f"offer-{width}")
+        with page.expect_response(re.compile("choose")):
+            page.click("text=Train a plain band")
+        until(session, 140)
+        expect(page.locator("#word")).to_have_text("focused")
+        expect(page.locator("#offer button")).to_have_count(0)

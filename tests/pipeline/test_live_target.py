@@ -1,11 +1,14 @@
 """Live sessions that train toward a target."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sessions import ScriptedBoard, query, stored_trits
+from spoilers import SPOILERS
 
 from neurobisim.devices import read_recording
-from neurobisim.pipeline import Calibration, LiveSession, NeurobisimError, calibrate, compare, simulate, trits
+from neurobisim.pipeline import Calibration, LiveSession, NeurobisimError, calibrate, compare, group, simulate, trits
 
 REST, TASK = simulate("neutral:40", seed=1), simulate("high:40", seed=2)
 ME = calibrate(REST, target=TASK)
@@ -22,48 +25,151 @@ def people(tmp_path, monkeypatch):
     return tmp_path / "people"
 
 
-def run(path, course, cuts=50, **options):
-    """The session, its notices, and the time and feedback after each chunk."""
+def run(path, course, cuts=50, choices=(), **options):
+    """The session, its notices, and the time and feedback after each chunk. ``choices`` answer the offers."""
     recording = simulate(course, seed=3) if isinstance(course, str) else course
     board = ScriptedBoard(recording, range(cuts, recording.n_samples, cuts) if isinstance(cuts, int) else cuts)
     session, seen = LiveSession(board, path, clock=board.clock, **options), []
+    choices = list(choices)
     notices = session.subscribe("notice")
     with session:
         while session.step():
             seen.append((session.state()["seconds"], session.state()["feedback"]))
+            if choices and session.state()["offer"]:
+                session.choose(choices.pop(0))
     return session, " ".join(event["text"] for event in notices), seen
 
 
-def test_a_person_is_guided_once_and_then_asked_only_for_rest(tmp_path, people):
-    first, said, _ = run(tmp_path / "a.nbs", "neutral:60,high:60,low:40,high:40", 500, person="Zoë", preset="state")
-    assert said.index("Baseline") < said.index("count down") < said.index("separate well") < said.index("Saved as")
-    assert Calibration.load(people / "zoë.json").separation.separates
-    assert [name for _, name in read_recording(first.path).markers] == [
-        "baseline",
-        "baseline end",
-        "target",
-        "target end",
-    ]
+TURNS, CHECK = "neutral:20,high:20," * 3, "neutral:20,high:20,neutral:20,"
+
+
+def test_a_person_alternates_once_and_later_sessions_open_with_a_check(tmp_path, people):
+    first, said, _ = run(tmp_path / "a.nbs", TURNS + "low:40,high:40", 500, person="Zoë", preset="state")
+    assert said.index("Baseline") < said.index("count down") < said.index("It is confirmed") < said.index("Saved as")
+    kept = Calibration.load(people / "zoë.json").separation
+    assert (kept.confirmed, kept.alternations) == (True, 3)
+    names = [name for _, name in read_recording(first.path).markers]
+    assert names == ["baseline", "baseline end", "target", "target end"] * 3
     assert len(stored_trits(first.path)) == 80
+    assert calibrate(first.path).separation == calibrate(next(people.glob("zoë.signal/*"))).separation == kept
 
     options = {"person": "ZOË", "preset": "state", "reference": first.path}
-    second, said, _ = run(tmp_path / "b.nbs", "neutral:60,low:50,high:60", 500, **options)
-    assert "count down" not in said
-    assert len(stored_trits(second.path)) == 110
+    second, said, _ = run(tmp_path / "b.nbs", CHECK + "low:50,high:50", 500, **options)
+    assert "fits you and this headset" in said
+    assert len(stored_trits(second.path)) == 100
+    assert stored_trits(second.path) == trits(second.path).trits
     assert second.result.verdict == "bisimilar"
-    assert compare(first.path, second.path, preset="state").settings["metric"] == ["toward"]
+    assert Calibration.load(people / "zoë.json").separation.alternations == 4
+    assert len(list(people.glob("zoë.signal/*.nbs"))) == 2
+    assert compare(first.path, second.path, preset="state").settings["metric"] == ["tracking"]
     assert trits(TASK, target=first.path, baseline=REST).trits.endswith("+" * 30)
-    assert calibrate(first.path).separation == Calibration.load(people / "zoë.json").separation
     assert trits(first.path, window=2).trits.endswith("+" * 10)
 
 
-def test_a_calibration_that_does_not_separate_is_not_kept_and_gives_no_feedback(tmp_path, people):
-    session, said, seen = run(tmp_path / "a.nbs", "neutral:140", 500, person="p1")
+def test_a_failed_calibration_is_not_kept_and_gives_no_feedback_score_or_match(tmp_path, people):
+    options = {"person": "p1", "reference": simulate("neutral:60"), "reference_baseline": REST}
+    session, said, seen = run(tmp_path / "a.nbs", "neutral:160", 500, preset="state", **options)
     assert "do not separate" in said
     assert not any(feedback["on"] for _, feedback in seen)
     assert not list(people.iterdir())
-    assert read_recording(session.path).duration == 140
-    assert compare(session.path, session.path).verdict == "unknown"
+    assert (read_recording(session.path).duration, stored_trits(session.path)) == (160, "")
+    summary = session.state()["summary"]
+    (tmp_path / "cells.trits").write_text("....")
+    assert (summary["shares"], "do not separate" in summary["unjudged"]) == (None, True)
+    assert session.result.verdict == compare(session.path, session.path).verdict == "unknown"
+    assert group([session.path], cache=False).learning == group([tmp_path / "cells.trits"], cache=False).learning
+
+
+def test_a_failed_calibration_can_be_tried_again(tmp_path, people):
+    session, _, _ = run(tmp_path / "a.nbs", "neutral:120," + TURNS + "high:20", 500, ["again"], person="p1")
+    assert read_recording(session.path).stored.rests == ((120, 140), (160, 180), (200, 220))
+    assert stored_trits(session.path) == trits(session.path).trits
+    assert stored_trits(session.path).endswith("+" * 16)
+    assert Calibration.load(people / "p1.json").separation.confirmed
+
+
+def test_a_failed_calibration_can_give_way_to_a_plain_band(tmp_path, people):
+    session, _, seen = run(tmp_path / "a.nbs", "neutral:126,high:20", 1500, ["band"], person="p1")
+    assert stored_trits(session.path) == trits(session.path).trits
+    assert (stored_trits(session.path)[-15:], seen[-1][1]["rewarded"]) == ("+" * 15, True)
+    assert session.state()["summary"]["shares"]["+"] > 0.7
+    assert not list(people.iterdir())
+    with pytest.raises(NeurobisimError, match="not on offer"):
+        session.choose("again")
+
+
+@pytest.mark.parametrize(("choices", "first_s"), [([], 140), (["go"], 120)])
+def test_a_weak_calibration_pauses_for_a_choice_and_then_goes_on(tmp_path, choices, first_s):
+    session, said, _ = run(tmp_path / "a.nbs", "neutral:20,0.59:20," * 3 + "high:40", 500, choices, person="p1")
+    assert "separate weakly" in said
+    assert (trits(session.path).start_s, trits(session.path).trits) == (first_s, stored_trits(session.path))
+
+
+def test_a_calibration_that_fails_its_check_twice_is_replaced_and_set_aside(tmp_path, people):
+    run(tmp_path / "a.nbs", TURNS + "high:10", 500, person="p1")
+    before = (people / "p1.json").read_bytes()
+    stranger = "neutral:20,low:20,neutral:20,"
+    session, said, _ = run(tmp_path / "b.nbs", stranger + "high:20", 500, person="p1")
+    assert "does not fit this sitting" in said
+    assert "does not fit this sitting" in compare(session.path, session.path).reason
+    assert ((people / "p1.json").read_bytes(), len(list(people.glob("p1.signal/*")))) == (before, 1)
+
+    session, _, _ = run(
+        tmp_path / "c.nbs", stranger * 2 + "neutral:20,low:20," * 3 + "low:20", 500, ["again"] * 2, person="p1"
+    )
+    assert stored_trits(session.path).endswith("+" * 16)
+    assert [file.read_bytes() for file in people.glob("earlier/*/p1.json")] == [before]
+    assert len(list(people.glob("earlier/*/p1.signal/*.nbs"))) == 1
+
+
+def test_another_headset_gets_a_calibration_of_its_own(tmp_path, people):
+    run(tmp_path / "a.nbs", TURNS + "high:10", 500, person="p1")
+    before = (people / "p1.json").read_bytes()
+    muse = replace(simulate(TURNS + "high:10", n_channels=4), channels=("TP9", "AF7", "AF8", "TP10"))
+    _, said, _ = run(tmp_path / "b.nbs", muse, 500, person="p1")
+    assert ("p1@scripted.json" in said, (people / "p1.json").read_bytes()) == (True, before)
+
+
+def test_a_person_kept_without_signal_still_works_and_moves_on_after_three_checks(tmp_path, people):
+    people.mkdir()
+    replace(ME, fits={name: ME.fits[name] for name in ("toward", "inhibit:muscle")}).save(people / "p1.json")
+    metrics = []
+    for number in range(4):
+        session, said, _ = run(
+            tmp_path / f"{number}.nbs", simulate(CHECK + "high:15", seed=10 + number), 1500, person="p1"
+        )
+        assert ("fits you" in said, stored_trits(session.path)[-5:]) == (True, "+++++")
+        metrics += trits(session.path).recipe.settings.metric
+    assert metrics == ["toward"] * 3 + ["tracking"]
+
+
+def test_one_block_of_each_serves_the_session_and_is_not_kept(tmp_path, people, write):
+    session, said, _ = run(
+        tmp_path / "a.nbs", "high:30,neutral:30,high:30", 500, person="p1", protocol=write("p.toml", PROTOCOL)
+    )
+    assert ("unconfirmed" in said, "not kept" in said, list(people.iterdir())) == (True, True, [])
+    assert stored_trits(session.path).endswith("+" * 25)
+
+
+def test_a_protocol_s_repeated_phases_are_pooled_until_training_begins(tmp_path, write):
+    turns = '{repeat = 3, phase = [{name = "calm", seconds = 12}, {name = "sums", seconds = 12}]}'
+    protocol = write("p.toml", f'phase = [{turns}, {{name = "train", seconds = 20}}, {{name = "calm", seconds = 12}}]')
+    course, options = "neutral:12,high:12," * 3 + "high:20,neutral:12", {"baseline": "calm", "target": "sums"}
+    session, said, _ = run(tmp_path / "a.nbs", course, 500, protocol=protocol, **options)
+    assert ("confirmed over 3" in said, len(stored_trits(session.path))) == (True, 32)
+
+
+@pytest.mark.parametrize("options", [{}, {"preset": "state"}, {"target": ME}])
+@pytest.mark.parametrize(("kind", "notice"), [("drowsy", "drowsiness"), ("electrode", "electrode is failing")])
+def test_reward_is_withheld_with_the_reason(tmp_path, options, kind, notice):
+    rest, later = (simulate("neutral:40", seed=seed, n_channels=4) for seed in (5, 6))
+    options = options | (
+        {"target": calibrate(rest, target=simulate("high:40", n_channels=4))} if "target" in options else {}
+    )
+    _, said, seen = run(tmp_path / "a.nbs", SPOILERS[kind](later), 250, baseline=rest, inhibit="none", **options)
+    assert notice in said
+    assert np.mean([feedback["withheld"] == kind for _, feedback in seen]) > 0.7
+    assert np.mean([feedback["rewarded"] for _, feedback in seen]) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -76,14 +182,16 @@ def test_a_calibration_that_does_not_separate_is_not_kept_and_gives_no_feedback(
         {"target": "30:60", "baseline_seconds": 30},
         {"target": "0:30", "baseline": TASK},
         {"protocol": PROTOCOL},
+        {"person": "p1", "baseline_seconds": 30},
     ],
 )
 def test_live_cells_equal_offline_cells(tmp_path, write, rng, options):
     options = options | ({"protocol": write("p.toml", PROTOCOL)} if "protocol" in options else {})
-    recording = simulate("neutral:30,high:30,low:15,high:15", seed=4, blinks=20, mains=60, dropouts=2)
+    opening = "neutral:10,high:10," * 3 if "person" in options else "neutral:30,high:30,"
+    recording = simulate(opening + "low:15,high:15", seed=4, blinks=20, mains=60, dropouts=2)
     session, _, _ = run(tmp_path / "a.nbs", recording, np.sort(rng.integers(0, recording.n_samples, 90)), **options)
     offline = trits(session.path)
-    assert offline.recipe.settings.metric[0] == "toward"
+    assert offline.recipe.settings.metric[0] == options.get("metric", ["tracking"])[0]
     assert stored_trits(session.path) == offline.trits
     assert len(set(offline.trits) - {"."}) > 1
     stored = np.array(query(session.path, "SELECT focus FROM cells ORDER BY number"), float)[:, 0]

@@ -133,7 +133,7 @@ def test_toward_is_a_discriminant_with_a_dense_noise_matrix(dead):
     share = weights @ step[known] / (step @ np.linalg.solve(noise, step))
     expected = list(latched(places - 0.42, -0.35 - places, [share] * len(places)))
     assert min(expected) < 0.33 < 0.66 < max(expected)
-    np.testing.assert_allclose(trits(session, baseline=REST, target=task).focus, expected, atol=1e-3)
+    np.testing.assert_allclose(trits(session, baseline=REST, target=task, metric="toward").focus, expected, atol=1e-3)
 
 
 def test_departure_adds_up_pattern_shape_and_alpha():
@@ -155,4 +155,6 @@ def test_departure_adds_up_pattern_shape_and_alpha():
         down = -drop[recent].mean() / 1.8 - 1
         rows.append((min(p / 0.75 + s / 0.8 + drop[recent].mean() / 2.5 - 1, -4 * down), down, n / 10))
     expected = list(latched(*zip(*rows, strict=True)))
-    np.testing.assert_allclose(trits(SESSION, preset="state", baseline=REST).focus, expected, atol=2e-3)
+    np.testing.assert_allclose(
+        trits(SESSION, preset="state", metric="departure", baseline=REST).focus, expected, atol=2e-3
+    )

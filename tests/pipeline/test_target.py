@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from neurobisim.devices import Recording
+from neurobisim.models.sessions.changes import Changes
 from neurobisim.pipeline import Calibration, NeurobisimError, calibrate, compare, export, group, simulate, trits, verify
 
 
@@ -19,7 +20,7 @@ def scaled(recording, gains):
 
 
 def levels(encoding):
-    lts = encoding.lts()
+    lts = encoding.lts(Changes(dwell=20))
     return "".join(lts.labels[label] for label in lts.label)
 
 
@@ -39,7 +40,7 @@ def test_every_form_of_a_target_gives_the_same_focus(tmp_path):
     ME.save(tmp_path / "me.json")
     export(TASK, tmp_path / "task.fif")
     expected = trits(RISING, baseline=REST, **AIMED)
-    assert expected.recipe.settings.metric == ("toward",)
+    assert expected.recipe.settings.metric == ("tracking",)
     for options in (
         {"baseline": REST, "target": TASK},
         {"baseline": REST, "target": tmp_path / "task.fif"},
@@ -92,12 +93,10 @@ def test_no_level_jumps_over_neutral(options):
     assert "-+" not in seen
 
 
-def test_rest_only_does_not_flip_when_the_pattern_moves_and_alpha_does_not():
+def test_departure_does_not_flip_when_the_pattern_moves_and_alpha_does_not():
     moved = scaled(session("neutral:240", 11, blinks=0), [2, 0.5, 2, 0.5])
     assert {"+", "-"} <= set(trits(moved, preset="state", metric="shift", baseline=REST).trits)
-    cells = trits(moved, preset="state", baseline=REST)
-    assert set(cells.trits[10:]) == {"+"}
-    assert "--target gives a surer answer" in cells.notes[0]
+    assert set(trits(moved, preset="state", metric="departure", baseline=REST).trits[10:]) == {"+"}
 
 
 def test_the_witness_and_the_report_carry_the_target(tmp_path):
@@ -148,22 +147,23 @@ def test_states_that_do_not_separate_give_unknown_and_what_to_try():
 
 def test_a_session_far_from_both_states_is_unknown(rng):
     noise = replace(REST, samples=rng.normal(0, 15, REST.samples.shape).astype(np.float32), name="noise")
-    for strange in (noise, scaled(session("neutral:60", 13, blinks=0), 0.3)):
-        result = compare(TASK, strange, baseline=REST, **AIMED)
-        assert result.verdict == "unknown"
-        assert result.reason.startswith(f"{strange.name} is far from both")
-        assert trits(strange, baseline=REST, **AIMED).warnings() == [result.reason]
+    assert compare(TASK, noise, baseline=REST, **AIMED).reason.startswith("noise has far more power above 30 Hz")
+    faint = scaled(session("neutral:60", 13, blinks=0), 0.3)
+    result = compare(TASK, faint, baseline=REST, **AIMED)
+    assert result.verdict == "unknown"
+    assert result.reason.startswith(f"{faint.name} is far from both")
+    assert trits(faint, baseline=REST, **AIMED).warnings() == [result.reason]
 
 
 def test_a_course_that_hangs_on_a_threshold_is_unknown():
     def reading(focus):
-        return trits(session(f"{focus}:60", 14), baseline=REST, **AIMED)
+        return trits(session(f"{focus}:60", 14), baseline=REST, target=TASK, metric="toward")
 
     low, high = 0.5, 0.85
     for _ in range(10):
         middle = (low + high) / 2
         low, high = (low, middle) if reading(middle).trits.count("+") >= 20 else (middle, high)
-    result = compare(reading(high), trits(TASK, baseline=REST, **AIMED), preset="state")
+    result = compare(reading(high), trits(TASK, baseline=REST, **AIMED), preset="state", model="changes")
     assert result.verdict == "unknown"
     assert "hangs on a threshold" in result.reason
     assert result.models["sequence"] == "not-bisimilar"
@@ -190,7 +190,7 @@ def test_group_takes_a_target_for_each_subject_and_agrees_with_compare(tmp_path)
     courses = {"rest": "neutral:60", "later": "high:60"}
     for number, task in enumerate(("high", "low", "neutral")):
         for seed, (name, course) in enumerate({**courses, "task": f"{task}:60"}.items()):
-            export(session(course, 30 + 3 * number + seed), tmp_path / f"s{number}-{name}.edf")
+            export(session(course, 40 + 3 * number + seed), tmp_path / f"s{number}-{name}.edf")
     for _ in range(2):  # the second is served by the cache
         found = group(tmp_path, preset="state", baseline="*-rest*", target="*-task*", cache=tmp_path / ".cache")
         names = [sorted(path[-12:].split("/")[-1][:-4] for path in members) for members in found.classes]
@@ -230,7 +230,7 @@ def test_a_target_that_has_no_effect_says_so():
 @pytest.mark.parametrize("value", [None, [1.0], "x"])
 def test_a_damaged_axis_is_noticed_on_loading(write, key, value):
     document = json.loads(json.dumps(ME.to_json()))
-    document["fits"]["toward"]["axis"][key] = value
+    document["fits"]["tracking"]["axis"][key] = value
     with pytest.raises(NeurobisimError, match="damaged"):
         Calibration.load(write("me.json", json.dumps(document)))
 

@@ -47,7 +47,9 @@ def shown(events, key="value"):
 def test_muscle_adds_no_reward_and_the_person_is_told_why():
     _, calm = live("a.nbs", "neutral:170", baseline_seconds=60)
     _, tense = live("b.nbs", "neutral:60,neutral+15uV@20-100:110", baseline_seconds=60)
-    _, free = live("c.nbs", "neutral:60,neutral+15uV@20-100:110", baseline_seconds=60, inhibit="none")
+    _, free = live(
+        "c.nbs", "neutral:60,neutral+15uV@20-100:110", baseline_seconds=60, inhibit="none", metric="beta-alpha"
+    )
     assert (
         shown(tense, "rewarded").mean() <= shown(calm, "rewarded").mean() + 0.05 < shown(free, "rewarded").mean() - 0.3
     )
@@ -91,7 +93,7 @@ def test_a_session_stores_what_was_shown_and_a_replay_in_other_chunks_shows_the_
         None,
     )
     assert [phase["name"] for phase in facts["phases"]] == ["baseline", *["train", "pause"] * 3]
-    assert query("a.nbs", "PRAGMA user_version") == [(2,)]
+    assert query("a.nbs", "PRAGMA user_version") == [(3,)]
     recording = trits("a.nbs").recording
     board = ScriptedBoard(recording, range(37, recording.n_samples, 37))
     with LiveSession(board, "b.nbs", clock=board.clock, protocol=protocol) as again:

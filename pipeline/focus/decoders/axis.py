@@ -6,6 +6,7 @@ those change most from one sitting to the next.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -18,6 +19,8 @@ DRIFT_SPAN_S = 10.0
 DRIFT_WEIGHT, MUSCLE_WEIGHT = 5.0, 0.3
 ALPHA_FLOOR, OTHER_FLOOR = 0.3, 0.75
 """Added to each feature's variance. Alpha is the band that best keeps its meaning from sitting to sitting."""
+LEAST_INFORMATION = 0.1
+"""A window whose usable channels hold less of the axis has no value."""
 _MOST_DRIFTS = 16
 _KEPT_MASKS = 64
 
@@ -43,21 +46,29 @@ def _muscle(n_channels: int) -> Floats:
     return np.asarray(np.kron([kind == "power" for kind in KINDS], np.kron(where, growth)), float)
 
 
+def toward_axis(fit: Fit) -> Axis:
+    """Its noise is diag(variance + floor) + DRIFT_WEIGHT * drift + MUSCLE_WEIGHT * muscle."""
+    step = np.array(fit["step"], float)
+    n_channels = len(step) // (len(KINDS) * len(BANDS))
+    floors = np.tile([ALPHA_FLOOR if "alpha" in band else OTHER_FLOOR for band in BANDS], len(KINDS) * n_channels)
+    factors = [np.sqrt(DRIFT_WEIGHT) * np.array(fit["drifts"], float), np.sqrt(MUSCLE_WEIGHT) * _muscle(n_channels)]
+    return Axis(step, np.array(fit["variance"], float).reshape(floors.shape) + floors, np.vstack(factors))
+
+
+def reordered_axis(fit: Fit, order: Sequence[int]) -> Fit:
+    places = np.arange(len(fit["step"])).reshape(len(KINDS), -1, len(BANDS))[:, list(order)].ravel()
+    return fit | {name: as_json(np.array(fit[name], float)[..., places]) for name in ("step", "variance", "drifts")}
+
+
 class Axis:
     """With d the step and C the noise, a window x lies at d'C⁻¹x / d'C⁻¹d: 0 is rest and 1 the target.
 
-    C = diag(variance + floor) + DRIFT_WEIGHT * drift + MUSCLE_WEIGHT * muscle. A window that lacks some features
-    is placed by the same rule on those that it has.
+    C = diag(variance) + factors' factors. A window that lacks some features is placed by the same rule on those that
+    it has.
     """
 
-    def __init__(self, fit: Fit) -> None:
-        self.step = np.array(fit["step"], float)
-        n_channels = len(self.step) // (len(KINDS) * len(BANDS))
-        floors = np.tile([ALPHA_FLOOR if "alpha" in band else OTHER_FLOOR for band in BANDS], len(KINDS) * n_channels)
-        self._variance = np.array(fit["variance"], float).reshape(floors.shape) + floors
-        self._factors = np.vstack(
-            [np.sqrt(DRIFT_WEIGHT) * np.array(fit["drifts"], float), np.sqrt(MUSCLE_WEIGHT) * _muscle(n_channels)]
-        )
+    def __init__(self, step: Floats, variance: Floats, factors: Floats) -> None:
+        self.step, self._variance, self._factors = step, variance, factors
         self._known = np.isfinite(self.step)
         self._weights = lru_cache(_KEPT_MASKS)(self._solve)
         self.shares = self._weights(self._known.tobytes()) * np.nan_to_num(self.step)

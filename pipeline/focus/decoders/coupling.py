@@ -24,6 +24,8 @@ KINDS = ("power", "coupling")
 """A window's features have the shape (kinds, channels, bands)."""
 LEAST_KNOWN_S = 10.0
 """A mean counts once it rests on this much signal."""
+MOST_COUPLED = 32
+"""With more channels, their pairs cost too much, and their powers are features enough."""
 _MOST_SHARED = 0.98
 """Keeps the logarithm finite for a duplicated channel."""
 _VALUES_PER_BATCH = 2_000_000
@@ -50,24 +52,31 @@ def log_power(spectra: Spectra) -> Floats:
     return np.log(np.where((power > 0) & [high < reach for _, high in BANDS.values()], power, np.nan))
 
 
-def _terms(spectra: Spectra) -> Iterator[tuple[Floats, Floats]]:
-    """Per batch of windows: `log_power`, and log(1 - r^2) with r the correlation of two channels within a band."""
+def _terms(spectra: Spectra, any_phase: bool) -> Iterator[tuple[Floats, Floats]]:
+    """Per batch of windows: `log_power`, and log(1 - r^2) with r the correlation of two channels within a band.
+
+    With ``any_phase``, r is the size of their coherence, which a lag between them hardly moves.
+    """
     count, size = spectra.faults.shape
-    step = max(1, _VALUES_PER_BATCH // (size * size * len(BANDS)))
-    parts = [np.ascontiguousarray(spectra.within(band)).view(np.float64) for band in BANDS.values()]
     logs = log_power(spectra)
+    if any_phase and size > MOST_COUPLED:
+        yield logs, np.full((count, size, 1, len(BANDS)), np.nan)
+        return
+    step = max(1, _VALUES_PER_BATCH // (size * size * len(BANDS)))
+    parts = [np.ascontiguousarray(spectra.within(band)) for band in BANDS.values()]
     for at in range(0, count, step):
-        products = np.stack([part[at : at + step] @ part[at : at + step].swapaxes(1, 2) for part in parts], axis=-1)
+        some = [part[at : at + step] if any_phase else part[at : at + step].view(np.float64) for part in parts]
+        products = np.abs(np.stack([part @ part.swapaxes(1, 2).conj() for part in some], axis=-1))
         power = np.exp(logs[at : at + step])
         shared = products**2 / (power[:, :, None] * power[:, None])
         shared[:, np.arange(size), np.arange(size)] = np.nan
         yield logs[at : at + step], np.log1p(-_MOST_SHARED * shared)
 
 
-def resting_means(rest: Spectra, hop_s: float) -> Fit:
+def resting_means(rest: Spectra, hop_s: float, any_phase: bool = False) -> Fit:
     """The means at rest, which are all that a new day has to measure."""
     sums: list[Floats] = []
-    for batch in _terms(rest):
+    for batch in _terms(rest, any_phase):
         totals = [np.stack([np.nansum(terms, axis=0), np.isfinite(terms).sum(axis=0)]) for terms in batch]
         sums = [a + b for a, b in zip(sums, totals, strict=True)] if sums else totals
     power, pairs = (total / np.where(count * hop_s >= LEAST_KNOWN_S, count, np.nan) for total, count in sums)
@@ -77,13 +86,14 @@ def resting_means(rest: Spectra, hop_s: float) -> Fit:
 class Zero:
     """One sitting's rest, from which its windows are measured."""
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: Fit, any_phase: bool = False) -> None:
+        self._any_phase = any_phase
         self._power, self._pairs = np.array(fit["power"], float), np.array(fit["pairs"], float)
 
     def departures(self, spectra: Spectra) -> Floats:
         """A row of features per window, NaN where unknown. A channel's coupling is its mean over usable partners."""
         batches = [
             np.stack([power - self._power, known_mean(pairs - self._pairs, axis=2)], axis=1)
-            for power, pairs in _terms(spectra)
+            for power, pairs in _terms(spectra, self._any_phase)
         ]
         return np.concatenate(batches).reshape(len(spectra.faults), -1)

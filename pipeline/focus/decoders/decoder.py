@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..settings import Settings
 from ..spectra import Floats, Spectra
@@ -33,6 +34,10 @@ class Decoded:
     focus: Floats
     feature: Floats
     evidence: Floats | None = None
+    withheld: NDArray[np.str_] | None = None
+    """Why a window cannot be `+`, or nothing."""
+    noisy: NDArray[np.bool_] | None = None
+    """For feedback: the channels that it left out of each window."""
 
 
 class Decoder(ABC):
@@ -44,6 +49,12 @@ class Decoder(ABC):
     needs_baseline = needs_target = False
     sees_samples = False
     """Whether it wants `Spectra.samples`."""
+    sees_flat = False
+    """Whether it wants `Spectra.flat`."""
+    allows_for_muscle = False
+    """Whether it tells muscle from what the target itself brings, which `--inhibit muscle` cannot."""
+    is_quadratic = False
+    """Whether what it learns grows with the square of the number of channels."""
     glides = False
     """Whether its cells wait for evidence to build, so that feedback has to run ahead of them."""
     uses_band = False
@@ -77,7 +88,8 @@ class Decoder(ABC):
     def try_out(cls, fit: Fit, settings: Settings, window: Spectra) -> None:
         """Raise unless a fit from a file gives a score."""
         is_whole = "axis" in fit or not cls.needs_target
-        if not fit or (is_whole and not np.isfinite(cls(settings, fit).decode(window).focus).all()):
+        decoded = cls(settings, fit).decode(window) if fit and is_whole else None
+        if not fit or (decoded and decoded.withheld is None and not np.isfinite(decoded.focus).all()):
             raise ValueError(cls.__name__)
 
     @abstractmethod
@@ -85,7 +97,7 @@ class Decoder(ABC):
         """The next windows."""
 
     @abstractmethod
-    def glance(self, spectra: Spectra) -> Floats:
+    def glance(self, spectra: Spectra) -> Floats | Decoded:
         """Focus for feedback, from windows that overlap those of `decode` and leave no trace in it."""
 
     def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
@@ -135,7 +147,7 @@ class FeatureDecoder(Decoder):
         features, first = self._advance(spectra)
         return Decoded(self.focus(features)[-len(first) :], first)
 
-    def glance(self, spectra: Spectra) -> Floats:
+    def glance(self, spectra: Spectra) -> Floats | Decoded:
         features = self.features(spectra)
         if not self.memory:
             return self.focus(features)
@@ -154,6 +166,14 @@ def running_means(features: Floats, span: int) -> tuple[Floats, Floats]:
         totals[lag:] += values[: len(values) - lag]
         counts[lag:] += known[: len(values) - lag]
     return totals / np.maximum(counts, 1), counts
+
+
+def known_median(values: Floats) -> Floats:
+    """Along the last axis, of what is not NaN."""
+    ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
+    middle = np.take_along_axis(ordered, np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], -1), -1)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(middle.mean(axis=-1))
 
 
 def centre_and_spread(values: Floats) -> Fit:

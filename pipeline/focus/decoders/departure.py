@@ -38,7 +38,7 @@ def _spectral(spectra: Spectra) -> Floats:
 class Departure(LatchedDecoder):
     """Over the last 10 s: the shift of the spatial pattern, that of the spectrum's shape, and the drop of alpha."""
 
-    uses_band = True
+    uses_band = is_quadratic = True
     brings = ("shift",)
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:

@@ -11,7 +11,7 @@ from .decoder import PERSONAL_TEXT, FeatureDecoder, Fit, centre_and_spread, logi
 
 
 class FisherRao(FeatureDecoder):
-    needs_baseline = uses_band = uses_scale = True
+    needs_baseline = uses_band = uses_scale = is_quadratic = True
 
     @classmethod
     def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:

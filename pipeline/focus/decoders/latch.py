@@ -58,6 +58,15 @@ def _lift(held: float) -> float:
     return _OUTSIDE + (0.5 - _OUTSIDE) * share if share > 0 else _INSIDE * (1 + share)
 
 
+def nudged_focus(evidence: Floats, hop_s: float) -> list[Floats]:
+    return [Latch(hop_s, nudge).feed(evidence) for nudge in (NUDGE, -NUDGE)]
+
+
+def prompt_focus(position: Floats) -> Floats:
+    """Feedback cannot wait for evidence to build. It is linear in the position, which is 1 at the threshold of `+`."""
+    return 0.5 + (HIGH - 0.5) * np.clip(position, -_MOST_PROMPT, _MOST_PROMPT)
+
+
 class LatchedDecoder(FeatureDecoder):
     """It weighs each window as evidence, and leaves the level to a `Latch`."""
 
@@ -88,8 +97,7 @@ class LatchedDecoder(FeatureDecoder):
         return Decoded(self._latch.feed(evidence), first, evidence)
 
     def glance(self, spectra: Spectra) -> Floats:
-        """Feedback cannot wait for evidence to build. It is linear in the position."""
-        return 0.5 + (HIGH - 0.5) * np.clip(self.position(self.features(spectra)), -_MOST_PROMPT, _MOST_PROMPT)
+        return prompt_focus(self.position(self.features(spectra)))
 
     def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
-        return self.doubt(evidence), [Latch(self.settings.hop_s, nudge).feed(evidence) for nudge in (NUDGE, -NUDGE)]
+        return self.doubt(evidence), nudged_focus(evidence, self.settings.hop_s)

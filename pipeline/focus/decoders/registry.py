@@ -7,14 +7,17 @@ from functools import cache
 from typing import Any
 
 from ..bands import NAMED_BANDS, PowerForm
+from .activation import Activation
 from .added import added_class
 from .decoder import Decoder
 from .departure import Departure
 from .fisher_rao import FisherRao
+from .guarded import Guarded
 from .power import Power
 from .ratios import BetaAlpha, Engagement, ThetaBeta
 from .shift import Shift
 from .toward import Toward
+from .tracking import Tracking
 
 DECODERS: dict[str, type[Decoder]] = {
     "beta-alpha": BetaAlpha,
@@ -24,11 +27,16 @@ DECODERS: dict[str, type[Decoder]] = {
     "shift": Shift,
     "departure": Departure,
     "toward": Toward,
+    "guarded": Guarded,
+    "activation": Activation,
+    "tracking": Tracking,
 }
 """By the name that `--metric` takes."""
 
-WITH_TARGET, REST_ONLY = ("toward",), ("departure", "shift")
+WITH_TARGET, REST_ONLY = ("tracking", "toward"), ("activation", "departure", "shift")
 """What compares states unless a metric is named: the first of these that every stored calibration serves."""
+WITH_BASELINE = ("guarded", "beta-alpha")
+"""Likewise without the preset `state`, where every session has a baseline."""
 FORMS = (*DECODERS, *NAMED_BANDS, "power:LOW-HIGH", "power:BAND/BAND")
 """What `--metric` lists."""
 ENTRY_POINTS = "neurobisim.metrics"

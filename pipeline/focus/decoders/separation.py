@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ....devices.channels import channel_key
+from ....models.errors import NeurobisimError
 from ..spectra import Floats
-from .axis import Axis, fit_axis
+from .axis import Axis
 from .coupling import BANDS, KINDS, known_mean
 from .decoder import Fit
+from .held_out import FOLDS, STRETCH_S, HeldOut
 
 LEAST, CLEAR = 0.4, 1.0
 """Below the first score the states do not separate, and below the second they do so weakly."""
-FOLDS = 3
-STRETCH_S = 5.0
+LEAST_ON_BLOCKS = 0.45
+"""Blocks that were left out whole must reach this, and be in the right order all times but one."""
+LEAST_MEAN_INFORMATION = 1 / 3
+"""With less, evidence builds too slowly for a change to show."""
 _SHOWN_CARRIERS = 4
 _FOREHEAD = frozenset(map(channel_key, ("Fp1", "Fp2", "Fpz", "AF3", "AF4", "AF7", "AF8")))
 _LEAST_RISE = 0.4
@@ -45,44 +50,87 @@ class Separation:
         ``share`` of the whole, and whether it ``rises`` in the target.
     looks_like : list of str
         Any of ``blinks``, ``eyelids`` and ``muscle``. They are hints from the spectrum, and no diagnosis.
+    alternations : int
+        How many times rest and the target took turns. From 2, whole blocks were left out.
+    in_order : bool
+        Whether the target lay beyond rest in all trials on such blocks, or all but one.
+    failed_check : bool
+        Whether the calibration, though sound, did not tell this sitting's rest from its task.
     """
 
     score: float
     accuracy: float
     carriers: list[dict[str, Any]]
     looks_like: list[str]
+    alternations: int = 1
+    in_order: bool = True
+    failed_check: bool = False
 
     @classmethod
-    def measure(cls, rest: Floats, target: Floats, fit: Fit, channels: Sequence[str], hop_s: float) -> Separation:
-        """Of an axis that was learned from these rows of `Zero.departures`."""
-        axis = Axis(fit)
-        return cls(*_held_out(rest, target, hop_s), _carriers(axis, channels), _resemblances(axis, channels))
+    def of(cls, trial: HeldOut, axis: Axis, channels: Sequence[str]) -> Separation:
+        if not np.nan_to_num(axis.step).any():
+            raise NeurobisimError(
+                "the baseline and the target are the same signal, or no channel is usable in both. Give a recording "
+                "of each state, and see `neurobisim inspect` for the channels."
+            )
+        told = _carriers(axis, channels), _resemblances(axis, channels)
+        return cls(trial.score, trial.accuracy, *told, trial.alternations, trial.in_order)
 
     @classmethod
     def from_fit(cls, fit: Fit) -> Separation:
-        found = fit["separation"]
-        carriers = [
-            {key: one[key] for key in ("channel", "band", "kind", "share", "rises")} for one in found["carriers"]
-        ]
-        hints = [name for name in _HINTS if name in found["looks_like"]]
-        return cls(float(found["score"]), float(found["accuracy"]), carriers, hints)
+        found = msgspec.convert(fit["separation"], cls)
+        carriers = [{key: one[key] for key in ("channel", "band", "kind", "share", "rises")} for one in found.carriers]
+        return replace(found, carriers=carriers, looks_like=[name for name in _HINTS if name in found.looks_like])
+
+    @property
+    def _needed(self) -> float:
+        return LEAST if self.alternations < 2 else LEAST_ON_BLOCKS
 
     @property
     def separates(self) -> bool:
-        return self.score >= LEAST
+        return self.in_order and self.score >= self._needed and not self.failed_check
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether they separate in a way that drift cannot explain."""
+        return self.separates and self.alternations >= FOLDS
+
+    @property
+    def is_clear(self) -> bool:
+        return self.separates and self.score >= CLEAR
 
     @property
     def finding(self) -> str:
-        how = "separate well" if self.score >= CLEAR else "separate weakly" if self.separates else "do not separate"
+        how = "separate well" if self.is_clear else "separate weakly" if self.separates else "do not separate"
+        unseen = "that were not learned from" if self.alternations < 2 else "of blocks that were left out"
+        figures = f"d' = {self.score:.2f}, where {self._needed:g} is needed and {CLEAR:g} is good"
+        told = f"{self.accuracy:.0%} of the {STRETCH_S:g} s stretches {unseen} were told apart ({figures})."
+        if self.failed_check:
+            return (
+                "The calibration does not fit this sitting: it did not tell the opening task from rest. It may be "
+                "another person's, or the headset may sit differently."
+            )
+        if not self.in_order:
+            return f"Rest and the target {how}: what tells them apart in some blocks does not in the others."
+        return f"Rest and the target {how} in the recordings that were calibrated on: {told}"
+
+    @property
+    def standing(self) -> str:
+        """Whether drift is ruled out and, if not, how to do that."""
+        if self.confirmed:
+            return f"It is confirmed over {self.alternations} alternations."
         return (
-            f"Rest and the target {how}: {self.accuracy:.0%} of the {STRETCH_S:g} s stretches that were not learned "
-            f"from were told apart (d' = {self.score:.2f}, where {LEAST:g} is needed and {CLEAR:g} is good)."
-        )
+            f"It is unconfirmed: with {'one block' if self.alternations < 2 else 'two blocks'} of each, drift can pass "
+            f"for a change of state. To confirm it, alternate rest and the target {FOLDS} times, for 20 s each, as "
+            "`live --person` does."
+        ) * self.separates
 
     @property
     def remedy(self) -> str:
         """What to try, or nothing if they separate well."""
-        if self.score >= CLEAR:
+        if self.failed_check:
+            return "Check the name, refit the headset, and count as fast as you can."
+        if self.is_clear:
             return ""
         return (
             "Calibrate again with a harder task (count down in 17s), a minute or more of each state, and every "
@@ -96,30 +144,30 @@ class Separation:
         )
         hints = [_HINTS[name] for name in self.looks_like] or ["It does not look like eyes or muscle."]
         details = [f"What carries it: {carried}.", *hints] if self.separates else []
-        return "\n".join(filter(None, [self.finding, *details, self.remedy]))
+        return "\n".join(filter(None, [self.finding, self.standing, *details, self.remedy]))
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"separates": self.separates}
+        return asdict(self) | {"separates": self.separates, "confirmed": self.confirmed}
 
 
-def _held_out(rest: Floats, target: Floats, hop_s: float) -> tuple[float, float]:
-    """Each third of both states is placed on an axis from the other two. Thirds are unbroken, as neighbours agree."""
-    scores, rights, size = [], [], max(1, round(STRETCH_S / hop_s))
-    states = [state[np.isfinite(state).any(axis=1)] for state in (rest, target)]
-    for fold in range(FOLDS if min(map(len, states)) >= FOLDS else 0):
-        held = [np.array_split(np.arange(len(state)), FOLDS)[fold] for state in states]
-        kept = [np.delete(state, rows, axis=0) for state, rows in zip(states, held, strict=True)]
-        axis, zero = Axis(fit_axis(kept[0], kept[1], hop_s)), known_mean(kept[0], axis=0)
-        places = [axis.place(state[rows] - zero)[0] for state, rows in zip(states, held, strict=True)]
-        low, high = (place[np.isfinite(place)] for place in places)
-        if len(low) and len(high):
-            scores.append((high.mean() - low.mean(), (high.var() + low.var()) / 2))
-            stretches = ([part.mean() for part in np.array_split(p, max(1, len(p) // size))] for p in (low, high))
-            rights.append([np.mean((np.array(means) > 0.5) == side) for side, means in enumerate(stretches)])
-    if not scores:
-        return 0.0, 0.5
-    gap, variance = np.mean(scores, axis=0)
-    return round(float(gap / math.sqrt(max(variance, 1e-6))), 3), round(float(np.mean(rights)), 3)
+def unfit_to_judge(axis: Fit, information: Floats) -> str | None:
+    """Why a session whose windows hold these shares of an axis cannot be judged by it. It follows its name."""
+    separation = Separation.from_fit(axis)
+    if not separation.separates:
+        return f"cannot be judged by this calibration. {separation.finding} {separation.remedy}"
+    if known_mean(information, axis=0) < LEAST_MEAN_INFORMATION:
+        return (
+            "lacks most of the channels that tell rest from the target. `neurobisim inspect` shows which fail: "
+            "mend them, or calibrate again with --channels set to the others."
+        )
+    return None
+
+
+def far_from_both(seconds: float) -> str:
+    return (
+        f"is far from both its rest and the target for {seconds:.0f} s, so its levels mean nothing. Give it "
+        "a rest from the same sitting as its baseline, and check the electrodes and whose calibration this is."
+    )
 
 
 def _carriers(axis: Axis, channels: Sequence[str]) -> list[dict[str, Any]]:

@@ -30,7 +30,7 @@ class Shift(FeatureDecoder):
     The larger of the two gives the size, and beta over alpha gives the sign.
     """
 
-    needs_baseline = uses_band = True
+    needs_baseline = uses_band = is_quadratic = True
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
         super().__init__(settings, fit)

@@ -1,0 +1,68 @@
+"""Focus as a fall of alpha and a rise of beta from rest. `--preset state` uses it when there is no target."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..settings import Settings
+from ..spectra import Floats, Spectra
+from .artifacts import (
+    SCREENING_TEXT,
+    Screened,
+    ScreenedDecoder,
+    alpha_and_beta,
+    band_levels,
+    usual_levels,
+)
+from .coupling import as_json, known_mean
+from .decoder import Decoded, Fit
+from .latch import Latch, nudged_focus, prompt_focus
+from .ratios import BetaAlpha
+
+BETA_WEIGHT = 0.5
+UP_SDS, UP_LIMITS = 0.55, (0.2, 0.35)
+"""The threshold of `+`: this many standard deviations of a resting window, kept within these bounds."""
+DOWN = 0.45
+"""The threshold of `-`. Alpha swells by itself as a rest goes on, so this lies further out."""
+_PACE = 0.7
+"""Evidence for the latch, for each threshold's distance that a window lies beyond one."""
+
+
+def _activation(rises: Floats) -> Floats:
+    alpha, beta = alpha_and_beta(rises)
+    return known_mean(BETA_WEIGHT * beta - alpha, axis=1)
+
+
+class Activation(ScreenedDecoder):
+    glides, bands = True, BetaAlpha.bands
+
+    def __init__(self, settings: Settings, fit: Fit | None) -> None:
+        super().__init__(settings, fit)
+        self._latch, self._up = Latch(settings.hop_s), float(np.clip(UP_SDS * self.fit["scatter"], *UP_LIMITS))
+
+    @classmethod
+    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
+        levels = usual_levels(baseline, settings.hop_s)
+        values = _activation(band_levels(baseline) - levels)
+        centre = float(np.nan_to_num(known_mean(values, axis=0)))
+        scatter = float(np.nan_to_num(np.sqrt(known_mean((values - centre) ** 2, axis=0))))
+        return {"levels": as_json(levels), "centre": centre, "scatter": scatter}
+
+    def scored(self, spectra: Spectra, screened: Screened, remember: bool) -> Decoded:
+        feature = _activation(np.where(spectra.usable[..., None], screened.rises, np.nan)) - self.fit["centre"]
+        counted = np.where(screened.is_drowsy, np.minimum(feature, 0), feature)
+        if not remember:
+            return Decoded(prompt_focus(counted / np.where(counted > 0, self._up, DOWN)), feature)
+        excess = _PACE * np.column_stack([counted / self._up - 1, -counted / DOWN - 1])
+        evidence = np.column_stack([excess, np.ones(len(feature))])
+        return Decoded(self._latch.feed(evidence), feature, evidence)
+
+    def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
+        return None, nudged_focus(evidence, self.settings.hop_s)
+
+    def definition(self) -> str:
+        return (
+            f"The feature x is the usable channels' mean of {BETA_WEIGHT:g} times the rise of log beta power (13 to 20 "
+            f"Hz) less that of log alpha power (8 to 12 Hz), from rest. Evidence for +1 builds beyond {self._up:.2f}, "
+            f"and for -1 below -{DOWN:g}. {SCREENING_TEXT}"
+        )
