@@ -27,8 +27,6 @@ MAX_VALUES = 2_000_000_000
 MAX_GAP_S = 48 * 3600
 MAX_DURATION_S = 14 * 24 * 3600
 MAX_MARKER_LENGTH = 200
-END_SUFFIX = " end"
-"""After the name of a phase, it names the marker that ends it."""
 
 
 class Marker(NamedTuple):

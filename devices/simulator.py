@@ -23,6 +23,8 @@ _RHYTHM_UV2 = 150.0
 """Alpha and beta power together."""
 _BACKGROUND_UV2 = 4.0
 """Background power per hertz at 1 Hz. It falls as 1/f."""
+_STRAYING_SDS, _STRAYING_S, _MOST_STRAYING = (0.15, 0.14), (900.0, 40.0), 10
+"""The size and the time constant of drift and of wandering, as in 20-minute sessions on a Muse."""
 _BLINK_S, _BLINK_UV, _MAINS_UV = 0.3, 260.0, 150.0
 
 
@@ -60,7 +62,10 @@ def parse_course(course: str) -> tuple[Phase, ...]:
 
 @dataclass(frozen=True)
 class Simulator:
-    """``blinks`` and ``dropouts`` are mean counts a minute, and ``mains`` is a frequency or 0."""
+    """``blinks`` and ``dropouts`` are mean counts a minute, and ``mains`` is a frequency or 0.
+
+    ``drift`` and ``wander`` move alpha power by themselves, and 1 is as much as in real sessions.
+    """
 
     course: str = "low:20,neutral:20,high:20"
     seed: int = 0
@@ -69,6 +74,8 @@ class Simulator:
     blinks: float = 0.0
     mains: float = 0.0
     dropouts: float = 0.0
+    drift: float = 0.0
+    wander: float = 0.0
 
     def __post_init__(self) -> None:
         check_rate("simulator", self.sfreq)
@@ -76,6 +83,10 @@ class Simulator:
             raise NeurobisimError(f"the simulator has 1 to {len(MONTAGE)} channels, not {self.n_channels}.")
         if self.seed < 0 or not all(0 <= value <= 600 for value in (self.blinks, self.mains, self.dropouts)):
             raise NeurobisimError("the seed must be 0 or more, and blinks, mains and dropouts from 0 to 600.")
+        if not all(0 <= value <= _MOST_STRAYING for value in (self.drift, self.wander)):
+            raise NeurobisimError(
+                f"drift and wander must be from 0 to {_MOST_STRAYING}, where 1 is as in real sessions."
+            )
         for _, low, high in (extra for phase in parse_course(self.course) for extra in phase.extras):
             if not 0 < low <= high - 0.25 < self.sfreq / 2 - 0.25:
                 raise NeurobisimError(
@@ -110,12 +121,13 @@ class Simulator:
         depth = np.array(_FRONT_TO_BACK[: self.n_channels])
         background = self._background(noise, size)
         alpha, beta = (self._rhythm(waves, size, *band) for band in ((9.6, 10.4), (17.0, 24.0)))
-        extras = self._extras(size)
+        extras, straying = self._extras(size), self._straying(size)
         for start in range(0, edges[-1], size):
             at = np.arange(start, start + size)
             phase = np.minimum(np.searchsorted(edges, at, "right"), len(ratios)) - 1
             ratio = ratios[phase, None]
             alpha_uv2 = _RHYTHM_UV2 / (1 + ratio) - _BACKGROUND_UV2 * math.log(12.5 / 7.5)
+            alpha_uv2 = alpha_uv2 * np.exp(next(straying))[:, None]
             beta_uv2 = _RHYTHM_UV2 * ratio / (1 + ratio) - _BACKGROUND_UV2 * math.log(30.5 / 12.5)
             signal = next(background) + np.sqrt(np.maximum(alpha_uv2, 0)) * (0.92 + 0.16 * depth) * next(alpha)
             signal += np.sqrt(np.maximum(beta_uv2, 0)) * (1.04 - 0.08 * depth) * next(beta)
@@ -131,6 +143,16 @@ class Simulator:
                 lost[span] = True
             lost[(at == 0) | (at == edges[-1] - 1)] = False
             yield signal[: edges[-1] - start].astype(np.float32), lost[: edges[-1] - start]
+
+    def _straying(self, size: int) -> Iterator[NDArray[np.float64]]:
+        """Of log alpha power: two Ornstein-Uhlenbeck processes, a step a second. Drift starts at zero."""
+        rng, sizes = np.random.default_rng([self.seed, 2]), np.multiply((self.drift, self.wander), _STRAYING_SDS)
+        kept, state = np.exp(-1 / np.array(_STRAYING_S)), np.array([0, sizes[1] * rng.normal()])
+        while True:
+            knots = [state]
+            for _ in range(_BLOCK_S):
+                knots.append(state := kept * state + sizes * np.sqrt(1 - kept**2) * rng.normal(size=2))
+            yield np.interp(np.arange(size) * _BLOCK_S / size, range(_BLOCK_S + 1), np.sum(knots, axis=1))
 
     def _events(
         self, rng: np.random.Generator, per_minute: float, size: int, low_s: float, high_s: float
@@ -196,6 +218,8 @@ def simulate(
     blinks: float = 0.0,
     mains: float = 0.0,
     dropouts: float = 0.0,
+    drift: float = 0.0,
+    wander: float = 0.0,
 ) -> Recording:
     """Make an EEG-like recording that follows a scripted course of focus.
 
@@ -214,6 +238,8 @@ def simulate(
         Mean counts a minute.
     mains : float
         Mains hum at this frequency, or 0 for none.
+    drift, wander : float
+        How much alpha moves by itself, over a quarter of an hour and over a minute. 1 is as in real sessions.
 
     Returns
     -------
@@ -225,4 +251,4 @@ def simulate(
     >>> simulate("low:30,go=high:30").markers
     (Marker(position=7500, name='go'),)
     """
-    return Simulator(course, seed, n_channels, sfreq, blinks, mains, dropouts).recording()
+    return Simulator(course, seed, n_channels, sfreq, blinks, mains, dropouts, drift, wander).recording()

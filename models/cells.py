@@ -156,3 +156,9 @@ def shares(cells: Cells) -> dict[int, float]:
 
 def shares_words(cells: Cells) -> str:
     return ", ".join(f"{share:.0%} {WORDS[level]}" for level, share in shares(cells).items() if share >= 0.005)
+
+
+def filling_level(cells: Cells) -> int | None:
+    """The one level that over 95% of the cells with a value have, if there is one."""
+    counts = np.bincount(cells[cells < NOTHING] + 1, minlength=1)
+    return int(counts.argmax()) - 1 if counts.max() > 0.95 * counts.sum() else None

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEAVES = [f"models.{name}" for name in ("documents", "errors", "files", "progress", "text", "version", "words")]
+LEAVES = [
+    f"models.{name}" for name in ("documents", "errors", "files", "phases", "progress", "text", "version", "words")
+]
 STAGES = [
     *("cli testing", "api display", "live study", "acquisition training", "events answers", "report", "results"),
     *("encoding", "calibrating", "inputs", "config", "focus"),

@@ -11,13 +11,13 @@ from neurobisim.pipeline import Recording
 Spoiler = Callable[[Recording, np.random.Generator], np.ndarray]
 
 
-def _filtered(samples: np.ndarray, sfreq: float, gain: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def filtered(samples: np.ndarray, sfreq: float, gain: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     gains = gain(np.fft.rfftfreq(len(samples), 1 / sfreq))[:, None]
     return np.fft.irfft(np.fft.rfft(np.nan_to_num(samples), axis=0) * gains, len(samples), axis=0)
 
 
 def _noise(rest: Recording, rng: np.random.Generator, gain: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    noise = _filtered(rng.normal(size=rest.samples.shape), rest.sfreq, gain)
+    noise = filtered(rng.normal(size=rest.samples.shape), rest.sfreq, gain)
     return noise / noise.std(axis=0)
 
 
@@ -27,7 +27,7 @@ def _drowsy(exponent: float) -> Spoiler:
     def gain(hz: np.ndarray) -> np.ndarray:
         return np.select([(hz >= 8) & (hz <= 13), (hz >= 4) & (hz < 8)], [0.4, 1.6], 1) ** exponent
 
-    return lambda rest, _: _filtered(rest.samples, rest.sfreq, gain)
+    return lambda rest, _: filtered(rest.samples, rest.sfreq, gain)
 
 
 def blinks(rest: Recording, rng: np.random.Generator) -> np.ndarray:

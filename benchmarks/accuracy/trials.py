@@ -36,7 +36,6 @@ def ours(clips: peers.Clips, has_target: bool = False, **options: Any) -> bool |
 DESIGNS: dict[str, Callable[[peers.Clips], bool | None]] = {
     "With a target": partial(ours, has_target=True),
     "Rest only": ours,
-    "Rest only, `--metric shift`": partial(ours, metric="shift"),
     "pyRiemann's MDM, with a target": peers.mdm,
     "BrainFlow's mindfulness": peers.mindfulness,
 }

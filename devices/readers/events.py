@@ -10,9 +10,10 @@ from pathlib import Path
 
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ...models.phases import END_SUFFIX
 from ...models.text import read_text
 from ...models.words import some
-from ..recording import END_SUFFIX, Marker, Recording, marker_name
+from ..recording import Marker, Recording, marker_name
 
 MAX_BYTES = 16 << 20
 _TIME, _LENGTH = r"onset|start|begin|time|seconds?$|latency|sample|t$", r"duration|length"

@@ -5,11 +5,13 @@ from __future__ import annotations
 from .changes import Changes
 from .dynamics import Dynamics
 from .model import Model
+from .parts.model import Parts
 from .response import Response
 from .sequence import CellByCell
 
 MODELS: dict[str, type[Model]] = {
     "sequence": CellByCell,
+    "parts": Parts,
     "changes": Changes,
     "dynamics": Dynamics,
     "response": Response,

@@ -33,6 +33,9 @@ class Follower:
 
     def cue(self, seconds: float, name: str) -> None: ...
 
+    def review(self, so_far: Callable[[], Track], reference: Track | None) -> None:
+        """After new cells, for one that looks at the whole session now and then. ``so_far`` takes time."""
+
 
 class ChainFollower(Follower):
     """A chain only grows, so once the reference cannot follow, it never will.

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ from .following import Follower
 from .track import Pair, Track
 
 _MOST_RUNS = 4
+_UNLIKE = 0.25
+"""Two spectra differ if this share of the power lies in other bands."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Model(ABC):
     is_exact: ClassVar[bool] = False
     """Whether every cell must agree, which no two real sittings do."""
     needs_markers: ClassVar[bool] = False
+    uses_measure: ClassVar[bool] = False
 
     @classmethod
     def setting_names(cls) -> list[str]:
@@ -75,6 +79,29 @@ class Model(ABC):
             "never leaves a baseline that was cut from itself, and any steady state would look so. Give a separate "
             "recording of rest as --baseline, or name the marked phase in which the person rested."
         )
+
+    def against_matching_with(self, track: Track, other: Track) -> str | None:
+        """As `against_matching`, beside another session. Two that were cut the same rest are measured alike."""
+        is_shared = track.measure and other.measure and track.measure.shares_rest(other.measure)
+        return None if is_shared else self.against_matching(track)
+
+    def against_pair(self, pair: Pair, holds: bool) -> str | None:
+        """Why this verdict on A and B would mislead, if so."""
+        first, second = (track.caveats.stuck for track in pair)
+        if holds and first and len(first) == len(second) and np.abs(np.subtract(first, second)).sum() / 2 > _UNLIKE:
+            return (
+                "Both are stuck at one end of the uncalibrated scale, though their spectra differ, so equal cells show "
+                "nothing. Give each a resting recording as --baseline."
+            )
+        return None
+
+    def sureness(self, track: Track) -> float:
+        """Below 1 for one of any two that `against_pair` could object to. The lower, the more it is at fault."""
+        return 0.5 if track.caveats.stuck else 1.0
+
+    def rows(self, tracks: Sequence[Track]) -> list[dict[str, Any]]:
+        """The table of parts of one session or two, if it has any."""
+        return []
 
     def course(self, track: Track) -> str:
         """What follows "was": its few stays at a level, or else its shares."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +11,15 @@ from numpy.typing import NDArray
 
 from ..cells import Cells, to_text
 from ..words import clock
+
+_SAME_REST = 0.06
+"""Two separate minutes of even a steady signal differ by more, as a root mean square."""
+_OTHER_DEPARTURE = 0.3
+
+
+def _distance(first: Sequence[float], second: Sequence[float]) -> float:
+    """NaN unless both have the same features."""
+    return float(np.sqrt(np.mean(np.subtract(first, second) ** 2))) if first and len(first) == len(second) else math.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +32,33 @@ class Caveats:
     """The cells, had the thresholds lain a little to either side."""
     is_self_centred: bool = False
     """Whether its baseline was cut from itself by times, so that nobody has said that it was rest."""
+    stuck: tuple[float, ...] = ()
+    """If it fills one end of an uncalibrated scale: the shares of its power in a few bands, which the cells hide."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """The number behind the cells, for a model that pools many windows. It is 0 at rest, and NaN where unknown."""
+
+    values: NDArray[np.float64]
+    step_s: float
+    up: float
+    down: float
+    """A mean above ``up`` is `+`, and one below minus ``down`` is `-`."""
+    rest_s: float = 0.0
+    """The length of the rest that set the zero, or 0 if it is exact."""
+    rest_levels: tuple[float, ...] = ()
+    """That rest's log powers, by which another session can be seen to share it."""
+    departure: tuple[float, ...] = ()
+    """How the session's log powers moved from rest, where the values may have missed a change of state."""
+    rest_names: tuple[str, ...] = ()
+    """The phases that were given as rest."""
+
+    def shares_rest(self, other: Measure) -> bool:
+        return _distance(self.rest_levels, other.rest_levels) < _SAME_REST
+
+    def departs_otherwise(self, other: Measure) -> bool:
+        return _distance(self.departure, other.departure) > _OTHER_DEPARTURE
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +75,7 @@ class Track:
     start_s: float = field(default=0.0, repr=False)
     scores: NDArray[np.float64] | None = field(default=None, repr=False)
     caveats: Caveats = field(default=Caveats(), repr=False)
+    measure: Measure | None = field(default=None, repr=False)
 
     @property
     def trits(self) -> str:
@@ -61,7 +99,7 @@ class Track:
 
     def bare(self) -> Track:
         """What a `.trits` file keeps of it."""
-        return Track(self.cells, self.step_s, self.cues, self.name, caveats=self.caveats)
+        return Track(self.cells, self.step_s, self.cues, self.name, caveats=self.caveats, measure=self.measure)
 
     def cropped(self, start_s: float, end_s: float | None) -> Track:
         """Of a bare one."""
@@ -70,7 +108,10 @@ class Track:
         within = (cue for cue in self.cues if start_s <= cue[0] < (math.inf if end_s is None else end_s))
         cues = tuple((max(0.0, time - first * self.step_s), marker) for time, marker in within)
         caveats = replace(self.caveats, nudged=tuple(cells[part] for cells in self.caveats.nudged))
-        return replace(self, cells=self.cells[part], cues=cues, start_s=start_s, caveats=caveats)
+        if measure := self.measure:
+            last = None if end_s is None else round(end_s / measure.step_s)
+            measure = replace(measure, values=measure.values[round(first * self.step_s / measure.step_s) : last])
+        return replace(self, cells=self.cells[part], cues=cues, start_s=start_s, caveats=caveats, measure=measure)
 
 
 Pair = tuple[Track, Track]

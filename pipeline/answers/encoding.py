@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from ...models.budget import Undecided
 from ...models.cells import shares_words, usable_share
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
@@ -52,9 +54,25 @@ class Encoding(Encoded):
         if not len(self.cells):
             raise NeurobisimError(f"{self.name}: {self.why_empty}")
         settings = self.recipe.settings
-        hangs = any(settings.session_model(name).against_judging(self) for name in MODELS)
-        track = self if hangs else replace(self, caveats=replace(self.caveats, nudged=()))
-        write_track(path, track, f"settings other than the defaults: {changed_settings(settings)}")
+        sure = replace(self, caveats=replace(self.caveats, nudged=()))
+        hangs = any(
+            one.against_judging(self) != one.against_judging(sure) for one in map(settings.session_model, MODELS)
+        )
+        track = self if hangs else sure
+        write_track(
+            path,
+            replace(track, measure=self.measure if self.model.uses_measure else None),
+            f"settings other than the defaults: {changed_settings(settings)}",
+        )
+
+    @property
+    def parts(self) -> list[dict[str, Any]]:
+        """A row for each part, as the model `parts` finds them. There are none if it cannot be judged."""
+        model = self.recipe.settings.session_model("parts")
+        with suppress(Undecided):
+            self.lts(model)
+            return model.rows([self])
+        return []
 
     def table(self, unblind: bool = False) -> pl.DataFrame:
         """A Polars table with a row per window. A double-blind session's feedback is left out unless asked for."""
@@ -74,6 +92,7 @@ class Encoding(Encoded):
                 if several and self.scores is not None
                 else {}
             ),
+            **({"parts": self.parts} if self.model.uses_measure else {}),
             "step_seconds": self.step_s,
             "usable": usable_share(self.cells),
             "channels": list(self.signal.channels) if self.signal else [],

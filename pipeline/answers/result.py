@@ -32,6 +32,8 @@ class Result(Comparison):
         None for ``unknown``.
     reason : str
         Why, in a sentence.
+    parts : list of dict
+        Under the model `parts`: each ``part``, with ``a``, ``b`` and their ``difference``. See docs/sessions.md.
     sessions : tuple of Encoded
         The cells of each input that has some.
     notes, warnings : list of str

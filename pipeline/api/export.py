@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Unpack
 
 from ...devices.readers import ReadOptions, read_recording
-from ...devices.recording import END_SUFFIX, Recording
+from ...devices.recording import Recording
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, limits_as_errors
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ...models.phases import END_SUFFIX, phase_ends
 from ..answers.encoding import Encoding
 from ..config.keywords import ExportOptions
 from ..config.options import Options
 from ..config.settings import DEFAULTS
 from ..config.signatures import takes
-from ..config.spans import phase_ends
 from ..encoding.export_losses import losses
 from ..encoding.systems import Source, encode_inputs, save_lts
 from ..inputs.channels import Header, columns_of

@@ -17,7 +17,7 @@ from ...models.progress import note
 from ..config.keywords import GameOptions
 from ..config.options import Options
 from ..config.signatures import takes
-from ..encoding.pairs import pair_notes, systems_of, why_unmatched
+from ..encoding.pairs import pair_notes, systems_of, why_misleading
 from ..encoding.systems import Source, encode_inputs
 
 
@@ -64,8 +64,8 @@ def game(
         else:
             left, right = systems_of(sides)
             played = play(left, right, rounds, attacker, defender, budget)
-            if played.depth is None and (unmatched := why_unmatched(sides)):
-                raise Undecided(unmatched)
+            if misleading := why_misleading(sides, holds=played.depth is None):
+                raise Undecided(misleading)
     played = replace(played, settings=chosen.recorded(sides[0].recipe.settings))
     if log:
         write_text(log, json.dumps(played.to_json()) + "\n")

@@ -83,6 +83,8 @@ class Given:
     file: str = ""
     was_cut_by_times: bool = False
     """For a calibration that was made from such a span."""
+    phases: tuple[str, ...] = ()
+    """For one that was made from marked phases, their names."""
     learned_in: Recording | None = None
     """The saved session that a calibration came from, from which it can be made again for other settings."""
 

@@ -23,13 +23,13 @@ def result_lines(result: Result, verbose: bool = False, given: Collection[str] =
     if result.pair is None:
         evidence = evidence_lines(result, paint)
         return _joined([blocks[0], names + evidence]) if names else blocks[0] + evidence
-    strips = paired_strips(result, paint)
+    strips = [] if result.model.uses_measure else paired_strips(result, paint)
     if result.holds is False and result.reason not in result.answer():
         strips.insert(0, f"Where they first part: {printable(result.reason)}")
     blocks += [overview_lines(result), strips]
     if verbose:
         blocks += [proof_lines(result), beside_lines(result)]
-    if step := next_step(result.pair, result.holds, given):
+    if step := next_step(result.holds, given):
         blocks.append([f"Next: {step}"])
     return _joined(blocks)
 

@@ -141,6 +141,8 @@ def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: An
     flag("--blinks", "Blinks a minute.", default=Simulator.blinks),
     flag("--mains", "Mains hum at this frequency, such as 50 or 60.", default=Simulator.mains),
     flag("--dropouts", "Dropouts a minute.", default=Simulator.dropouts),
+    flag("--drift", "Slow drift of alpha; 1 is as in real sessions.", default=Simulator.drift),
+    flag("--wander", "Its wandering from minute to minute; 1 is as in real sessions.", default=Simulator.wander),
     takes=OverwriteOption,
 )
 def simulate(output: Path, as_json: bool, overwrite: bool = False, **script: Any) -> None:

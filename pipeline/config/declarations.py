@@ -36,7 +36,10 @@ _HOUR, _DAY = 3600, 86_400
 
 
 class SetupOptions(TypedDict, total=False):
-    preset: Annotated[str | None, Option(SETUP, "A set of settings: state is for two real sittings.", choices=PRESETS)]
+    preset: Annotated[
+        str | None,
+        Option(SETUP, "state: part by part, as for inputs that have a rest. exact: cell by cell.", choices=PRESETS),
+    ]
     config: Annotated[PathLike | None, Option(SETUP, "A TOML file of options.")]
 
 
@@ -95,7 +98,15 @@ class SettingOptions(TypedDict, total=False):
     ]
     smooth: Annotated[float | None, Option(CELLS, "A running median over this many past seconds.", 0.0, (0, 600))]
     block: Annotated[float | None, Option(CELLS, "One cell per this many seconds.", 0.0, (0, _DAY))]
-    model: Annotated[str | None, Option(MODEL, "What of the cells is compared.", "sequence", choices=MODELS)]
+    model: Annotated[
+        str | None,
+        Option(
+            MODEL,
+            "What of the cells is compared; parts for EEG inputs that each have a rest.",
+            "sequence",
+            choices=MODELS,
+        ),
+    ]
     dwell: Annotated[
         float | None, Option(MODEL, "changes: seconds that a level needs in order to count.", 0.0, (0, _DAY))
     ]
@@ -146,7 +157,9 @@ class CropOption(TypedDict, total=False):
     crop: Annotated[
         SpanLike | None,
         Option(
-            INPUT, "Use only START:END, in seconds or markers; or the phase that one marker starts.", parse=parse_span
+            INPUT,
+            "Use only M:SS-M:SS; START:END in seconds or markers; or the phase that one marker starts.",
+            parse=parse_span,
         ),
     ]
 

@@ -21,6 +21,7 @@ from .settings import SETTINGS
 
 _READ = ("baseline", "target", "colours", "reference_baseline", "protocol", "file", "replay_log", "sham", "events")
 """How the names of the options begin that may name a file to read."""
+_COMPARING = ("compare", "game", "group", "live")
 _GUARDS = ("check", "preserves", "switch", "golden_trits", "assert_bisimilar")
 """They watch over a program, for which every cell counts."""
 
@@ -84,6 +85,8 @@ class Options:
         self.preset: str | None = self.given.get("preset")
         self.stays_exact = self.preset == "exact" or function in _GUARDS
         """Whether a baseline leaves the default metric and model as they are."""
+        self.asks_state = function in _COMPARING and not self.among(("preset", "model"))
+        """Whether inputs that each have a rest are compared part by part."""
         self.settings = PRESETS.get(self.preset or "", {}) | self.among(SETTINGS)
         """The settings that were asked for. Stored ones and the defaults fill in the rest."""
         self.reading = reading_for(ReadOptions(**self.among(READING)), self.settings)

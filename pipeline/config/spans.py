@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence, Sized
+from collections.abc import Sized
 from dataclasses import dataclass
-from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from ...devices.recording import END_SUFFIX
 from ...models.errors import NeurobisimError
+from ...models.phases import END_SUFFIX, Cues, phase_ends
 from ...models.words import some
 
 Span = tuple[float, float | None]
@@ -20,15 +19,15 @@ Span = tuple[float, float | None]
 Point = float | str | None
 """Seconds, a marker's name, or the session's own start or end."""
 
-Cues = Sequence[tuple[float, str]]
-"""Markers as seconds and name, in order."""
 
 _SECONDS = re.compile(r"\d{1,12}\.?\d*|\.\d+")
+_CLOCK = r"(\d{1,6}(?::[0-5]\d){1,2}(?:\.\d+)?)"
+_CLOCKS = re.compile(rf"{_CLOCK}?\s*(?:-|\N{{EN DASH}}|to)\s*{_CLOCK}?")
 
 
 @dataclass(frozen=True)
 class SpanRequest:
-    """A span as the user wrote it: ``START:END``, or the name of the marker that starts a phase.
+    """A span as the user wrote it: ``M:SS-M:SS``, ``START:END``, or the name of the marker that starts a phase.
 
     Text with a colon may itself be a marker's name, so it can have both readings.
     """
@@ -107,20 +106,6 @@ class SpanRequest:
         return start, end
 
 
-def phase_ends(cues: Cues) -> list[float | None]:
-    """For each marker, where its phase ends: at ``NAME end`` before the phase recurs, or else at the next marker."""
-    ends: list[float | None] = []
-    upcoming: dict[str, float] = {}
-    following = None
-    for time, together in groupby(reversed(cues), key=itemgetter(0)):
-        names = [name.casefold() for _, name in together]
-        own = {name: upcoming.get(name + END_SUFFIX) for name in names}
-        ends += [end if (end := own[name]) and end <= upcoming.get(name, end) else following for name in names]
-        upcoming |= dict.fromkeys(names, time)
-        following = time
-    return ends[::-1]
-
-
 def _time_of(name: str, cues: Cues, after: float) -> float | None:
     return next((time for time, cue in cues if cue.casefold() == name.casefold() and time >= after), None)
 
@@ -138,13 +123,20 @@ def _point(part: Any) -> Point:
 
 
 def unreadable_span(value: Any) -> NeurobisimError:
-    return NeurobisimError(f"cannot read the span {value!r}. Write START:END in seconds or markers, such as 60:120.")
+    return NeurobisimError(
+        f"cannot read the span {value!r}. Write 1:00-2:00, or START:END in seconds or markers, such as 60:120."
+    )
 
 
 def parse_span(value: Any) -> SpanRequest | None:
     """From text, or a pair of seconds, markers or None. An empty value is no span."""
     if isinstance(value, SpanRequest):
         return value
+    if isinstance(value, str) and (times := _CLOCKS.fullmatch(value.strip())) and any(times.groups()):
+        first_s, last_s = (
+            time and sum(float(n) * 60**at for at, n in enumerate(time.split(":")[::-1])) for time in times.groups()
+        )
+        return SpanRequest(value, value, (first_s, last_s))
     if isinstance(value, str) and ":" in value:
         first, last, *more = value.split(":")
         return SpanRequest(value, value, None if more else (_point(first), _point(last)))

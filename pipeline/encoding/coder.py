@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Recording, Samples
 from ...models.errors import NeurobisimError
-from ...models.sessions.track import Caveats
+from ...models.sessions.track import Caveats, Measure
 from ..focus.calibration import Calibration
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.inhibits import withheld
+from ..focus.measuring import measure_of
 from ..focus.scoring import Pooler, Scored, Scorer, cells_of, glides
 from ..focus.settings import Settings
 from ..focus.spectra import Floats, Spectra
@@ -62,6 +63,7 @@ class Coder:
         self._slider, self._slid = cutter_for(source, name, settings.but(hop=1 / feedback_hz), columns), 0
         self._scorer = Scorer(settings, calibration) if is_scoring else None
         self._settings, self._pooler = settings, Pooler(settings, len(settings.metric))
+        self._calibration = calibration
         self._none: Floats = np.zeros((0, len(settings.metric)))
         self.batch, self.glance_batch = self._cutter.batch, self._slider.batch
         self.hop_s = self._cutter.hop / source.sfreq
@@ -84,8 +86,16 @@ class Coder:
 
     def review(self, whole: Scored) -> Caveats:
         """Of all that was fed."""
-        doubt, nudged = self._scorer.review(whole) if self._scorer else (None, [])
-        return Caveats(doubt, tuple(cells_of(Pooler(self._settings, one.shape[1]).whole(one)) for one in nudged))
+        nudged = self._scorer.nudged(whole) if self._scorer else []
+        return Caveats(
+            self.doubt(whole), tuple(cells_of(Pooler(self._settings, one.shape[1]).whole(one)) for one in nudged)
+        )
+
+    def doubt(self, whole: Scored) -> str | None:
+        return self._scorer.doubt(whole) if self._scorer else None
+
+    def measure(self, whole: Scored) -> Measure | None:
+        return measure_of(whole, self.hop_s, self._settings, self._calibration)
 
     def glance(self, rows: Samples, lost: NDArray[np.bool_]) -> Glances | None:
         """Give it the same positions as `feed`, just before. It leaves no trace in the cells."""

@@ -9,17 +9,14 @@ import numpy as np
 
 from ...devices.recording import Recording
 from ...models.budget import Undecided
-from ...models.cells import NOTHING, WORDS, usable_share
+from ...models.cells import NOTHING, WORDS, filling_level, usable_share
 from ...models.lts import LTS
 from ...models.sessions.model import Model
 from ...models.sessions.track import Track
 from ..focus.decoders.decoder import Decoder
-from ..focus.needs import needs_baseline
 from ..focus.scoring import decoders_for
 from .recipe import Recipe
 from .signal import Signal
-
-_SATURATED = 0.95
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,9 +61,10 @@ class Encoded(Track):
         except Undecided as reason:
             raise Undecided(f"{self.name} {reason}") from None
 
-    def why_unmatched(self, model: Model | None = None) -> str | None:
+    def why_unmatched(self, model: Model | None = None, other: Track | None = None) -> str | None:
         """Why an equal system would not show that another session is the same, if so."""
-        reason = (model or self.model).against_matching(self)
+        model = model or self.model
+        reason = model.against_matching_with(self, other) if other else model.against_matching(self)
         return reason and f"{self.name} {reason}"
 
     def doubts(self) -> list[str]:
@@ -87,8 +85,7 @@ class Encoded(Track):
         return decoders_for(self.recipe.settings, self.recipe.calibration) if self.signal else []
 
     def _saturation(self) -> list[str]:
-        settings = self.recipe.settings
-        if self.recipe.calibration and (settings.scale != "fixed" or needs_baseline(settings)):  # it may be a success
+        if self.recipe.is_scaled:  # it may be a success
             return []
         if self.scores is None or not (filled := self.filled_by()):
             return []
@@ -97,6 +94,6 @@ class Encoded(Track):
 
     def filled_by(self) -> str | None:
         """In words, the one level that nearly all cells with a value have, if there is one."""
-        counts = np.bincount(self.cells[self.cells < NOTHING] + 1, minlength=1)
-        share = counts.max() / max(1, counts.sum())
-        return f"{WORDS[int(counts.argmax()) - 1]} in {share:.0%} of its windows" if share > _SATURATED else None
+        if (level := filling_level(self.cells)) is None:
+            return None
+        return f"{WORDS[level]} in {np.mean(self.cells[self.cells < NOTHING] == level):.0%} of its windows"

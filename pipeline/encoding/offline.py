@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from ...devices.recording import Recording
 from ...models.budget import Budget
+from ...models.cells import filling_level
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.progress import progress
-from ...models.sessions.track import Caveats, Track
+from ...models.sessions.track import Caveats, Measure, Track
 from ..focus.scoring import Pooler, Scored, cells_of
 from ..focus.spectra import Fault, Floats
 from ..inputs.loading import Input
@@ -31,27 +32,30 @@ def encode(found: Input, recipe: Recipe, budget: Budget, rejected: NDArray[np.ui
     if isinstance(content, Track):
         track = replace(content, name=found.name, step_s=content.step_s if found.is_timed else recipe.settings.step_s)
         return Encoded(**vars(track.cropped(*recipe.crop or (0.0, None))), recipe=recipe, notes=recipe.notes)
-    scores, step_s, signal, caveats = (
+    scores, step_s, signal, caveats, measure = (
         _pooled(content, recipe) if content.is_scores else _measured(content, found.name, recipe, budget, rejected)
     )
     start_s, end_s = (position / content.sfreq for position in positions(content, recipe.crop))
     cues = tuple((time - start_s, name) for time, name in cues_of(content) if start_s <= time < end_s)
-    track = Track(cells_of(scores), step_s, cues, found.name, recipe.crop[0] if recipe.crop else 0.0, scores, caveats)
+    cells, start_s = cells_of(scores), recipe.crop[0] if recipe.crop else 0.0
+    if signal and not recipe.is_scaled and filling_level(cells):
+        caveats = replace(caveats, stuck=signal.shares())
+    track = Track(cells, step_s, cues, found.name, start_s, scores, caveats, measure)
     return Encoded(
         **vars(track), recipe=recipe, signal=signal, notes=(*content.notes, *recipe.notes), recording=content
     )
 
 
-def _pooled(table: Recording, recipe: Recipe) -> tuple[Floats, float, None, Caveats]:
+def _pooled(table: Recording, recipe: Recipe) -> tuple[Floats, float, None, Caveats, None]:
     """Ready-made scores, of which each row is a window."""
     settings = recipe.settings.but(hop=1 / table.sfreq)
     rows = np.asarray(table.timeline(*positions(table, recipe.crop))[0], np.float64)
-    return Pooler(settings, 1).whole(rows), settings.step_s, None, Caveats()
+    return Pooler(settings, 1).whole(rows), settings.step_s, None, Caveats(), None
 
 
 def _measured(
     recording: Recording, name: str, recipe: Recipe, budget: Budget, rejected: NDArray[np.uint8] | None
-) -> tuple[Floats, float, Signal, Caveats]:
+) -> tuple[Floats, float, Signal, Caveats, Measure | None]:
     coder, (first, stop) = (
         Coder(name, recording, recipe.settings, recipe.calibration),
         positions(recording, recipe.crop),
@@ -88,4 +92,6 @@ def _measured(
         logs / np.where(counts, counts, np.nan),
     )
     caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=recipe.is_self_centred)
-    return np.concatenate([*scores, coder.finish()]), coder.step_s, signal, caveats
+    measure = coder.measure(whole) if whole else None
+    measure = measure and replace(measure, rest_names=recipe.rest_names)
+    return np.concatenate([*scores, coder.finish()]), coder.step_s, signal, caveats, measure

@@ -44,9 +44,14 @@ def systems_of(sides: Sequence[EncodedInput], model: Model | None = None) -> lis
     return systems
 
 
-def why_unmatched(sides: Sequence[EncodedInput], model: Model | None = None) -> str | None:
-    """Why equal systems would not show that two measured sessions are the same, if so."""
-    measured = [s for side in sides if (s := side.encoding) and (s.signal or s.caveats.is_self_centred)]
-    is_by_model = len(measured) == 2 and sides[0].system is None
-    reasons = (session.why_unmatched(model) for session in measured if is_by_model)
-    return next(filter(None, reasons), None)
+def why_misleading(sides: Sequence[EncodedInput], holds: bool, model: Model | None = None) -> str | None:
+    """Why this verdict on the systems of two sessions would not be true of the sessions, if so."""
+    a, b = (side.encoding for side in sides)
+    if not (a and b) or sides[0].system is not None:
+        return None
+    if holds and all(one.signal or one.caveats.is_self_centred for one in (a, b)):
+        reason = a.why_unmatched(model, b) or b.why_unmatched(model, a)
+    else:
+        reason = None
+    is_plain = not any(side.hide or side.rename or side.colours is not None for side in sides)
+    return reason or ((model or a.model).against_pair((a, b), holds) if holds or is_plain else None)

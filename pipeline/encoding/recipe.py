@@ -8,6 +8,7 @@ from typing import Any
 
 from ...models.budget import Budget
 from ...models.lts import LTS
+from ...models.phases import END_SUFFIX
 from ...models.sessions.track import Track
 from ..calibrating.given import header_of
 from ..calibrating.resolver import Resolver, resolvers_for
@@ -17,11 +18,12 @@ from ..focus.calibration import Calibration
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.separation import Separation
 from ..focus.inhibits import PREFIX
+from ..focus.needs import needs_baseline
 from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import Input
-from ..inputs.parts import cues_of, repeats, span_in
+from ..inputs.parts import blocks_in, cues_of, repeats, span_in
 from ..inputs.unused import unused_on
 
 
@@ -35,6 +37,13 @@ class Recipe:
     notes: tuple[str, ...] = ()
     baseline: str = ""
     """Where its rest came from, in words."""
+    rest_names: tuple[str, ...] = ()
+    """The marked phases that were its rest."""
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether focus is measured from the person's own rest."""
+        return bool(self.calibration and (self.settings.scale != "fixed" or needs_baseline(self.settings)))
 
     @property
     def separation(self) -> Separation | None:
@@ -43,7 +52,8 @@ class Recipe:
 
     def to_json(self) -> dict[str, Any]:
         """What belongs to this input alone."""
-        return {"crop": self.crop and list(self.crop), "calibration": self.calibration and self.calibration.to_json()}
+        own = {"crop": self.crop and list(self.crop), "calibration": self.calibration and self.calibration.to_json()}
+        return own | ({"rest_names": list(self.rest_names)} if self.rest_names else {})
 
 
 def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: SpanRequest | None) -> Recipe:
@@ -73,7 +83,20 @@ def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: Spa
     origin = (
         baseline.in_words if baseline else "the rest in its target" if target and not stored else "its own baseline"
     )
-    return Recipe(settings, span, calibration, is_self_centred, tuple(notes), origin if calibration else "")
+    rests = blocks_in(content, baseline.span) if baseline and baseline.span else stored.rests if stored else ()
+    starts = {start for start, _ in rests if not is_self_centred}
+    names = tuple(
+        sorted({name.casefold() for time, name in cues_of(content) if time in starts and not name.endswith(END_SUFFIX)})
+    )
+    return Recipe(
+        settings,
+        span,
+        calibration,
+        is_self_centred,
+        tuple(notes),
+        origin if calibration else "",
+        names or (baseline.phases if baseline else ()),
+    )
 
 
 def agree_on(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple[Agreement, list[Resolver]]:
@@ -83,6 +106,6 @@ def agree_on(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple
     baselines, targets = (
         [header_of(getattr(one, role)) for one in resolvers.values()] for role in ("baseline", "target")
     )
-    agreement = agree(list(headers.values()), baselines, targets, options)
+    agreement = agree(list(headers.values()), baselines, targets, options, len(headers) == 2)
     notes = agreement.notes + notes + unused_on(inputs, options, agreement.settings)
     return replace(agreement, notes=notes), [resolvers.get(side, Resolver()) for side in range(len(inputs))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from ..focus.spectra import Fault, Floats, Spectra
 
 TABLE_BANDS = {name.replace("-", "_"): band for name, band in NAMED_BANDS.items()} | {"gamma": MUSCLE_BAND}
 TOLD_BANDS = {name: NAMED_BANDS[name] for name in ("theta", "alpha", "beta")}
+_EDGES = (7.5, 12.5, 15.5, 25.5, 30.5)
 
 
 def band_powers(spectra: Spectra) -> Floats:
@@ -48,6 +50,13 @@ class Signal:
         return 2 * int(np.count_nonzero((self.inhibited == MUSCLE) | (self.faults == Fault.MUSCLE).any(axis=1))) > len(
             self.faults
         )
+
+    def shares(self) -> tuple[float, ...]:
+        """Of the power that the ratios see, that in alpha and in three bands of beta."""
+        powers = np.array(
+            [self.power[(self.freqs >= low) & (self.freqs < high)].sum() for low, high in pairwise(_EDGES)]
+        )
+        return tuple(np.round(powers / max(powers.sum(), 1e-30), 3).tolist())
 
     def quality(self) -> dict[str, dict[str, float]]:
         """For each channel, the share of windows that are usable and that have each fault."""

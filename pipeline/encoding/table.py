@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...devices.recording import END_SUFFIX, Recording
+from ...devices.recording import Recording
 from ...devices.store.export import spreadsheet_safe
 from ...devices.store.reader import read_feedback
 from ...models.cells import HIGH, SYMBOLS
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, replacing
-from ..config.spans import Cues, phase_ends
+from ...models.phases import END_SUFFIX, Cues, phase_ends
 from ..focus.spectra import Fault, Floats
 from ..inputs.parts import cues_of
 from .encoded import Encoded

@@ -78,15 +78,16 @@ class Scorer:
         causes = _first_cause(self.inhibits.causes(spectra), decoded)
         return np.column_stack([one.focus for one in decoded]), faults, causes
 
-    def review(self, whole: Scored) -> tuple[str | None, list[Floats]]:
-        """As `Decoder.review`, for all of them."""
-        doubt, nudged = None, dict[int, Floats]()
+    def doubt(self, whole: Scored) -> str | None:
+        return next(filter(None, (self._decoders[at].doubt(evidence) for at, evidence in whole.evidence.items())), None)
+
+    def nudged(self, whole: Scored) -> list[Floats]:
+        """As `Decoder.nudged`, for all of them."""
+        nudged = dict[int, Floats]()
         for at, evidence in whole.evidence.items():
-            own, others = self._decoders[at].review(evidence)
-            doubt = doubt or own
-            for side, other in enumerate(others):
+            for side, other in enumerate(self._decoders[at].nudged(evidence)):
                 nudged.setdefault(side, whole.focus.copy())[:, at] = other
-        return doubt, [withheld(focus, whole.inhibited) for focus in nudged.values()]
+        return [withheld(focus, whole.inhibited) for focus in nudged.values()]
 
 
 class Pooler:

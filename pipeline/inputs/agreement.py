@@ -8,6 +8,7 @@ from typing import Any
 
 from ...models.errors import NeurobisimError
 from ..config.options import Options
+from ..config.presets import PRESETS
 from ..config.settings import DEFAULTS, SETTINGS, cell_settings, stored_settings
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.registry import DECODERS, REST_ONLY, WITH_BASELINE, WITH_TARGET, needs_target
@@ -26,14 +27,24 @@ class Agreement:
 
 
 def agree(
-    sessions: Sequence[Header], baselines: Sequence[Header | bool], targets: Sequence[Header | bool], options: Options
+    sessions: Sequence[Header],
+    baselines: Sequence[Header | bool],
+    targets: Sequence[Header | bool],
+    options: Options,
+    are_compared: bool,
 ) -> Agreement:
-    """``baselines`` and ``targets`` have, per session, the header of what it was given, or whether that is a span."""
-    asked, notes = _with_metric(sessions, baselines, targets, options)
+    """``baselines`` and ``targets`` have, per session, the header of what it was given, or whether that is a span.
+
+    ``are_compared`` is whether all the inputs are among these, and will be set against others.
+    """
+    covered = [bool(given) or header.has_baseline for header, given in zip(sessions, baselines, strict=True)]
+    rested = [own or (isinstance(aim, Header) and bool(aim.metrics)) for own, aim in zip(covered, targets, strict=True)]
+    is_by_parts = options.asks_state and are_compared and bool(rested) and all(rested)
+    asked, notes = _with_metric(sessions, baselines, targets, options, is_by_parts)
+    asked = asked | {"model": PRESETS["state"]["model"]} if is_by_parts else asked
     settings, more = _common_settings(
         sessions, [h for h in (*baselines, *targets) if isinstance(h, Header)], asked, options
     )
-    covered = [bool(given) or header.has_baseline for header, given in zip(sessions, baselines, strict=True)]
     if "metric" not in asked and settings.metric in (WITH_BASELINE[:1], DEFAULTS.metric):
         settings = settings.but(metric=_default_metric(sessions, baselines, covered, settings, options))
     notes += more + _empty_bands([h for h in (*sessions, *baselines) if isinstance(h, Header)], settings, asked)
@@ -91,7 +102,11 @@ def _zeros(sessions: Sequence[Header], baselines: Sequence[Header | bool]) -> li
 
 
 def _with_metric(
-    sessions: Sequence[Header], baselines: Sequence[Header | bool], targets: Sequence[Header | bool], options: Options
+    sessions: Sequence[Header],
+    baselines: Sequence[Header | bool],
+    targets: Sequence[Header | bool],
+    options: Options,
+    is_by_parts: bool,
 ) -> tuple[dict[str, Any], list[str]]:
     """The settings that were asked for. Where they name no metric, a target or the preset `state` chooses one."""
     asked, notes = options.settings, []
@@ -101,7 +116,13 @@ def _with_metric(
                 f"Only --metric {' or '.join(filter(needs_target, DECODERS))} uses a target, so this one has no effect."
             )
         return asked, notes
-    if not any(targets) and (options.preset != "state" or not sessions):
+    zeros = _zeros(sessions, baselines)
+    is_free = not any(one.stored and one.has_baseline for one in sessions) and all(
+        REST_ONLY[0] in own for own in zeros if own
+    )
+    if not any(targets) and not (
+        sessions and (options.preset == "state" or (is_by_parts and is_free and "scale" not in asked))
+    ):
         return asked, []
     rests, aims = ([one.metrics if isinstance(one, Header) else () for one in given] for given in (baselines, targets))
     axes = [
@@ -114,7 +135,7 @@ def _with_metric(
     if len(without) < len(sessions):
         notes.append(f"{without[0]} has no target, so no input uses its own.")
     notes.append("With rest alone, focus is a fall of alpha and a rise of beta. A --target gives a surer answer.")
-    if (metric := _first_served(REST_ONLY, _zeros(sessions, baselines))) != REST_ONLY[0]:
+    if (metric := _first_served(REST_ONLY, zeros)) != REST_ONLY[0]:
         notes[-1] = f"A stored calibration is for the metric {metric}, which takes any departure from rest for `+`."
     return asked | {"metric": (metric,)}, notes
 

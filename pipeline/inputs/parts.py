@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ...devices.recording import Recording
-from ..config.spans import Cues, Span, SpanRequest
+from ...models.phases import Cues
+from ..config.spans import Span, SpanRequest
 
 
 def cues_of(recording: Recording) -> list[tuple[float, str]]:

@@ -1,22 +1,26 @@
-"""`.trits` files with what travels with their cells: length, markers and caveats, which are comments there."""
+"""`.trits` files with what travels with their cells: length, markers, caveats and measure, as comments."""
 
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
 from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
 
 from ...devices.recording import MAX_DURATION_S, marker_name
 from ...devices.store.guard import check_outputs
 from ...models.cells import from_text, read_commented_trits, to_text, write_trits
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
-from ...models.sessions.track import Caveats, Track
+from ...models.sessions.track import Caveats, Measure, Track
 
 _SECONDS = r"(\d+(?:\.\d*)?(?:e[-+]?\d+)?) s"
 _STEP, _MARKER = re.compile(f"one cell per {_SECONDS}"), re.compile(f"marker at {_SECONDS}: (.+)")
-_CAVEATS, _ORIGINAL = "caveats: ", "original: "
+_CAVEATS, _ORIGINAL, _MEASURE = "caveats: ", "original: ", "measure: "
 
 
 class TritsFile(NamedTuple):
@@ -34,6 +38,8 @@ def write_track(path: PathLike, track: Track, remark: str, original: dict[str, A
     caveats = vars(track.caveats) | {"nudged": list(map(to_text, track.caveats.nudged))}
     if caveats := {name: value for name, value in caveats.items() if value}:
         comments.append(_CAVEATS + json.dumps(caveats))
+    if measure := track.measure:
+        comments.append(_MEASURE + msgspec.json.encode(vars(measure) | {"values": measure.values.tolist()}).decode())
     if original:
         comments.append(_ORIGINAL + json.dumps(original, separators=(",", ":")))
     write_trits(path, track.cells, "\n".join(comments))
@@ -51,12 +57,22 @@ def read_track(path: PathLike) -> TritsFile:
     try:
         said, original = (_data(comments, key) for key in (_CAVEATS, _ORIGINAL))
         nudged = tuple(from_text(text, name) for text in said.get("nudged", ()))
+        stuck, measure = tuple(map(float, said.get("stuck", ()))), _measure(_data(comments, _MEASURE))
     except (ValueError, TypeError, RecursionError) as error:
         raise NeurobisimError(
-            f"{name}: its comment of caveats or original is damaged. Save the cells again."
+            f"{name}: its comment of caveats, measure or original is damaged. Save the cells again."
         ) from error
-    caveats = Caveats(str(said.get("doubt") or "") or None, nudged, bool(said.get("is_self_centred")))
-    return TritsFile(Track(cells, step_s, tuple(cues), name, caveats=caveats), True, original or None)
+    caveats = Caveats(str(said.get("doubt") or "") or None, nudged, bool(said.get("is_self_centred")), stuck)
+    return TritsFile(Track(cells, step_s, tuple(cues), name, caveats=caveats, measure=measure), True, original or None)
+
+
+def _measure(data: dict[str, Any]) -> Measure | None:
+    if not data:
+        return None
+    measure = msgspec.convert(data, Measure, dec_hook=lambda _, values: np.array(values, float).reshape(-1))
+    if not all(0 < number < math.inf for number in (measure.step_s, measure.up, measure.down, 1 + measure.rest_s)):
+        raise ValueError(_MEASURE)
+    return measure
 
 
 def _data(comments: list[str], key: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from ...devices.recording import END_SUFFIX
+from ...models.phases import END_SUFFIX
 from ..config.spans import SpanRequest, unreadable_span
 
 

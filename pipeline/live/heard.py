@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...devices.boards.stream import StreamInfo
-from ...devices.recording import END_SUFFIX, Marker, Recording, Samples, gaps_between
+from ...devices.recording import Marker, Recording, Samples, gaps_between
+from ...models.phases import END_SUFFIX
 from ..config.spans import Span
 
 

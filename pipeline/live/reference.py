@@ -11,6 +11,7 @@ from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.sessions.following import Follower
 from ...models.sessions.model import Model
+from ...models.sessions.track import Track
 from ..answers.asking import answer
 from ..answers.result import Result
 from ..calibrating.given import Given
@@ -29,18 +30,29 @@ class Reference:
     source: Source
     name: str
     lts: LTS
+    track: Track | None
     model: Model
     options: dict[str, Any]
 
     @classmethod
     def of(cls, source: Source, found: Input, recipe: Recipe, options: dict[str, Any]) -> Reference:
         try:
-            lts = EncodedInput.make(found, recipe, Budget()).lts()
+            side = EncodedInput.make(found, recipe, Budget())
+            lts = side.lts()
         except Undecided as reason:
             raise NeurobisimError(f"the reference cannot be used: {reason}") from reason
-        rest = recipe.calibration and Given(recipe.calibration, was_cut_by_times=recipe.is_self_centred)
+        rest = recipe.calibration and Given(
+            recipe.calibration, was_cut_by_times=recipe.is_self_centred, phases=recipe.rest_names
+        )
         own = {"baseline_b": rest, "crop_b": recipe.crop}
-        return cls(source, Path(found.name).name, lts, recipe.settings.session_model(), options | own)
+        return cls(
+            source,
+            Path(found.name).name,
+            lts,
+            side.encoding and side.encoding.bare(),
+            recipe.settings.session_model(),
+            options | own,
+        )
 
     def follower(self, step_s: float) -> Follower:
         return self.model.follower(self.lts, step_s, self.name)

@@ -108,7 +108,7 @@ def prepare(info: StreamInfo, options: Options, reference: Source | None, length
                 "Give it one with --reference-baseline, or go without with --baseline-seconds 0."
             )
     sessions, baselines, targets = zip(*sides, strict=True)
-    agreement = _with_muscle(agree(sessions, baselines, targets, options), options, other)
+    agreement = _with_muscle(agree(sessions, baselines, targets, options, other is not None), options, other)
     settings, compared = agreement.settings, None
     if not (rest or (has_saved_rest and aimed_metric(settings))) and (needy := needs_baseline(settings)):
         raise missing_baseline("live", needy)

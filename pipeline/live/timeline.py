@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -12,11 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...devices.boards.stream import StreamInfo
-from ...devices.recording import END_SUFFIX, Marker, Samples
+from ...devices.recording import Marker, Samples
 from ...devices.store.writer import SessionWriter
 from ...devices.stored import Stored
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.errors import NeurobisimError
+from ...models.phases import END_SUFFIX
+from ...models.sessions.track import Caveats, Track
 from ..config.settings import cell_settings
 from ..encoding.coder import Coder
 from ..events.view import LiveView
@@ -58,6 +61,9 @@ class Timeline:
         self._waiting: list[Phase] = []
         """The phases that follow the calibration, which begin again after a choice."""
         self._scored: list[Scored] = []
+        self._passed: list[tuple[float, str]] = []
+        self._cells = array("b")
+        """For the follower: the markers and cells since the first cell."""
         self._number = 0
         self._doubt: str | None = None
         self.phase: Phase | None = None
@@ -145,7 +151,8 @@ class Timeline:
             while self._cues and self._cues[0].position < self.position + count:
                 position, name = self._cues.popleft()
                 if self._follower and position >= self._first_scored:
-                    self._follower.cue((position - self._first_scored) / self._info.sfreq, name)
+                    self._passed.append(((position - self._first_scored) / self._info.sfreq, name))
+                    self._follower.cue(*self._passed[-1])
             if glances := self.coder.glance(rows[:count], lost[:count]):
                 self.feedback.take(glances, self._coder_start, self.coder.channels, self.gives_feedback)
             if self.phase and self.phase.role:
@@ -168,7 +175,7 @@ class Timeline:
     def finish(self) -> None:
         self._emit(self.coder.finish())
         if self._scored:
-            self._doubt, self._scored = self.coder.review(Scored.joined(self._scored)).doubt, []
+            self._doubt, self._scored = self.coder.doubt(Scored.joined(self._scored)), []
 
     def choose(self, choice: str) -> None:
         """Take up the offer, if it still stands."""
@@ -258,6 +265,15 @@ class Timeline:
         elif view.facts["offer"]:
             self._phases.appendleft(_PAUSE)
 
+    def _so_far(self) -> Track:
+        whole, cells = Scored.joined(self._scored), np.array(self._cells, np.int8)
+        self._scored, measure = [whole], self.coder.measure(whole)
+        rests = tuple(phase.name.casefold() for phase in self._setup.phases if phase.role == BASELINE)
+        measure = measure and replace(measure, rest_names=rests)
+        return Track(
+            cells, self.coder.step_s, tuple(self._passed), caveats=Caveats(self.coder.doubt(whole)), measure=measure
+        )
+
     def _emit(self, scores: Floats) -> None:
         if not len(scores):
             return
@@ -273,7 +289,9 @@ class Timeline:
                 "session_seconds": seconds + self._first_scored / self._info.sfreq,
             }
             if self._follower:
+                self._cells.append(cell)
                 self._follower.see(self.n_cells, cell)
+                self._follower.review(self._so_far, self._setup.reference.track if self._setup.reference else None)
                 event["reference"] = self._view.facts["reference"] = self._follower.status
             self._view.publish("cell", **event)
             self.n_cells += 1

@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
-from ...devices.recording import END_SUFFIX
 from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS, commonest
 from ...models.errors import NeurobisimError
+from ...models.phases import END_SUFFIX
 from ...models.words import clock
 from ..encoding.encoded import Encoded
 from ..encoding.signal import Signal

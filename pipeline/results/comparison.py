@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
@@ -19,9 +20,9 @@ from ...models.version import VERSION
 from ..config.options import Options
 from ..config.settings import DEFAULTS
 from ..encoding.encoded import Encoded
-from ..encoding.pairs import pair_notes, systems_of, why_unmatched
+from ..encoding.pairs import pair_notes, systems_of, why_misleading
 from ..encoding.systems import EncodedInput
-from .plain import named
+from .plain import WITHOUT_REST, crop_words, named
 from .statistics import describe
 
 EXIT_CODES = {True: 0, False: 1, None: 3}
@@ -45,8 +46,8 @@ def judge(
         return Decision(relation, None, str(reason))
     names = ("the implementation", "the spec") if relation.startswith("refines") else ("A", "B")
     decision = decide(left, right, relation, budget, options.given.get("engine", "auto"), names)
-    unmatched = decision.holds and why_unmatched(sides, model)
-    return Decision(relation, None, unmatched) if unmatched else decision
+    misleading = decision.holds is not None and why_misleading(sides, decision.holds, model)
+    return Decision(relation, None, misleading) if misleading else decision
 
 
 class Comparison:
@@ -63,7 +64,8 @@ class Comparison:
         self.notes = notes + [f"{s.name}: {note}" for s in self.sessions for note in s.notes]
         self.notes = list(dict.fromkeys([*self.notes, *pair_notes(sides)]))
         warnings = dict.fromkeys(warning for s in self.sessions for warning in s.warnings())
-        self.warnings = [warning for warning in warnings if warning != decision.reason]
+        waived = [session.why_unmatched() for session in self.sessions if self.holds]
+        self.warnings = [warning for warning in warnings if warning not in (decision.reason, *waived)]
 
     @property
     def headline(self) -> str:
@@ -117,12 +119,27 @@ class Comparison:
         return self._parting.sentence if self._parting else self._decision.reason
 
     def answer(self, names: tuple[str, str] = ("A", "B")) -> str:
-        """The verdict in plain words, with each session's course."""
-        return (
-            named(self.model.answer(self.pair, self.holds, self.reason), names)
-            if self.pair and self.holds is not None
-            else self.reason
+        """The verdict in plain words, after any crop that it is limited to."""
+        if not self.pair:
+            return self.reason
+        said = self.reason if self.holds is None else self.model.answer(self.pair, self.holds, self.reason)
+        crops = [
+            side.recipe.crop if self._options.for_side("crop", at) else None for at, side in enumerate(self._sides)
+        ]
+        is_unasked = not (self._options.stays_exact or self._options.among(("model", "preset")))
+        lacks_rest = (
+            is_unasked and self.model.is_exact and all(one.signal for one in self.pair) and self.holds is not None
         )
+        text = " ".join(filter(None, [crop_words(crops), said, WITHOUT_REST * lacks_rest]))
+        return text if names == ("A", "B") else named(text, names)
+
+    @cached_property
+    def parts(self) -> list[dict[str, Any]]:
+        """The parts side by side, if the model has any and both sessions can be judged."""
+        with suppress(Undecided):
+            if self.pair and systems_of(self._sides):
+                return self.model.rows(self.pair)
+        return []
 
     @property
     def formula(self) -> Formula | None:
@@ -223,7 +240,9 @@ class Comparison:
         formula = self.formula
         return {
             "verdict": self.verdict,
+            "answer": self.answer(),
             "reason": self.reason,
+            "parts": self.parts,
             "relation": self.relation,
             "divergence": self.divergence,
             "formula": formula and {"text": formula.text(), "depth": formula.depth, "nodes": len(formula.op)},

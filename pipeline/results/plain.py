@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
 from ...devices.channels import channel_key
+from ...models.cells import word_of
+from ...models.words import clock
+from ..config.spans import Span
 from ..encoding.encoded import Encoded
 from ..encoding.signal import TOLD_BANDS
 
-PRESET_HINT = (
-    "The default asks for identical cells, which suits replays. For real sittings, add --preset state --baseline REST."
+WITHOUT_REST = (
+    "With no rest to measure from, this asked whether every cell is identical, as in a replay. To ask about the "
+    "person's state, give a resting recording as --baseline."
 )
 _LEAST_CHANGE = np.log(1.25)
 _SHOWN_CHANNELS = 3
@@ -36,6 +41,28 @@ def named(text: str, names: tuple[str, str]) -> str:
         return ("You" if not found.start() or text[: found.start()].endswith(". ") else name) + verb
 
     return re.sub(r"(?<![\w'])([AB])(?![\w'])( \w+)?", swap, text)
+
+
+def crop_words(crops: Sequence[Span | None]) -> str:
+    """For A and B, where either was asked for."""
+    first, second = (
+        crop and f"{clock(crop[0])} to {'the end' if crop[1] is None else clock(crop[1])}" for crop in crops
+    )
+    each = " and ".join(f"{own} of {side}" for side, own in zip("AB", (first, second), strict=True) if own)
+    return f"Only {first if first == second else each} is compared." if each else ""
+
+
+def interval_words(own: dict[str, Any]) -> str:
+    return f"{own['focus']:+.1f}" + ("" if own["low"] is None else f" ({own['low']:+.1f} to {own['high']:+.1f})")
+
+
+def part_cells(own: dict[str, Any]) -> list[str]:
+    """One session's half of a row of `Comparison.parts`: when, level, focus, time in target and lapses."""
+    spans = own["spans"]
+    when = "-".join(clock(round(time)) for time in spans[0])
+    when = when if len(spans) == 1 else f"{len(spans)} blocks, {clock(round(own['seconds']))}"
+    in_target = "" if own["in_target"] is None else f"{own['in_target']:.0%}"
+    return [when, word_of(own["level"]), interval_words(own), in_target, str(own["lapses"])]
 
 
 def band_changes(pair: Sequence[Encoded]) -> list[str]:
@@ -65,12 +92,10 @@ def band_changes(pair: Sequence[Encoded]) -> list[str]:
     return ["theta, alpha and beta are much the same"] if changes and not found else found
 
 
-def next_step(pair: Sequence[Encoded], holds: bool | None, given: Collection[str] = ()) -> str:
+def next_step(holds: bool | None, given: Collection[str] = ()) -> str:
     """The reason for `unknown` carries its own remedy. ``given`` are the options that need no suggesting."""
     if holds is None:
         return ""
-    if not holds and pair[0].model.is_exact and all(session.signal for session in pair):
-        return PRESET_HINT
     if not holds and "report" not in given:
         return "To see it drawn, add --report report.html."
     return "" if "witness" in given else "To keep the proof, add --witness proof.json."

@@ -11,7 +11,7 @@ from ...models.sessions import MODELS
 from ...models.words import clock, some
 from ..encoding.encoded import Encoded
 from .comparison import Comparison
-from .plain import band_changes
+from .plain import band_changes, part_cells
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60
@@ -79,18 +79,34 @@ def proof_lines(result: Comparison) -> list[str]:
 
 
 def evidence_lines(result: Comparison, paint: Paint = str) -> list[str]:
-    return paired_strips(result, paint) + proof_lines(result)
+    return (part_lines(result) or paired_strips(result, paint)) + proof_lines(result)
+
+
+def part_lines(result: Comparison) -> list[str]:
+    """The parts side by side."""
+    if not result.parts:
+        return []
+    rows = [["part", "", "when", "level", "focus (95% interval)", "in target", "lapses"]]
+    for row in result.parts:
+        sides = [(name, own) for name in "AB" if (own := row[name.lower()])]
+        rows += [["" if at else row["part"], name, *part_cells(own)] for at, (name, own) in enumerate(sides)]
+    widths = [max(len(printable(row[column])) for row in rows) for column in range(len(rows[0]))]
+    lines = ["  " + "  ".join(map(str.ljust, map(printable, row), widths)).rstrip() for row in rows]
+    return [*lines, "  Rest is 0. Focused begins at +1, and unfocused at -1."]
 
 
 def overview_lines(result: Comparison) -> list[str]:
     """How two sessions differ overall."""
     if not result.pair:
         return []
+    changes = [printable(f"  In B, {change}.") for change in band_changes(result.pair)]
+    if result.model.uses_measure or any(session.caveats.doubt for session in result.pair):
+        return part_lines(result) + changes
     lines = [f"  {'':<2}{'length':>9}{'usable':>8}{'focused':>9}{'neutral':>9}{'unfocused':>11}"]
     for name, own in zip("AB", result.statistics, strict=True):
         high, middle, low = (clock(round(own["seconds_at"][level])) for level in "+0-")
         lines.append(f"  {name:<2}{clock(round(own['seconds'])):>9}{own['usable']:>8.0%}{high:>9}{middle:>9}{low:>11}")
-    return lines + [printable(f"  In B, {change}.") for change in band_changes(result.pair)]
+    return lines + changes
 
 
 def beside_lines(result: Comparison) -> list[str]:

@@ -88,6 +88,7 @@ class Held(msgspec.Struct):
     crop: tuple[_Seconds, _Seconds | None] | None
     calibration: dict[str, Any] | None
     colours: str | None
+    rest_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +127,7 @@ class Witness:
                     settings,
                     one.crop,
                     None if one.calibration is None else Calibration.from_json(one.calibration, "its calibration"),
+                    rest_names=one.rest_names,
                 )
                 for one in inputs
             ]

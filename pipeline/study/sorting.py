@@ -22,8 +22,9 @@ from ..focus.needs import aimed_metric
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.unused import unused_settings
-from ..results.plain import PRESET_HINT
+from ..results.plain import WITHOUT_REST
 from .baselines import state_of
+from .close_calls import close_calls
 from .discovery import Entry
 from .grouping import Grouping
 from .members import Member
@@ -101,7 +102,7 @@ def _agree(headers: dict[Member, Header], outcomes: dict[Member, Outcome], optio
         return [replace(one, name=f"a {role}") if isinstance(one, Header) else one for one in given]
 
     baselines, targets = map(of_each, _ROLES)
-    return agree(list(headers.values()), baselines, targets, options)
+    return agree(list(headers.values()), baselines, targets, options, True)
 
 
 def _systems(outcomes: dict[Member, Outcome], agreements: list[Agreement], options: Options) -> dict[Member, LTS]:
@@ -134,8 +135,8 @@ def _notes(
             else f"In {warned:,} of the sessions, the scale may mislead; `neurobisim trits` on one says why."
         )
     heard = (lts.fingerprint() for member, lts in systems.items() if outcomes[member].header)
-    if settings.session_model().is_exact and len(set(heard)) > 1:
-        notes.append(PRESET_HINT)
+    if settings.session_model().is_exact and len(set(heard)) > 1 and not options.among(("model", "preset")):
+        notes.append(WITHOUT_REST)
     if len(agreements) > 1:
         notes.append(
             f"The sessions have {len(agreements)} montages that share no channel, and each is grouped apart. "
@@ -165,9 +166,12 @@ def _number(systems: dict[Member, LTS], equivalence: str, budget: Budget) -> lis
         return []
     lengths = _cell_lengths(systems)
     usual = [length for length, _ in Counter(lengths.values()).most_common()] or [0.0]
-    keys = [(block, m.montage, lengths.get(m, usual[0])) for m, block in zip(systems, blocks, strict=True)]
-    numbers = {key: number for number, (key, _) in enumerate(Counter(keys).most_common(), 1)}
-    for member, key in zip(systems, keys, strict=True):
+    keys = {m: (block, m.montage, lengths.get(m, usual[0])) for m, block in zip(systems, blocks, strict=True)}
+    for member, why in close_calls(keys):
+        member.fail("unknown", why)
+        del keys[member]
+    numbers = {key: number for number, (key, _) in enumerate(Counter(keys.values()).most_common(), 1)}
+    for member, key in keys.items():
         member.number = numbers[key]
     steps = sorted({round(m.side.encoding.step_s, 5) for m in lengths if m.side and m.side.encoding})
     if len(steps) < 2:

@@ -104,7 +104,9 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         means = {}
     hop_s = session.signal.hop_s if session.signal else session.step_s
     return Digest(
-        track=replace(session.bare(), start_s=session.start_s),
+        track=replace(
+            session.bare(), start_s=session.start_s, measure=session.measure if session.model.uses_measure else None
+        ),
         is_timed=found.is_timed,
         rest=session.recipe.baseline,
         person=shown.person if shown else None,
@@ -133,7 +135,7 @@ def run_task(task: Task) -> Outcome:
         outcome.header, outcome.started, outcome.is_session = header, getattr(found.content, "started", None), True
         outcome.baseline, outcome.target = header_of(resolver.baseline), header_of(resolver.target)
         alone = ([header], [outcome.baseline], [outcome.target]) if header else ([], [], [])
-        terms = outcome.terms = task.agreed or encoding_terms(agree(*alone, options), header)
+        terms = outcome.terms = task.agreed or encoding_terms(agree(*alone, options, True), header)
         agreement = Agreement(stored_settings(terms.settings, "the study"), terms.use_stored, [])
         session = encode(found, recipe_for(found, agreement, resolver, options["crop"]), Budget())
         outcome.digest = _digest(found, session, options)

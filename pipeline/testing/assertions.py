@@ -171,9 +171,8 @@ def _hold_exactly(path: Path, source: Source, options: dict[str, Any]) -> None:
 
     sided: dict[str, Any] = {f"{k}_b" if k == "crop" else k: v for k, v in options.items()}
     golden = trits(path)  # its caveats are about other sittings, and this is the same one
-    assert_bisimilar(
-        replace(golden, caveats=Caveats()) if any(vars(golden.caveats).values()) else path, source, **sided
-    )
+    kept = Caveats(stuck=golden.caveats.stuck)
+    assert_bisimilar(replace(golden, caveats=kept) if vars(golden.caveats) != vars(kept) else path, source, **sided)
 
 
 def _hold_within_margin(path: Path, source: Source, options: dict[str, Any]) -> None:

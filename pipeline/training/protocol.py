@@ -9,10 +9,11 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ...devices.recording import END_SUFFIX, MAX_DURATION_S, marker_name
+from ...devices.recording import MAX_DURATION_S, marker_name
 from ...models.documents import read_toml, require_version, typed
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ...models.phases import END_SUFFIX
 from ..calibrating.stretch import MAX_BASELINE_S
 from ..config.options import file_keys, from_table
 from ..focus.needs import MIN_BASELINE_S

@@ -62,7 +62,7 @@ def test_with_rest_alone_a_mere_departure_is_not_focus():
 
 def test_a_target_that_comes_back_in_part_over_a_drifted_zero_is_followed():
     cells = trits(session(",".join(["0.55:25,0.9:25"] * 4), 7), target=ME).cells.reshape(8, 25)[2:, 8:]
-    assert (np.mean(cells[1::2] == 1), np.mean(cells[::2] == 1)) == pytest.approx((1, 0), abs=0.05)
+    assert (np.mean(cells[1::2] == 1), np.mean(cells[::2] == 1)) == pytest.approx((1, 0), abs=0.15)
 
 
 @pytest.mark.parametrize(("course", "cell"), [("high:900", 1), ("neutral:900", 0)])

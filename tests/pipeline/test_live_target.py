@@ -67,7 +67,7 @@ def test_a_person_alternates_once_and_later_sessions_open_with_a_check(tmp_path,
 
 
 def test_a_failed_calibration_is_not_kept_and_gives_no_feedback_score_or_match(tmp_path, people):
-    options = {"person": "p1", "reference": simulate("neutral:60"), "reference_baseline": REST}
+    options = {"person": "p1", "reference": simulate("neutral:60"), "reference_baseline": ME}
     session, said, seen = run(tmp_path / "a.nbs", "neutral:160", 500, preset="state", **options)
     assert "do not separate" in said
     assert not any(feedback["on"] for _, feedback in seen)

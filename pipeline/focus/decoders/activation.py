@@ -11,15 +11,17 @@ from .artifacts import (
     Screened,
     ScreenedDecoder,
     alpha_and_beta,
+    alpha_peaks,
     band_levels,
+    shapes,
     usual_levels,
 )
 from .coupling import as_json, known_mean
-from .decoder import Decoded, Fit
+from .decoder import Decoded, Fit, Gauge
 from .latch import Latch, nudged_focus, prompt_focus
 from .ratios import BetaAlpha
 
-BETA_WEIGHT = 0.5
+BETA_WEIGHT, PEAK_WEIGHT = 0.5, 2.0
 UP_SDS, UP_LIMITS = 0.55, (0.2, 0.35)
 """The threshold of `+`: this many standard deviations of a resting window, kept within these bounds."""
 DOWN = 0.45
@@ -28,9 +30,14 @@ _PACE = 0.7
 """Evidence for the latch, for each threshold's distance that a window lies beyond one."""
 
 
-def _activation(rises: Floats) -> Floats:
+def _activation(rises: Floats, levels: Floats) -> Floats:
+    """A channel counts for more, the further its alpha stands out at rest."""
     alpha, beta = alpha_and_beta(rises)
-    return known_mean(BETA_WEIGHT * beta - alpha, axis=1)
+    values = BETA_WEIGHT * beta - alpha
+    weights = np.where(
+        np.isfinite(values), np.exp(np.nan_to_num(np.clip(alpha_peaks(levels), -2, 2)) * PEAK_WEIGHT), np.nan
+    )
+    return np.asarray(known_mean(values * weights, axis=1) / known_mean(weights, axis=1))
 
 
 class Activation(ScreenedDecoder):
@@ -43,26 +50,35 @@ class Activation(ScreenedDecoder):
     @classmethod
     def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
         levels = usual_levels(baseline, settings.hop_s)
-        values = _activation(band_levels(baseline) - levels)
+        values = _activation(band_levels(baseline) - levels, levels)
         centre = float(np.nan_to_num(known_mean(values, axis=0)))
         scatter = float(np.nan_to_num(np.sqrt(known_mean((values - centre) ** 2, axis=0))))
         return {"levels": as_json(levels), "centre": centre, "scatter": scatter}
 
     def scored(self, spectra: Spectra, screened: Screened, remember: bool) -> Decoded:
-        feature = _activation(np.where(spectra.usable[..., None], screened.rises, np.nan)) - self.fit["centre"]
+        feature = (
+            _activation(np.where(spectra.usable[..., None], screened.rises, np.nan), self.levels) - self.fit["centre"]
+        )
         counted = np.where(screened.is_drowsy, np.minimum(feature, 0), feature)
         if not remember:
             return Decoded(prompt_focus(counted / np.where(counted > 0, self._up, DOWN)), feature)
         excess = _PACE * np.column_stack([counted / self._up - 1, -counted / DOWN - 1])
-        evidence = np.column_stack([excess, np.ones(len(feature))])
+        evidence = np.column_stack([excess, np.ones(len(feature)), shapes(screened.rises)])
         return Decoded(self._latch.feed(evidence), feature, evidence)
 
-    def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
-        return None, nudged_focus(evidence, self.settings.hop_s)
+    def gauge(self) -> Gauge:
+        return Gauge(0.0, self._up, DOWN)
+
+    def departure(self, evidence: Floats) -> Floats:
+        return known_mean(evidence[:, 3:], axis=0)
+
+    def nudged(self, evidence: Floats) -> list[Floats]:
+        return nudged_focus(evidence, self.settings.hop_s)
 
     def definition(self) -> str:
         return (
-            f"The feature x is the usable channels' mean of {BETA_WEIGHT:g} times the rise of log beta power (13 to 20 "
+            f"The feature x is a mean, weighted toward the channels with a clear alpha peak, "
+            f"of {BETA_WEIGHT:g} times the rise of log beta power (13 to 20 "
             f"Hz) less that of log alpha power (8 to 12 Hz), from rest. Evidence for +1 builds beyond {self._up:.2f}, "
             f"and for -1 below -{DOWN:g}. {SCREENING_TEXT}"
         )

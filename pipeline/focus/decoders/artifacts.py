@@ -15,6 +15,8 @@ from .decoder import Decoded, Decoder, Fit, known_median, running_means
 
 MUSCLE, DROWSY, ELECTRODE = "muscle", "drowsy", "electrode"
 """What withholds reward, beside a band that the user names."""
+THETA = "theta"
+"""In place of `DROWSY` where delta has risen too, as it may then be the eyes."""
 
 _BANDS = ((1.0, 3.0), (4.0, 7.0), (8.0, 12.0), (13.0, 20.0), (21.0, 30.0), (31.0, 44.0))
 _DELTA, _THETA, _ALPHA, _LOW_BETA, _HIGH_BETA, _GAMMA = range(len(_BANDS))
@@ -74,10 +76,15 @@ class Screened:
     is_tense: NDArray[np.bool_]
     is_failing: NDArray[np.bool_]
     is_drowsy: NDArray[np.bool_]
+    has_delta: NDArray[np.bool_]
+
+    @property
+    def slowing(self) -> NDArray[np.str_]:
+        return np.where(self.is_drowsy, np.where(self.has_delta, THETA, DROWSY), "")
 
     @property
     def causes(self) -> NDArray[np.str_]:
-        return np.select([self.is_tense, self.is_failing, self.is_drowsy], [MUSCLE, ELECTRODE, DROWSY], "")
+        return np.select([self.is_tense, self.is_failing], [MUSCLE, ELECTRODE], self.slowing)
 
 
 class Artifacts:
@@ -95,7 +102,8 @@ class Artifacts:
         failing = (noisy | np.isnan(quick[..., _ALPHA]))[:, self._served].sum(axis=1)
         is_failing = (failing > MOST_FAILING * self._served.sum()) & spectra.usable.any(axis=1)
         quick, slow = (np.where(noisy[..., None], np.nan, means) for means in (quick, slow))
-        return Screened(rises, noisy, _is_tense(quick), is_failing, _is_drowsy(slow, self._theta_rise))
+        has_delta = known_median(slow[..., _DELTA] - slow[..., _THETA] / 2) > 0
+        return Screened(rises, noisy, _is_tense(quick), is_failing, _is_drowsy(slow, self._theta_rise), has_delta)
 
 
 def _noisy(rises: Floats) -> NDArray[np.bool_]:
@@ -124,6 +132,17 @@ def _is_drowsy(rises: Floats, least: float) -> NDArray[np.bool_]:
     )
 
 
+def shapes(rises: Floats) -> Floats:
+    """A row per window: each channel's rises from 4 to 30 Hz, less their mean."""
+    own = rises[..., _THETA:_GAMMA]
+    return np.asarray(own - known_mean(own, axis=2)[..., None]).reshape(len(rises), -1)
+
+
+def alpha_peaks(levels: Floats) -> Floats:
+    """How far each channel's alpha stands above the bands beside it."""
+    return np.asarray(levels[:, _ALPHA] - (levels[:, _THETA] + levels[:, _LOW_BETA]) / 2)
+
+
 def alpha_and_beta(rises: Floats) -> tuple[Floats, Floats]:
     """Beta up to 20 Hz, less what the muscle that shows in gamma would add to it."""
     return rises[..., _ALPHA], rises[..., _LOW_BETA] - _SPILL * np.fmax(rises[..., _GAMMA] - _SPILL, 0)
@@ -136,7 +155,8 @@ class ScreenedDecoder(Decoder):
 
     def __init__(self, settings: Settings, fit: Fit | None, allowed: Floats | None = None) -> None:
         super().__init__(settings, fit)
-        self._artifacts = Artifacts(np.array(self.fit["levels"], float), settings, allowed)
+        self.levels = np.array(self.fit["levels"], float)
+        self._artifacts = Artifacts(self.levels, settings, allowed)
 
     @abstractmethod
     def scored(self, spectra: Spectra, screened: Screened, remember: bool) -> Decoded:
@@ -148,7 +168,7 @@ class ScreenedDecoder(Decoder):
         if not remember:
             return replace(decoded, withheld=screened.causes, noisy=screened.noisy)
         is_drowned = screened.is_tense & np.isnan(decoded.focus)
-        return replace(decoded, withheld=np.select([is_drowned, screened.is_drowsy], [MUSCLE, DROWSY], ""))
+        return replace(decoded, withheld=np.where(is_drowned, MUSCLE, screened.slowing))
 
     def decode(self, spectra: Spectra) -> Decoded:
         return self._both(spectra, remember=True)

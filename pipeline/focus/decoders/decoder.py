@@ -6,7 +6,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ LEAST_SPREAD = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Decoded:
-    """A row per window: focus from 0 to 1 or NaN, the one number that tables show, and what `Decoder.review` needs."""
+    """A row per window: focus from 0 to 1 or NaN, the one number that tables show, and what `Decoder.doubt` needs."""
 
     focus: Floats
     feature: Floats
@@ -38,6 +38,14 @@ class Decoded:
     """Why a window cannot be `+`, or nothing."""
     noisy: NDArray[np.bool_] | None = None
     """For feedback: the channels that it left out of each window."""
+
+
+class Gauge(NamedTuple):
+    """How a decoder's feature is read when many windows are pooled: its value at rest, and the way to each level."""
+
+    zero: float
+    up: float
+    down: float
 
 
 class Decoder(ABC):
@@ -100,9 +108,21 @@ class Decoder(ABC):
     def glance(self, spectra: Spectra) -> Floats | Decoded:
         """Focus for feedback, from windows that overlap those of `decode` and leave no trace in it."""
 
-    def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
-        """Why a whole session cannot be judged, if so; and its focus had the thresholds lain to either side."""
-        return None, []
+    def doubt(self, evidence: Floats) -> str | None:
+        """Why a session with this evidence cannot be judged, and the remedy, to follow its name."""
+        return None
+
+    def nudged(self, evidence: Floats) -> list[Floats]:
+        """A whole session's focus, had the thresholds lain a little to either side."""
+        return []
+
+    def gauge(self) -> Gauge | None:
+        """Without one, a pool of windows is read from their focus."""
+        return None
+
+    def departure(self, evidence: Floats) -> Floats:
+        """For one that sees only part of a change of state: how else the session's log powers moved from rest."""
+        return np.zeros(0)
 
     def remarks(self) -> list[str]:
         """What the user should know of what it learned."""

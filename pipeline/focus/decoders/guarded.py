@@ -8,7 +8,7 @@ from ..settings import Settings
 from ..spectra import Fault, Floats, Spectra
 from .artifacts import SCREENING_TEXT, Screened, ScreenedDecoder, usual_levels
 from .coupling import as_json, known_mean
-from .decoder import Decoded, Fit, centre_and_spread
+from .decoder import Decoded, Fit, Gauge, centre_and_spread
 from .ratios import ALPHA, BETA, BetaAlpha
 
 _LEAST_RATIO = 1e-4
@@ -36,6 +36,9 @@ class Guarded(ScreenedDecoder):
     def scored(self, spectra: Spectra, screened: Screened, remember: bool) -> Decoded:
         feature = np.where(screened.is_tense, np.nan, _feature(spectra, self._usual, self._ratio))
         return Decoded(self._ratio.focus(feature), feature)
+
+    def gauge(self) -> Gauge | None:
+        return self._ratio.gauge()
 
     def definition(self) -> str:
         return f"{self._ratio.definition()} {SCREENING_TEXT}"

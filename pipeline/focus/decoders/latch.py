@@ -87,10 +87,6 @@ class LatchedDecoder(FeatureDecoder):
     def position(self, features: Floats) -> Floats:
         """Where each window lies by itself: 0 at rest, 1 at the threshold of `+` and -1 at that of `-`."""
 
-    def doubt(self, evidence: Floats) -> str | None:
-        """Why a session with this evidence cannot be judged, and the remedy, to follow its name."""
-        return None
-
     def decode(self, spectra: Spectra) -> Decoded:
         features, first = self._advance(spectra)
         evidence = self.evidence(features)[-len(first) :]
@@ -99,5 +95,5 @@ class LatchedDecoder(FeatureDecoder):
     def glance(self, spectra: Spectra) -> Floats:
         return prompt_focus(self.position(self.features(spectra)))
 
-    def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
-        return self.doubt(evidence), nudged_focus(evidence, self.settings.hop_s)
+    def nudged(self, evidence: Floats) -> list[Floats]:
+        return nudged_focus(evidence, self.settings.hop_s)

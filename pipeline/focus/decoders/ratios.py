@@ -6,10 +6,12 @@ import numpy as np
 
 from ..bands import NAMED_BANDS
 from ..spectra import Floats, Spectra
-from .decoder import PERSONAL_TEXT, FeatureDecoder, logistic, personal_focus
+from .decoder import PERSONAL_TEXT, FeatureDecoder, Gauge, logistic, personal_focus
 
 THETA, ALPHA, BETA = (NAMED_BANDS[name] for name in ("theta", "alpha", "beta"))
 _TINY = 1e-30
+_PART_RATIOS = (0.35, 0.5)
+"""How far the mean log ratio of a part must rise from rest to be `+`, and fall to be `-`."""
 
 
 class BetaAlpha(FeatureDecoder):
@@ -28,6 +30,9 @@ class BetaAlpha(FeatureDecoder):
         if self.fit and self.settings.scale != "fixed":
             return personal_focus(features, self.fit)
         return logistic(2 * (np.exp(features) - 1))
+
+    def gauge(self) -> Gauge | None:
+        return Gauge(self.fit["centre"], *_PART_RATIOS) if self.fit and self.settings.scale != "fixed" else None
 
     def definition(self) -> str:
         below = " plus ".join(f"{low:g} to {high:g} Hz" for low, high in self.slower)

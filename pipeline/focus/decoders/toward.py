@@ -10,7 +10,7 @@ from ..settings import Settings
 from ..spectra import Floats, Spectra
 from .axis import LEAST_INFORMATION, fit_axis, reordered_axis, toward_axis
 from .coupling import Zero, resting_means
-from .decoder import Fit, running_means
+from .decoder import Fit, Gauge, running_means
 from .held_out import HeldOut
 from .latch import LatchedDecoder
 from .separation import Separation, far_from_both, unfit_to_judge
@@ -75,6 +75,9 @@ class Toward(LatchedDecoder):
         beside, along = self._axis.distance(means[:, 2:], means[:, 0]), np.abs(means[:, 0] - 0.5)
         outside = np.maximum(beside / MOST_BESIDE, along / MOST_ALONG)
         return np.column_stack([place - _UP, _DOWN - place, information, outside])
+
+    def gauge(self) -> Gauge:
+        return Gauge(0.0, _UP, -_DOWN)
 
     def position(self, features: Floats) -> Floats:
         return np.asarray(features[:, 0] / np.where(features[:, 0] > 0, _UP, -_DOWN))

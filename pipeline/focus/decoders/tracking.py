@@ -22,7 +22,7 @@ from .artifacts import (
 from .axis import LEAST_INFORMATION, Axis, reordered_axis
 from .belief import Belief
 from .coupling import BANDS, KINDS, LEAST_KNOWN_S, Zero, as_json, known_mean, resting_means
-from .decoder import Decoded, Fit, running_means
+from .decoder import Decoded, Fit, Gauge, running_means
 from .held_out import HeldOut
 from .latch import prompt_focus
 from .separation import Separation, far_from_both, unfit_to_judge
@@ -36,9 +36,11 @@ _MUSCLE_WAY, _DROWSY_WAY = (0, 0, 0, 0.06, 0.28, 0.4), (0.235, -0.46, -0.46, 0, 
 """How each moves the power in the `BANDS`. They count as noise, so the axis leans away from them."""
 CLIP_SDS = 2.5
 """A feature counts no further than its step and this many standard deviations, so that one burst cannot decide."""
+UP, DOWN = 0.42, 0.6
+"""The mean places of a part beyond which it is `+` and, on the other side, `-`."""
 LEAST_SCATTER = 0.15
 _MOST_DRIFTS, _MOST_ROWS = 24, 200
-MOST_BESIDE = 1.0
+MOST_BESIDE = 1.15
 """A mean of `SLOW_S` is outside what was calibrated when it is this far beside the axis."""
 _PROMPT = 0.42
 """Feedback turns at this share of the way from rest to either side."""
@@ -160,11 +162,17 @@ class Tracking(ScreenedDecoder):
             focus, place, np.column_stack([focus, np.where(spectra.usable.any(axis=1), information, np.nan), beside])
         )
 
-    def review(self, evidence: Floats) -> tuple[str | None, list[Floats]]:
-        focus, information, beside = evidence.T
-        outside = np.count_nonzero(beside > MOST_BESIDE)
+    def gauge(self) -> Gauge:
+        return Gauge(0.0, UP, DOWN)
+
+    def doubt(self, evidence: Floats) -> str | None:
+        _, information, beside = evidence.T
+        outside = int(np.count_nonzero(beside > MOST_BESIDE))
         far = far_from_both(outside * self.settings.hop_s) if 2 * outside > len(beside) else None
-        return unfit_to_judge(self.fit["axis"], information) or far, [focus + _NUDGE, focus - _NUDGE]
+        return unfit_to_judge(self.fit["axis"], information) or far
+
+    def nudged(self, evidence: Floats) -> list[Floats]:
+        return [evidence[:, 0] + _NUDGE, evidence[:, 0] - _NUDGE]
 
     def definition(self) -> str:
         return (

@@ -1,0 +1,1 @@
+"""The `parts` model: a few cells, each with much evidence."""

@@ -1,0 +1,45 @@
+"""Means of windows that depend on each other, with honest errors."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+Z = 1.96
+BATCH_S, FEWEST_BATCHES = 15.0, 8
+
+
+def known(values: Floats) -> Floats:
+    return values[np.isfinite(values)]
+
+
+def _batch_means(values: Floats, count: int) -> Floats:
+    edges = np.arange(count + 1) * len(values) // count
+    return np.asarray(np.add.reduceat(values, edges[:-1]) / np.diff(edges))
+
+
+def error_of_mean(values: Floats, step_s: float) -> float:
+    """From the means of batches, which are nearly independent where windows are not.
+
+    It is the larger of that from 15 s batches and that from eight long ones, which also see slow wandering. It is
+    widened for few batches, so that `Z` of them make a 95% interval.
+    """
+    if len(values) < 2:
+        return math.inf
+    counts = {
+        min(len(values), count) for count in (FEWEST_BATCHES, max(FEWEST_BATCHES, int(len(values) * step_s / BATCH_S)))
+    }
+    return max(float(_batch_means(values, n).std(ddof=1)) / math.sqrt(n) * (1 + 1.5 / (n - 1)) for n in counts)
+
+
+def error_of_rest(residuals: Floats, step_s: float, rest_s: float) -> float:
+    """How far a mean of this long strays, going by how the session itself wanders within its parts."""
+    if not rest_s or len(residuals) < 2:
+        return 0.0
+    count = min(len(residuals), max(FEWEST_BATCHES, int(len(residuals) * step_s / rest_s)))
+    batch_s = len(residuals) * step_s / count
+    return float(_batch_means(residuals, count).std(ddof=1)) * math.sqrt(min(1.0, batch_s / rest_s))

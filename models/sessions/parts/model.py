@@ -1,0 +1,206 @@
+"""The `parts` model: a cell for each marked condition, or else for each of a few episodes in order."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from ...budget import Undecided
+from ...cells import SYMBOLS, Cells, usable_share
+from ...lts import LTS
+from ..chains import chain
+from ..following import PROVISIONAL, Follower
+from ..model import Model, Parting
+from ..track import Pair, Track
+from .episodes import SHORTEST_S
+from .estimates import Z
+from .part import LEAST_ERROR, Part
+from .reading import Reading, Row, may_be_alike, reading_of, side_by_side
+from .table import table_of
+from .words import conditions_words, course_words, lead_words, levels_words, where_words
+
+_REVIEW_S, _REVIEWS = 10.0, 30
+"""Live, the parts are read again this often, or this many times in as long as the session has lasted."""
+
+
+def _levels(parts: Sequence[Part]) -> list[int]:
+    return [level for level, _ in groupby(part.level for part in parts)]
+
+
+def _telling_row(pair: Pair) -> Row:
+    """Of the parts that stand side by side, two of different levels: the first that clearly differ, if any do."""
+    a, b = map(reading_of, pair)
+    rows, shares_rest = side_by_side(a, b), a.measure.shares_rest(b.measure)
+    if not a.is_marked:  # one that has no more parts stays at its last
+        rows = [(one or a.parts[-1], other or b.parts[-1]) for one, other in rows]
+    differing = [(one, other) for one, other in rows if one and other and one.level != other.level]
+    clear = (row for row in differing if not row[0].may_equal(row[1], shares_rest))
+    return next(clear, None) or next((row for row in rows if None in row), None) or differing[0]
+
+
+def _is_neutral(reading: Reading) -> bool:
+    return not reading.is_marked and _levels(reading.parts) == [0]
+
+
+def _shares_rest(pair: Pair) -> bool:
+    return reading_of(pair[0]).measure.shares_rest(reading_of(pair[1]).measure)
+
+
+class Parts(Model):
+    question = "the same level in each of their few parts?"
+    agreement = "Each part has the same level in both."
+    uses_measure = True
+
+    def lts(self, track: Track) -> LTS:
+        reading = reading_of(track)
+        if not reading.is_marked:
+            return chain(self.counted(track))
+        return LTS.from_triples(
+            triple
+            for part in sorted(reading.parts, key=lambda part: part.condition)
+            for state in [f"during {part.condition}"]
+            for triple in (("start", state, state), (state, SYMBOLS[part.level + 1], "end"))
+        )
+
+    def counted(self, track: Track) -> Cells:
+        with suppress(Undecided):
+            return np.array([part.level for part in reading_of(track).parts], np.int8)
+        return track.cells[:0]
+
+    def against_judging(self, track: Track) -> str | None:
+        if track.caveats.doubt:
+            return track.caveats.doubt
+        with suppress(Undecided):
+            for part in reading_of(track).parts:
+                if (
+                    not part.condition
+                    and part.seconds < 2 * SHORTEST_S
+                    and part.own_error > 0.8 * (1 + abs(part.value))
+                ):
+                    return (
+                        "swings too widely for its length: its mean could lie at any level. Record for longer, or "
+                        "use --model changes to compare brief changes."
+                    )
+        return None
+
+    def against_pair(self, pair: Pair, holds: bool) -> str | None:
+        a, b = map(reading_of, pair)
+        if holds and _is_neutral(a) and a.measure.departs_otherwise(b.measure):
+            return (
+                "Neither is focused, but their spectra moved from rest in different ways, and with rest alone nothing "
+                "says whether that is a change of state. A --target would."
+            )
+        if holds:
+            return super().against_pair(pair, holds)
+        if a.is_marked != b.is_marked:
+            marked, bare = "AB" if a.is_marked else "BA"
+            return (
+                f"{marked} has marked conditions and {bare} has none, so their parts cannot be set side by side. Give "
+                f"{bare} its markers in a table of events, or --crop both to one condition."
+            )
+        if not may_be_alike(a, b):
+            return None
+        row = _telling_row(pair)
+        return (
+            f"Too close to call. {where_words(row, pair)}, {levels_words(row)}, and the evidence does not show that "
+            "they really differ. A longer rest, longer sessions or a target make it surer."
+        )
+
+    def sureness(self, track: Track) -> float:
+        reading = reading_of(track)
+        is_steady = all(_levels(parts) == _levels(reading.parts) for parts in reading.others)
+        may_hide = _is_neutral(reading) and reading.measure.departure
+        nearest = min(part.sureness for parts in (reading.parts, *reading.others) for part in parts)
+        return min(nearest, super().sureness(track), 1.0 if is_steady and not may_hide else 0.9)
+
+    def rows(self, tracks: Sequence[Track]) -> list[dict[str, Any]]:
+        return table_of(tracks)
+
+    def course(self, track: Track) -> str:
+        with suppress(Undecided):
+            return course_words(reading_of(track).parts, track)
+        return super().course(track)
+
+    def class_words(self, track: Track) -> str:
+        return course_words(sorted(reading_of(track).parts, key=lambda part: part.condition))
+
+    @property
+    def rule(self) -> str:
+        return (
+            "A part has the level of its mean focus, where rest is 0, focused begins at +1 and unfocused at -1. So a "
+            "brief change shows in a strip and not in the words."
+        )
+
+    def parting(self, pair: Pair, step: int) -> Parting:
+        row = _telling_row(pair)
+        shares = [
+            part.seconds / len(track.cells) / track.step_s if part else math.inf
+            for part, track in zip(row, pair, strict=True)
+        ]
+        windows = [
+            int(sum(part.spans[0]) / 2 / track.step_s) if part and (part.condition or share < 2 * min(shares)) else None
+            for part, track, share in zip(row, pair, shares, strict=True)
+        ]
+        if None in row:
+            rows = side_by_side(reading_of(pair[0]), reading_of(pair[1]))
+            shared = " In those that they share, they do not clearly differ." * any(None not in one for one in rows)
+            return Parting(
+                f"They had different conditions: {conditions_words(rows)}.{shared}", (windows[0], windows[1])
+            )
+        sentence = f"{where_words(row, pair)}, {levels_words(row)}: {lead_words(row, _shares_rest(pair))}."
+        return Parting(sentence, (windows[0], windows[1]))
+
+    def answer(self, pair: Pair, holds: bool, reason: str) -> str:
+        a, b = map(reading_of, pair)
+        if not holds:
+            is_told = a.is_marked or len(a.parts) == len(b.parts) == 1
+            return (
+                f"Different. {reason}"
+                if is_told
+                else f"Different. A was {self.course(pair[0])}. B was {self.course(pair[1])}. {reason}"
+            )
+        text, shares_rest = f"The same. Both were {course_words(a.parts)}.", _shares_rest(pair)
+        leads = [
+            (one.lead_over(other, shares_rest), (one, other)) for one, other in side_by_side(a, b) if one and other
+        ]
+        (lead, width), row = max(leads, key=lambda one: abs(one[0][0]) - one[0][1])
+        return (
+            f"{text} {where_words(row, pair)}, {lead_words(row, shares_rest)}."
+            if abs(lead) > max(width, Z * LEAST_ERROR)
+            else text
+        )
+
+    def follower(self, reference: LTS, step_s: float, name: str) -> Follower:
+        return _PartsFollower(reference, step_s, name)
+
+
+class _PartsFollower(Follower):
+    """Later cells can move an earlier part, so nothing is settled before the end."""
+
+    _seconds, _due_s = 0.0, SHORTEST_S
+
+    def see(self, window: int, cell: int) -> None:
+        self._seconds = (window + 1) * self._step_s
+
+    def review(self, so_far: Callable[[], Track], reference: Track | None) -> None:
+        if self._seconds < self._due_s or reference is None:
+            return
+        self._due_s = self._seconds + max(_REVIEW_S, self._seconds / _REVIEWS)
+        with suppress(Undecided):
+            track, theirs = so_far(), reading_of(reference)
+            own = reading_of(track)
+            if track.caveats.doubt or usable_share(track.cells) < 0.5:
+                self.status = {"state": PROVISIONAL, "text": "So far the signal cannot be judged."}
+            elif own.is_marked == theirs.is_marked:
+                levels = {part.condition: part.level for part in theirs.parts}
+                by_name = all(levels.get(part.condition) == part.level for part in own.parts)
+                same = by_name if own.is_marked else _levels(theirs.parts)[: len(own.parts)] == _levels(own.parts)
+                how = f"like {self._name}" if same else f"and {self._name} was {course_words(theirs.parts)}"
+                course = course_words(own.parts).removesuffix(" throughout")
+                text = f"So far you were {course}, {how}. This is provisional."
+                self.status = {"state": PROVISIONAL, "matches": same, "text": text}

@@ -1,0 +1,78 @@
+"""A session as its parts, and two sessions' parts side by side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import product, zip_longest
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...budget import Undecided
+from ...cells import NOTHING
+from ..track import Measure, Track
+from .conditions import condition_parts, marked_blocks
+from .episodes import episode_readings
+from .estimates import known
+from .part import Part
+
+_OF_CELLS = 0.5
+"""The threshold for a session that has only cells, which then count as -1, 0 and 1."""
+_READ: WeakKeyDictionary[Track, Reading] = WeakKeyDictionary()
+
+Row = tuple[Part | None, Part | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """``others`` are the parts that it would have had on a little more or less evidence."""
+
+    parts: list[Part]
+    others: list[list[Part]]
+    measure: Measure
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.parts[0].condition)
+
+
+def reading_of(track: Track) -> Reading:
+    """Raises `Undecided`, with what follows the session's name."""
+    if track not in _READ:
+        values = np.where(track.cells < NOTHING, track.cells, np.nan)
+        measure = track.measure or Measure(values, track.step_s, _OF_CELLS, _OF_CELLS)
+        if len(known(measure.values)) < 2:
+            raise Undecided("has too little usable signal to have any part.")
+        marked = condition_parts(measure, *marked_blocks(track, measure.rest_names))
+        parts, *others = [marked] if marked else episode_readings(measure)
+        _READ[track] = Reading(parts, others, measure)
+    return _READ[track]
+
+
+def side_by_side(a: Reading, b: Reading) -> list[Row]:
+    """Conditions by name, and episodes in order. A session of one episode stands beside each of the other's."""
+    if a.is_marked or b.is_marked:
+        first, second = ({part.condition or at: part for at, part in enumerate(one.parts)} for one in (a, b))
+        return [(first.get(name), second.get(name)) for name in first | second]
+    if min(len(a.parts), len(b.parts)) == 1:
+        return list(product(a.parts, b.parts))
+    return list(zip_longest(a.parts, b.parts))
+
+
+def _can_align(first: list[Part], second: list[Part], shares_rest: bool) -> bool:
+    """Whether both can be gone through in order, without two parts that clearly differ ever standing together."""
+    reached = {(-1, -1)}
+    for (i, one), (j, other) in product(enumerate(first), enumerate(second)):
+        if reached & {(i - 1, j), (i, j - 1), (i - 1, j - 1)} and one.may_equal(other, shares_rest):
+            reached.add((i, j))
+    return (len(first) - 1, len(second) - 1) in reached
+
+
+def may_be_alike(a: Reading, b: Reading) -> bool:
+    """Of two that are both marked, or both not."""
+    shares_rest = a.measure.shares_rest(b.measure)
+    if a.is_marked:
+        return all(one and other and one.may_equal(other, shares_rest) for one, other in side_by_side(a, b))
+    return any(
+        _can_align(one, other, shares_rest) for one, other in product([a.parts, *a.others], [b.parts, *b.others])
+    )
