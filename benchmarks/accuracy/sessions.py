@@ -22,6 +22,8 @@ from .courses import Case, cases_in, clip, each, part, read
 VERDICTS = ("bisimilar", "not-bisimilar", "unknown")
 HEADER = ["The same", "Different", "Unknown"]
 PAIRS = 40
+FOCUSED = ("high", "0.8")
+"""The second is faint: about twice what drift and wandering do by themselves."""
 
 
 def verdict(a: Recording, b: Recording, **options: Any) -> str:
@@ -127,7 +129,7 @@ def report_real(folder: Path) -> None:
     table(["Where nothing was cued", *"+0-"], [["A false task, rest alone", *(levels[level] for level in "+0-")]])
 
 
-def _simulated(trial: int) -> list[list[bool]]:
+def _simulated(trial: int, high: str) -> list[list[bool]]:
     """For each length and design: like sessions, a lapse of a quarter, and the other order. Each has its own rest."""
     seeds = iter(range(100 * trial, 100 * trial + 100))
 
@@ -137,7 +139,7 @@ def _simulated(trial: int) -> list[list[bool]]:
             f"rest=neutral:60,go={course}", seed=next(seeds), n_channels=4, sfreq=128, blinks=12, drift=1, wander=1
         )
 
-    turns = ",".join(["rest=neutral:20,task=0.8:20"] * 3)
+    turns = ",".join([f"rest=neutral:20,task={high}:20"] * 3)
     me = calibrate(
         simulate(turns, seed=next(seeds), n_channels=4, sfreq=128, blinks=12, drift=1, wander=1),
         crop="rest",
@@ -145,29 +147,35 @@ def _simulated(trial: int) -> list[list[bool]]:
     )
     found, start = [], 0.15 + 0.45 * np.random.default_rng(trial).random()
     for minutes in (3, 30):
-        steady, again = (sitting(minutes, ("0.8", 1)) for _ in range(2))
-        lapsing = sitting(minutes, ("0.8", start), ("neutral", 0.25), ("0.8", 0.75 - start))
-        rising, falling = (sitting(minutes, (a, 0.5), (b, 0.5)) for a, b in (("low", "0.8"), ("0.8", "low")))
+        steady, again = (sitting(minutes, (high, 1)) for _ in range(2))
+        lapsing = sitting(minutes, (high, start), ("neutral", 0.25), (high, 0.75 - start))
+        idle = [sitting(minutes, ("neutral", 1)) for _ in range(2)]
+        rising, falling = (sitting(minutes, (a, 0.5), (b, 0.5)) for a, b in (("low", high), (high, "low")))
         for aim in ({}, {"target": me}):
             said = [
                 verdict(a, b, baseline="rest", crop="go", **aim)
-                for a, b in ((steady, again), (steady, lapsing), (rising, falling))
+                for a, b in ((steady, again), idle, (steady, lapsing), (rising, falling))
             ]
             found.append([one == wanted for wanted in ("bisimilar", "not-bisimilar") for one in said])
     return found
 
 
 def report_simulated() -> None:
-    same, _, _, unlike, lapse, order = (
-        counts := np.sum(Parallel(-1)(map(delayed(_simulated), range(PAIRS))), axis=0)
-    ).T
-    names = [f"{minutes} minutes, {design}" for minutes in (3, 30) for design in ("rest alone", "with a target")]
-    wrong = unlike + counts[:, 1] + counts[:, 2]
+    found = (Parallel(-1)(delayed(_simulated)(trial, high) for trial in range(PAIRS)) for high in FOCUSED)
+    counts = np.concatenate([np.sum(own, axis=0) for own in found]).T
+    right, wrong = counts[[0, 1, 6, 7]], counts[[2, 3, 4, 5]].sum(axis=0)
+    names = [
+        f"`{high}`, {minutes} minutes, {design}"
+        for high in FOCUSED
+        for minutes in (3, 30)
+        for design in ("rest alone", "with a target")
+    ]
     header = [
         f"Of {PAIRS} pairs",
-        "Like sessions are the same",
+        "Two focused are the same",
+        "Two idle are the same",
         "A lapse is found",
         "The order is told",
-        f"Wrong, of {3 * PAIRS}",
+        f"Wrong, of {4 * PAIRS}",
     ]
-    table(header, zip(names, same, lapse, order, wrong, strict=True))
+    table(header, zip(names, *right, wrong, strict=True))

@@ -14,7 +14,6 @@ from ..words import clock
 
 _SAME_REST = 0.06
 """Two separate minutes of even a steady signal differ by more, as a root mean square."""
-_OTHER_DEPARTURE = 0.3
 
 
 def _distance(first: Sequence[float], second: Sequence[float]) -> float:
@@ -50,15 +49,18 @@ class Measure:
     rest_levels: tuple[float, ...] = ()
     """That rest's log powers, by which another session can be seen to share it."""
     departure: tuple[float, ...] = ()
-    """How the session's log powers moved from rest, where the values may have missed a change of state."""
+    """Where the values may miss a change of state: how other features moved from rest, in standard deviations."""
+    departure_error: float = 0.0
+    """How far from zero those would lie by chance, as a root mean square."""
     rest_names: tuple[str, ...] = ()
     """The phases that were given as rest."""
 
     def shares_rest(self, other: Measure) -> bool:
         return _distance(self.rest_levels, other.rest_levels) < _SAME_REST
 
-    def departs_otherwise(self, other: Measure) -> bool:
-        return _distance(self.departure, other.departure) > _OTHER_DEPARTURE
+    def departure_from(self, other: Measure) -> float:
+        """NaN unless both have one, on the same channels."""
+        return _distance(self.departure, other.departure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +112,8 @@ class Track:
         caveats = replace(self.caveats, nudged=tuple(cells[part] for cells in self.caveats.nudged))
         if measure := self.measure:
             last = None if end_s is None else round(end_s / measure.step_s)
-            measure = replace(measure, values=measure.values[round(first * self.step_s / measure.step_s) : last])
+            values = measure.values[round(first * self.step_s / measure.step_s) : last]
+            measure = measure if len(values) == len(measure.values) else replace(measure, values=values, departure=())
         return replace(self, cells=self.cells[part], cues=cues, start_s=start_s, caveats=caveats, measure=measure)
 
 

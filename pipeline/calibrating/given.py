@@ -113,29 +113,29 @@ class Given:
             )
         value = values[0] if values else value
         found = None if value is None else _open(value, reading, budget, "target")
+        file = Path(value).name if is_path(value) else ""
         if isinstance(found, Recording) and found.stored and Header.of(found).has_target:
             kept = Calibration.from_json(found.stored.calibration, found.name)
-            return cls(kept, learned_in=found if found.stored.target else None)
+            return cls(kept, file, learned_in=found if found.stored.target else None)
         if isinstance(found, Recording):
-            return cls(target_in(found))
+            return cls(target_in(found), file)
         if isinstance(found, Calibration) and not found.separation:
             raise NeurobisimError(
                 "the calibration given as --target holds only rest. Make one of both states with "
                 "`neurobisim calibrate REST --target TASK`, or give this one as --baseline."
             )
-        return None if found is None else cls(found)
+        return None if found is None else cls(found, file)
 
     @property
     def span(self) -> SpanRequest | None:
         return self.state if isinstance(self.state, SpanRequest) else None
 
-    @property
-    def in_words(self) -> str:
+    def in_words(self, role: str) -> str:
         if self.span:
             return f"its own part {self.span}"
         name = self.state.recording.name if isinstance(self.state, Stretch) else "that was saved"
         more = len(self.state.recordings) - 1 if isinstance(self.state, Stretch) else 0
-        return f"the baseline {self.file or Path(name).name}" + f" with {more} more" * bool(more)
+        return f"the {role} {self.file or Path(name).name}" + f" with {more} more" * bool(more)
 
     def is_cut_by_times(self, session: Recording) -> bool:
         return self.span.is_by_times(cues_of(session)) if self.span else self.was_cut_by_times

@@ -11,7 +11,15 @@ from ..config.declarations import TimeoutOption
 from ..config.keywords import CompareOptions, RefinesOptions
 from ..results.comparison import EXIT_CODES
 from ..results.plain import next_step
-from ..results.text import beside_lines, evidence_lines, overview_lines, paired_strips, printable, proof_lines
+from ..results.text import (
+    beside_lines,
+    evidence_lines,
+    overview_lines,
+    paired_strips,
+    part_lines,
+    printable,
+    proof_lines,
+)
 from .output import answer_with, emit_json, headline, paint, say, showing_progress, tell
 from .shared import INPUT, PAIR, argument, command, flag
 
@@ -89,7 +97,7 @@ def demo(as_json: bool) -> None:
 
     shown = []
     if not as_json:
-        say("Focus each second: + focused, 0 neutral, - unfocused, . no signal. Streaming for a few seconds.")
+        say("Each second of EEG is + focused, 0 neutral, - unfocused, or . without a signal.")
     for number, (title, result, verification) in enumerate(scenes(), 1):
         shown.append(
             {
@@ -103,8 +111,8 @@ def demo(as_json: bool) -> None:
             say(
                 "",
                 f"{number}. {title}",
-                *evidence_lines(result, paint),
-                "  " + headline(result.verdict, result.holds, result.reason),
+                headline(result.verdict, result.holds, result.answer() if result.parts else result.reason),
+                *(part_lines(result) or paired_strips(result, paint)),
             )
             if verification is not None:
                 say(f"  The independent checker {'accepts' if verification else 'REJECTS'} the witness.")

@@ -39,6 +39,8 @@ class Recipe:
     """Where its rest came from, in words."""
     rest_names: tuple[str, ...] = ()
     """The marked phases that were its rest."""
+    target: str = ""
+    """Where its target came from, in words."""
 
     @property
     def is_scaled(self) -> bool:
@@ -81,7 +83,11 @@ def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: Spa
             "--inhibit muscle has no effect: it needs a resting recording as --baseline, or a new calibration."
         )
     origin = (
-        baseline.in_words if baseline else "the rest in its target" if target and not stored else "its own baseline"
+        baseline.in_words("baseline")
+        if baseline
+        else "the rest in its target"
+        if target and not stored
+        else "its own baseline"
     )
     rests = blocks_in(content, baseline.span) if baseline and baseline.span else stored.rests if stored else ()
     starts = {start for start, _ in rests if not is_self_centred}
@@ -96,6 +102,7 @@ def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: Spa
         tuple(notes),
         origin if calibration else "",
         names or (baseline.phases if baseline else ()),
+        target.in_words("target") if target else f"the target that {'its baseline' if baseline else 'it'} stores",
     )
 
 

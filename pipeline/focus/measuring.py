@@ -7,12 +7,15 @@ import numpy as np
 from ...models.sessions.track import Measure
 from .calibration import Calibration
 from .decoders.artifacts import DROWSY
-from .decoders.decoder import PERSONAL_SLOPE, Gauge
+from .decoders.coupling import known_mean
+from .decoders.decoder import LEAST_SPREAD, PERSONAL_SLOPE, Gauge
 from .scoring import Scored, decoders_for
 from .settings import Settings
+from .spectra import Floats
 
 _DROWSY_S, _DROWSY_SHARE = 30.0, 0.7
 """A window counts as neutral at best where this share of the seconds around it was drowsy."""
+_FEWEST_BATCHES = 4
 
 
 def measure_of(scored: Scored, hop_s: float, settings: Settings, calibration: Calibration | None) -> Measure | None:
@@ -31,5 +34,17 @@ def measure_of(scored: Scored, hop_s: float, settings: Settings, calibration: Ca
     )
     values = np.where(drowsy > _DROWSY_SHARE * heard, np.minimum(values, 0), values)
     levels = np.nan_to_num(np.array(decoder.fit.get("levels", ()), float)).ravel()
-    moved = np.nan_to_num(decoder.departure(scored.evidence[0])).tolist() if scored.evidence else []
-    return Measure(values, hop_s, gauge.up, gauge.down, calibration.seconds, tuple(levels.tolist()), tuple(moved))
+    others_moved = decoder.other_features(scored.evidence[0]) if scored.evidence else None
+    moved = () if others_moved is None else _departure(others_moved, calibration.seconds / hop_s)
+    return Measure(values, hop_s, gauge.up, gauge.down, calibration.seconds, tuple(levels.tolist()), *moved)
+
+
+def _departure(features: Floats, rest_windows: float) -> tuple[tuple[float, ...], float]:
+    """Each one's mean over its scatter. The error is the session's own and its rest's, going by how batches stray."""
+    mean = known_mean(features, axis=0)
+    scatter = np.maximum(np.sqrt(known_mean((features - mean) ** 2, axis=0)), LEAST_SPREAD)
+    count = max(_FEWEST_BATCHES, int(len(features) / rest_windows))
+    batches = np.array([known_mean(batch, axis=0) for batch in np.array_split((features - mean) / scatter, count)])
+    sizes, straying = mean / scatter, known_mean(batches.ravel() ** 2, axis=0) * count / (count - 1)
+    error = np.sqrt(straying * (min(1.0, len(features) / count / rest_windows) + 1 / count))
+    return tuple(np.nan_to_num(sizes).round(4).tolist()), float(np.nan_to_num(error))

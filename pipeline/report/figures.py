@@ -25,7 +25,9 @@ from ..focus.decoders.ratios import ALPHA, BETA
 from ..focus.spectra import Fault
 from ..results.comparison import Comparison
 from .drawing import INK, MARK, draw_lts
+from .marks import marked_windows, shaded_spans
 from .markup import COLOURS, HEIGHTS
+from .parts_figure import ROW_IN, draw_parts
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -41,6 +43,7 @@ STYLE: dict[Any, Any] = {
 _WIDTH_IN = 9.6
 _BINS = 720
 _ZOOM_CELLS = 60
+_MOST_PARTS = 24
 _MAX_CUE_LINES = 40
 _LABEL_WIDTH = 0.015
 _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400, 172_800)
@@ -80,10 +83,18 @@ def cue_labels(cues: Sequence[tuple[float, str]], duration_s: float) -> list[tup
     return kept
 
 
-def _focus(sessions: Sequence[Encoded], marks: Sequence[int | None]) -> Figure:
+def _parts(rows: Sequence[dict[str, Any]]) -> Figure:
+    figure = _figure(0.8 + ROW_IN * len(rows))
+    draw_parts(figure.subplots(), rows)
+    return figure
+
+
+def _focus(
+    sessions: Sequence[Encoded], marks: Sequence[int | None], shaded: Sequence[Sequence[tuple[float, float]]]
+) -> Figure:
     figure = _figure(1.9 * len(sessions))
     rows = figure.subplots(len(sessions), squeeze=False)[:, 0]
-    for axes, name, session, mark in zip(rows, "AB", sessions, marks, strict=False):
+    for axes, name, session, mark, spans in zip(rows, "AB", sessions, marks, shaded, strict=False):
         size = max(1, -(-len(session.cells) // _BINS))
         axes.axhspan(HIGH, 1, color=COLOURS[1], alpha=0.1, linewidth=0)
         axes.axhspan(0, LOW, color=COLOURS[-1], alpha=0.13, linewidth=0)
@@ -111,6 +122,8 @@ def _focus(sessions: Sequence[Encoded], marks: Sequence[int | None]) -> Figure:
             axes.annotate(cue[:16], (time, 0.02), xytext=(2, 0), textcoords="offset points", fontsize=7, rotation=90)
         if mark is not None:
             axes.axvline((mark + 0.5) * session.step_s, color=MARK, linewidth=1.5)
+        for span in spans:
+            axes.axvspan(*span, color=MARK, alpha=0.18, linewidth=0, gid="differs")
         if session.scores is not None and session.scores.shape[1] > 1:
             axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=5, borderaxespad=0)
         detail = f" (median and 10th to 90th percentile of each {clock(size * session.step_s)})" if size > 1 else ""
@@ -217,14 +230,16 @@ def _quotients(result: Comparison) -> Figure:
 
 
 def figures(result: Comparison) -> dict[str, Figure]:
-    """Those that apply, of: focus, trits, artifacts, spectra and quotients."""
+    """Those that apply, of: parts, focus, trits, artifacts, spectra and quotients."""
     sessions, made = result.sessions, {}
-    marks = (result.divergence or {}).get("windows", [None, None])
+    marks = marked_windows(result)
     signals = {name: s.signal for name, s in zip("AB", sessions, strict=False) if s.signal and len(s.signal.faults)}
     with mpl.rc_context(STYLE):
+        if result.parts:
+            made["parts"] = _parts(result.parts[:_MOST_PARTS])
         if len(sessions) == 2 and any(len(session.cells) for session in sessions):
             if any(session.scores is not None for session in sessions):
-                made["focus"] = _focus(sessions, marks)
+                made["focus"] = _focus(sessions, marks, shaded_spans(result))
             made["trits"] = _strips(sessions, marks)
         if signals:
             made["artifacts"] = _artifacts(

@@ -18,8 +18,9 @@ from ...models.sessions import MODELS
 from ..encoding.encoded import Encoded
 from ..results.comparison import Comparison
 from ..results.methods import HEADINGS, methods_of
-from ..results.plain import band_changes
+from ..results.plain import band_changes, interval_words, meaning_of_focus, part_cells
 from .figures import STYLE, figures
+from .marks import marked_windows, shaded_spans
 from .templates import render, short_names
 
 _SHOWN_STEPS = 12
@@ -41,6 +42,7 @@ def _described(name: str, content: Any, session: Encoded | None) -> dict[str, An
         "recording": content if isinstance(content, Recording) else None,
         "session": session,
         "course": session.model.course(session) if session else "",
+        "meaning": meaning_of_focus(session) if session else "",
         "methods": methods_of(session) if session else {},
         "quality": session.signal.quality() if session and session.signal else {},
     }
@@ -66,6 +68,10 @@ def write_report(result: Comparison, path: PathLike) -> None:
         reason=without_folders(result.reason),
         notes=list(map(without_folders, (*result.warnings, *result.notes))),
         sides=result.roles,
+        part_cells=part_cells,
+        interval_words=interval_words,
+        is_marked=any(window is not None for window in marked_windows(result)),
+        is_shaded=any(shaded_spans(result)),
         inputs=list(map(_described, names, result.inputs, own)),
         has_eeg=any(session.signal for session in result.sessions),
         images={name: as_image(figure) for name, figure in figures(result).items()},

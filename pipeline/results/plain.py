@@ -65,6 +65,26 @@ def part_cells(own: dict[str, Any]) -> list[str]:
     return [when, word_of(own["level"]), interval_words(own), in_target, str(own["lapses"])]
 
 
+def meaning_of_focus(session: Encoded) -> str:
+    """Which rest and target define "focused" for it, with any doubt about them. Nothing if it has no rest."""
+    recipe, found = session.recipe, session.recipe.separation
+    if not recipe.calibration:
+        return ""
+    sentences = [f"Neutral is {recipe.calibration.seconds:g} s of rest, from {recipe.baseline or 'its calibration'}."]
+    if recipe.is_self_centred:
+        sentences.append("That was cut by times, so nothing but your word says that the person rested.")
+    if found:
+        sentences += [
+            f"Focused is toward {recipe.target or 'its target'}.",
+            found.finding,
+            found.standing,
+            *found.hints,
+        ]
+    elif aim := " and ".join(filter(None, (decoder.aim for decoder in session.decoders()))):
+        sentences.append(f"It has no target, so focused is {aim}, which not everyone shows when they concentrate.")
+    return " ".join(filter(None, sentences))
+
+
 def band_changes(pair: Sequence[Encoded]) -> list[str]:
     """For each band that differs by a quarter or more, how B's power stands to A's, and where most."""
     a, b = (session.signal for session in pair)

@@ -71,5 +71,5 @@ def condition_parts(measure: Measure, rests: Blocks, conditions: dict[str, Block
     parts = []
     for name, values in found.items():
         figures = (float(values.mean()) - zero, error_of_mean(values, step_s), rest_error)
-        parts.append(Part(name, tuple(conditions[name]), *(one / (up if figures[0] > 0 else down) for one in figures)))
+        parts.append(Part.scaled(name, tuple(conditions[name]), figures, up, down))
     return parts

@@ -14,10 +14,12 @@ from .part import Part
 
 MOST_EPISODES = 6
 SHORTEST_S, SHORTEST_SHARE = 20.0, 0.1
-LEAST_STEP, LEAST_ERRORS = 1.5, 5.0
+LEAST_STEP, LEAST_ERRORS = 1.3, 4.5
 """Neighbours differ by this many times the threshold of `+`, and by this many standard errors."""
-STRICTNESSES = (1.0, 0.7, 1.4)
-"""Factors on both. The first gives the session's parts, and the others what they might have been."""
+WANDERING_S = 30.0
+"""An episode not much longer than this cannot show how it wanders, so its error is widened."""
+STRICTNESSES = (1.0, 0.7)
+"""Factors on both. The first gives the session's parts, and the other what they might have been."""
 _BINS = 100
 
 
@@ -43,7 +45,10 @@ def _best_cuts(values: Floats, step_s: float) -> Iterator[list[int]]:
 
 def _weakest_step(values: Floats, cuts: list[int], measure: Measure) -> float:
     """As a share of what a cut needs."""
-    pieces = [(values[a:b].mean(), error_of_mean(values[a:b], measure.step_s)) for a, b in pairwise(cuts)]
+    pieces = [
+        (values[a:b].mean(), error_of_mean(values[a:b], measure.step_s) * (1 + WANDERING_S / (b - a) / measure.step_s))
+        for a, b in pairwise(cuts)
+    ]
     needs = (
         abs(first - second) / max(LEAST_STEP * measure.up, LEAST_ERRORS * math.hypot(one, other))
         for (first, one), (second, other) in pairwise(pieces)
@@ -64,14 +69,13 @@ def episode_readings(measure: Measure) -> list[list[Part]]:
             rest_error = error_of_rest(np.concatenate([one - one.mean() for one in pieces]), step_s, measure.rest_s)
         found = []
         for (a, b), piece in zip(pairwise(cuts), pieces, strict=True):
-            unit = measure.up if piece.mean() > 0 else measure.down
             figures = (float(piece.mean()), error_of_mean(piece, step_s), rest_error)
-            found.append(Part("", ((float(times[a]), float(times[b])),), *(one / unit for one in figures)))
+            found.append(Part.scaled("", ((float(times[a]), float(times[b])),), figures, measure.up, measure.down))
         return found
 
     chosen = [next(cuts for cuts, step in reversed(supported) if step >= factor) for factor in STRICTNESSES]
     readings = list(map(parts, chosen))
     runs = groupby(zip(readings[0], chosen[0], strict=False), key=lambda one: one[0].level)
     merged = [next(run)[1] for _, run in runs] + [len(values)]
-    rest_error = readings[0][0].rest_error * (measure.up if readings[0][0].value > 0 else measure.down)
+    rest_error = readings[0][0].rest_error * readings[0][0].stretch * measure.up
     return [parts(merged, rest_error), *readings]

@@ -37,9 +37,15 @@ def error_of_mean(values: Floats, step_s: float) -> float:
 
 
 def error_of_rest(residuals: Floats, step_s: float, rest_s: float) -> float:
-    """How far a mean of this long strays, going by how the session itself wanders within its parts."""
+    """How far a mean of this long strays, going by how the session itself wanders within its parts.
+
+    A rest lies outside its session, so the drift from third to third of a long one counts twice.
+    """
     if not rest_s or len(residuals) < 2:
         return 0.0
-    count = min(len(residuals), max(FEWEST_BATCHES, int(len(residuals) * step_s / rest_s)))
+    fitting = int(len(residuals) * step_s / rest_s)
+    count = min(len(residuals), max(FEWEST_BATCHES, fitting))
     batch_s = len(residuals) * step_s / count
-    return float(_batch_means(residuals, count).std(ddof=1)) * math.sqrt(min(1.0, batch_s / rest_s))
+    wandering = float(_batch_means(residuals, count).std(ddof=1)) * math.sqrt(min(1.0, batch_s / rest_s))
+    drift = float(_batch_means(residuals, 3).std(ddof=1)) if count == fitting else 0.0
+    return math.hypot(wandering, drift)

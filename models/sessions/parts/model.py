@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -17,19 +16,19 @@ from ..chains import chain
 from ..following import PROVISIONAL, Follower
 from ..model import Model, Parting
 from ..track import Pair, Track
+from .departure import UNLIKE, lie_apart
 from .episodes import SHORTEST_S
 from .estimates import Z
-from .part import LEAST_ERROR, Part
-from .reading import Reading, Row, may_be_alike, reading_of, side_by_side
+from .evidence import may_be_alike, rough_row, unshared_change
+from .part import LEAST_ERROR
+from .reading import Row, levels_of, reading_of, side_by_side
 from .table import table_of
 from .words import conditions_words, course_words, lead_words, levels_words, where_words
 
 _REVIEW_S, _REVIEWS = 10.0, 30
 """Live, the parts are read again this often, or this many times in as long as the session has lasted."""
-
-
-def _levels(parts: Sequence[Part]) -> list[int]:
-    return [level for level, _ in groupby(part.level for part in parts)]
+_DEPARTED = "neutral, with a spectrum unlike that of rest"
+_REMEDY = "A longer rest, longer sessions or a target make it surer."
 
 
 def _telling_row(pair: Pair) -> Row:
@@ -43,10 +42,6 @@ def _telling_row(pair: Pair) -> Row:
     return next(clear, None) or next((row for row in rows if None in row), None) or differing[0]
 
 
-def _is_neutral(reading: Reading) -> bool:
-    return not reading.is_marked and _levels(reading.parts) == [0]
-
-
 def _shares_rest(pair: Pair) -> bool:
     return reading_of(pair[0]).measure.shares_rest(reading_of(pair[1]).measure)
 
@@ -58,6 +53,8 @@ class Parts(Model):
 
     def lts(self, track: Track) -> LTS:
         reading = reading_of(track)
+        if reading.has_departed:
+            return LTS.from_triples([("start", "0", "neutral"), ("neutral", "away from rest", "end")])
         if not reading.is_marked:
             return chain(self.counted(track))
         return LTS.from_triples(
@@ -90,10 +87,20 @@ class Parts(Model):
 
     def against_pair(self, pair: Pair, holds: bool) -> str | None:
         a, b = map(reading_of, pair)
-        if holds and _is_neutral(a) and a.measure.departs_otherwise(b.measure):
+        if a.is_neutral and b.is_neutral and (lie_apart(a.measure, b.measure, UNLIKE) if holds else may_be_alike(a, b)):
             return (
-                "Neither is focused, but their spectra moved from rest in different ways, and with rest alone nothing "
-                "says whether that is a change of state. A --target would."
+                "Neither is focused, but their spectra may have moved from rest in different ways, and with rest "
+                "alone nothing says whether that is a change of state. A --target would."
+            )
+        if holds and (side := unshared_change(a, b)) is not None:
+            return (
+                f"Too close to call. {'AB'[side]} shows signs of a change of level that {'BA'[side]} does not, but too "
+                f"faintly to count. {_REMEDY}"
+            )
+        if holds and (rough := rough_row(a, b)):
+            return (
+                f"Too close to call. {where_words(rough, pair)}, {levels_words(rough)}, but so roughly that they may "
+                "agree by chance. More or longer blocks make it surer."
             )
         if holds:
             return super().against_pair(pair, holds)
@@ -108,13 +115,13 @@ class Parts(Model):
         row = _telling_row(pair)
         return (
             f"Too close to call. {where_words(row, pair)}, {levels_words(row)}, and the evidence does not show that "
-            "they really differ. A longer rest, longer sessions or a target make it surer."
+            f"they really differ. {_REMEDY}"
         )
 
     def sureness(self, track: Track) -> float:
         reading = reading_of(track)
-        is_steady = all(_levels(parts) == _levels(reading.parts) for parts in reading.others)
-        may_hide = _is_neutral(reading) and reading.measure.departure
+        is_steady = all(levels_of(parts) == levels_of(reading.parts) for parts in reading.others)
+        may_hide = reading.is_neutral and reading.measure.departure
         nearest = min(part.sureness for parts in (reading.parts, *reading.others) for part in parts)
         return min(nearest, super().sureness(track), 1.0 if is_steady and not may_hide else 0.9)
 
@@ -123,11 +130,14 @@ class Parts(Model):
 
     def course(self, track: Track) -> str:
         with suppress(Undecided):
-            return course_words(reading_of(track).parts, track)
+            return _DEPARTED if reading_of(track).has_departed else course_words(reading_of(track).parts, track)
         return super().course(track)
 
     def class_words(self, track: Track) -> str:
-        return course_words(sorted(reading_of(track).parts, key=lambda part: part.condition))
+        reading = reading_of(track)
+        return (
+            _DEPARTED if reading.has_departed else course_words(sorted(reading.parts, key=lambda part: part.condition))
+        )
 
     @property
     def rule(self) -> str:
@@ -137,6 +147,13 @@ class Parts(Model):
         )
 
     def parting(self, pair: Pair, step: int) -> Parting:
+        if all(reading_of(track).is_neutral for track in pair):
+            moved, still = "AB" if reading_of(pair[0]).has_departed else "BA"
+            sentence = (
+                f"Neither was focused, but the spectrum of {moved} moved clearly away from its rest, and that of "
+                f"{still} did not. A --target would tell whether that is the state that you train toward."
+            )
+            return Parting.on_one_side(sentence, "AB".index(moved), 0)
         row = _telling_row(pair)
         shares = [
             part.seconds / len(track.cells) / track.step_s if part else math.inf
@@ -164,7 +181,10 @@ class Parts(Model):
                 if is_told
                 else f"Different. A was {self.course(pair[0])}. B was {self.course(pair[1])}. {reason}"
             )
-        text, shares_rest = f"The same. Both were {course_words(a.parts)}.", _shares_rest(pair)
+        text, shares_rest = (
+            f"The same. Both were {_DEPARTED if a.has_departed else course_words(a.parts)}.",
+            _shares_rest(pair),
+        )
         leads = [
             (one.lead_over(other, shares_rest), (one, other)) for one, other in side_by_side(a, b) if one and other
         ]
@@ -199,7 +219,7 @@ class _PartsFollower(Follower):
             elif own.is_marked == theirs.is_marked:
                 levels = {part.condition: part.level for part in theirs.parts}
                 by_name = all(levels.get(part.condition) == part.level for part in own.parts)
-                same = by_name if own.is_marked else _levels(theirs.parts)[: len(own.parts)] == _levels(own.parts)
+                same = by_name if own.is_marked else levels_of(theirs.parts)[: len(own.parts)] == levels_of(own.parts)
                 how = f"like {self._name}" if same else f"and {self._name} was {course_words(theirs.parts)}"
                 course = course_words(own.parts).removesuffix(" throughout")
                 text = f"So far you were {course}, {how}. This is provisional."

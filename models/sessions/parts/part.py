@@ -10,16 +10,26 @@ from .estimates import Z
 LEAST_ERROR = 0.1
 """However long a part, a level does not hang on less than this."""
 
+Spans = tuple[tuple[float, float], ...]
+
 
 @dataclass(frozen=True)
 class Part:
     """``spans`` are in seconds from the first cell. ``condition`` is empty in a session without marked phases."""
 
     condition: str
-    spans: tuple[tuple[float, float], ...]
+    spans: Spans
     value: float
     own_error: float
     rest_error: float
+    stretch: float = 1.0
+    """Times this, its figures are on one straight scale with those of a part on the other side of rest."""
+
+    @classmethod
+    def scaled(cls, condition: str, spans: Spans, figures: tuple[float, float, float], up: float, down: float) -> Part:
+        """From its mean and the two errors, in the units of the thresholds given."""
+        unit = up if figures[0] > 0 else down
+        return cls(condition, spans, figures[0] / unit, figures[1] / unit, figures[2] / unit, unit / up)
 
     @property
     def level(self) -> int:
@@ -41,9 +51,15 @@ class Part:
     def lead_over(self, other: Part, shares_rest: bool) -> tuple[float, float]:
         """The difference, and the half-width of its 95% interval. The error of a shared rest cancels."""
         is_cancelled = shares_rest and not self.condition
-        errors = (one.own_error if is_cancelled else one.error for one in (self, other))
-        return self.value - other.value, Z * math.hypot(*errors)
+        lead, straight = self.value - other.value, self.value * self.stretch - other.value * other.stretch
+        error = math.hypot(*((one.own_error if is_cancelled else one.error) * one.stretch for one in (self, other)))
+        return lead, Z * error * (lead / straight if straight else 1 / self.stretch)
 
     def may_equal(self, other: Part, shares_rest: bool) -> bool:
         lead, width = self.lead_over(other, shares_rest)
         return self.level == other.level or abs(lead) <= max(width, Z * LEAST_ERROR)
+
+    def may_equal_with(self, other: Part, offset: float) -> bool:
+        """In value, if their rests lay this far apart."""
+        lead = self.value * self.stretch - other.value * other.stretch - offset
+        return abs(lead) <= Z * max(math.hypot(*(one.own_error * one.stretch for one in (self, other))), LEAST_ERROR)

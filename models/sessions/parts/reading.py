@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product, zip_longest
+from itertools import groupby, product, zip_longest
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...budget import Undecided
 from ...cells import NOTHING
 from ..track import Measure, Track
 from .conditions import condition_parts, marked_blocks
+from .departure import has_departed
 from .episodes import episode_readings
 from .estimates import known
 from .part import Part
@@ -35,6 +37,19 @@ class Reading:
     def is_marked(self) -> bool:
         return bool(self.parts[0].condition)
 
+    @property
+    def is_neutral(self) -> bool:
+        return not self.is_marked and levels_of(self.parts) == [0]
+
+    @property
+    def has_departed(self) -> bool:
+        """Whether it left its rest without a change of focus."""
+        return self.is_neutral and has_departed(self.measure)
+
+
+def levels_of(parts: Sequence[Part]) -> list[int]:
+    return [level for level, _ in groupby(part.level for part in parts)]
+
 
 def reading_of(track: Track) -> Reading:
     """Raises `Undecided`, with what follows the session's name."""
@@ -57,22 +72,3 @@ def side_by_side(a: Reading, b: Reading) -> list[Row]:
     if min(len(a.parts), len(b.parts)) == 1:
         return list(product(a.parts, b.parts))
     return list(zip_longest(a.parts, b.parts))
-
-
-def _can_align(first: list[Part], second: list[Part], shares_rest: bool) -> bool:
-    """Whether both can be gone through in order, without two parts that clearly differ ever standing together."""
-    reached = {(-1, -1)}
-    for (i, one), (j, other) in product(enumerate(first), enumerate(second)):
-        if reached & {(i - 1, j), (i, j - 1), (i - 1, j - 1)} and one.may_equal(other, shares_rest):
-            reached.add((i, j))
-    return (len(first) - 1, len(second) - 1) in reached
-
-
-def may_be_alike(a: Reading, b: Reading) -> bool:
-    """Of two that are both marked, or both not."""
-    shares_rest = a.measure.shares_rest(b.measure)
-    if a.is_marked:
-        return all(one and other and one.may_equal(other, shares_rest) for one, other in side_by_side(a, b))
-    return any(
-        _can_align(one, other, shares_rest) for one, other in product([a.parts, *a.others], [b.parts, *b.others])
-    )

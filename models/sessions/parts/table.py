@@ -39,7 +39,7 @@ def described(part: Part, track: Track) -> dict[str, Any]:
         inside = (starts > 0) & (starts + lengths < len(cells))
         lapses += int(np.count_nonzero((below[starts] == 1) & inside & (lengths * track.step_s >= LAPSE_S)))
     cells = np.concatenate(valued)
-    return {
+    return ({"condition": part.condition} if part.condition else {}) | {
         "level": SYMBOLS[part.level + 1],
         **_interval(part.value, Z * part.error),
         "spans": [[round(track.start_s + time, 3) for time in span] for span in part.spans],

@@ -13,10 +13,9 @@ from .artifacts import (
     alpha_and_beta,
     alpha_peaks,
     band_levels,
-    shapes,
     usual_levels,
 )
-from .coupling import as_json, known_mean
+from .coupling import BANDS, KINDS, Zero, as_json, known_mean, resting_means
 from .decoder import Decoded, Fit, Gauge
 from .latch import Latch, nudged_focus, prompt_focus
 from .ratios import BetaAlpha
@@ -24,6 +23,8 @@ from .ratios import BetaAlpha
 BETA_WEIGHT, PEAK_WEIGHT = 0.5, 2.0
 UP_SDS, UP_LIMITS = 0.55, (0.2, 0.35)
 """The threshold of `+`: this many standard deviations of a resting window, kept within these bounds."""
+LEAST_PART_UP = 0.3
+"""However steady the windows, the mean of a long part drifts by about half of this."""
 DOWN = 0.45
 """The threshold of `-`. Alpha swells by itself as a rest goes on, so this lies further out."""
 _PACE = 0.7
@@ -40,12 +41,22 @@ def _activation(rises: Floats, levels: Floats) -> Floats:
     return np.asarray(known_mean(values * weights, axis=1) / known_mean(weights, axis=1))
 
 
+def _pattern(departures: Floats) -> Floats:
+    """Each channel's power and coupling, without the overall gain, and without gamma, which may be muscle."""
+    power, coupling = (
+        kind[..., :-1].reshape(len(departures), -1)
+        for kind in departures.reshape(len(departures), len(KINDS), -1, len(BANDS)).swapaxes(0, 1)
+    )
+    return np.column_stack([power - known_mean(power, axis=1)[:, None], coupling])
+
+
 class Activation(ScreenedDecoder):
-    glides, bands = True, BetaAlpha.bands
+    glides, bands, aim = True, BetaAlpha.bands, "a fall of alpha and a rise of beta"
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
         super().__init__(settings, fit)
         self._latch, self._up = Latch(settings.hop_s), float(np.clip(UP_SDS * self.fit["scatter"], *UP_LIMITS))
+        self._zero = Zero(self.fit["zero"], any_phase=True)
 
     @classmethod
     def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
@@ -53,7 +64,8 @@ class Activation(ScreenedDecoder):
         values = _activation(band_levels(baseline) - levels, levels)
         centre = float(np.nan_to_num(known_mean(values, axis=0)))
         scatter = float(np.nan_to_num(np.sqrt(known_mean((values - centre) ** 2, axis=0))))
-        return {"levels": as_json(levels), "centre": centre, "scatter": scatter}
+        zero = resting_means(baseline, settings.hop_s, any_phase=True)
+        return {"levels": as_json(levels), "centre": centre, "scatter": scatter, "zero": zero}
 
     def scored(self, spectra: Spectra, screened: Screened, remember: bool) -> Decoded:
         feature = (
@@ -63,14 +75,14 @@ class Activation(ScreenedDecoder):
         if not remember:
             return Decoded(prompt_focus(counted / np.where(counted > 0, self._up, DOWN)), feature)
         excess = _PACE * np.column_stack([counted / self._up - 1, -counted / DOWN - 1])
-        evidence = np.column_stack([excess, np.ones(len(feature)), shapes(screened.rises)])
+        evidence = np.column_stack([excess, np.ones(len(feature)), _pattern(self._zero.departures(spectra))])
         return Decoded(self._latch.feed(evidence), feature, evidence)
 
     def gauge(self) -> Gauge:
-        return Gauge(0.0, self._up, DOWN)
+        return Gauge(0.0, max(self._up, LEAST_PART_UP), DOWN)
 
-    def departure(self, evidence: Floats) -> Floats:
-        return known_mean(evidence[:, 3:], axis=0)
+    def other_features(self, evidence: Floats) -> Floats:
+        return evidence[:, 3:]
 
     def nudged(self, evidence: Floats) -> list[Floats]:
         return nudged_focus(evidence, self.settings.hop_s)

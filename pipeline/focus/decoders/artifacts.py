@@ -132,12 +132,6 @@ def _is_drowsy(rises: Floats, least: float) -> NDArray[np.bool_]:
     )
 
 
-def shapes(rises: Floats) -> Floats:
-    """A row per window: each channel's rises from 4 to 30 Hz, less their mean."""
-    own = rises[..., _THETA:_GAMMA]
-    return np.asarray(own - known_mean(own, axis=2)[..., None]).reshape(len(rises), -1)
-
-
 def alpha_peaks(levels: Floats) -> Floats:
     """How far each channel's alpha stands above the bands beside it."""
     return np.asarray(levels[:, _ALPHA] - (levels[:, _THETA] + levels[:, _LOW_BETA]) / 2)

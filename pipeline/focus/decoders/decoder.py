@@ -72,6 +72,8 @@ class Decoder(ABC):
     """Those of which a window must hold a frequency."""
     brings: tuple[str, ...] = ()
     """Other metrics that a calibration for this one serves too."""
+    aim = ""
+    """What it takes for focus, where that is a guess that a target would replace."""
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
         """``fit`` is what `learn_zero` gave, with what `learn_axis` gave under ``axis``."""
@@ -120,9 +122,9 @@ class Decoder(ABC):
         """Without one, a pool of windows is read from their focus."""
         return None
 
-    def departure(self, evidence: Floats) -> Floats:
-        """For one that sees only part of a change of state: how else the session's log powers moved from rest."""
-        return np.zeros(0)
+    def other_features(self, evidence: Floats) -> Floats | None:
+        """For one that sees only part of a change of state: a row per window of what else moved from rest."""
+        return None
 
     def remarks(self) -> list[str]:
         """What the user should know of what it learned."""

@@ -137,12 +137,16 @@ class Separation:
             "electrode in good contact. Eyes closed against eyes open shows whether the headset picks up EEG."
         )
 
+    @property
+    def hints(self) -> list[str]:
+        return [_HINTS[name] for name in self.looks_like]
+
     def __str__(self) -> str:
         carried = "; ".join(
             f"{c['channel']} {c['band']} {c['kind']} {'up' if c['rises'] else 'down'} ({c['share']:.0%})"
             for c in self.carriers
         )
-        hints = [_HINTS[name] for name in self.looks_like] or ["It does not look like eyes or muscle."]
+        hints = self.hints or ["It does not look like eyes or muscle."]
         details = [f"What carries it: {carried}.", *hints] if self.separates else []
         return "\n".join(filter(None, [self.finding, self.standing, *details, self.remedy]))
 
