@@ -187,3 +187,9 @@ def test_a_session_of_version_3_and_the_person_that_it_kept():
         np.testing.assert_allclose(found, np.array(focus, float), rtol=0, atol=1e-4)
     kept = Calibration.load(V3 / "p1.json").separation
     assert (kept.confirmed, Shelf(V3 / "p1.json").relearned(DEFAULTS).separation.alternations) == (True, 3)
+
+
+def test_cells_with_their_measure_and_a_witness_of_parts():
+    pair = V3 / "rising.trits", V3 / "steady.trits"
+    assert [row["level"] for row in trits(pair[0], model="parts").parts] == ["-", "+"]
+    assert verify(V3 / "witness-parts.json", *pair).verdict == "not-bisimilar"

@@ -55,7 +55,8 @@ def test_compare_shows_strips_models_and_the_preset_and_verify_accepts(cli, tmp_
     text = cli("compare", OBEYS, DEFIES, "--witness", witness).out
     assert text.startswith("not-bisimilar: Different. A was unfocused for 0:10, then focused for")
     assert all(
-        part in text for part in ("----------++++++++++", "first part: At 0:10", "Next: The default", "--preset state")
+        part in text
+        for part in ("----------++++++++++", "first part: At 0:10", "every cell is identical", "--baseline")
     )
     verbose = cli("compare", OBEYS, DEFIES, "--verbose").out
     assert [(part in text, part in verbose) for part in ("changes   bisimilar", "true of A")] == [(False, True)] * 2
@@ -68,6 +69,7 @@ def test_the_demo_shows_all_three_verdicts(cli):
     assert [(scene["verdict"], scene["verified"]) for scene in scenes] == [
         ("bisimilar", True),
         ("not-bisimilar", True),
+        ("bisimilar", True),
         ("unknown", None),
     ]
 

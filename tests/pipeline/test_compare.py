@@ -109,7 +109,7 @@ def test_keywords_win_over_the_file_which_wins_over_the_preset(tmp_path, write):
     for text in ("", "[tool.neurobisim]\n"):
         config = write("c.toml", text + 'preset = "state"\ndwell = 5\nmax-ptp = 150\nbaseline = "rest.edf"')
         settings = compare(STEADY, STEADY, config=config, max_ptp=300).settings
-        assert (settings["model"], settings["dwell"], settings["max_ptp"]) == ("changes", 5, 300)
+        assert (settings["model"], settings["dwell"], settings["max_ptp"]) == ("parts", 5, 300)
     with pytest.raises(NeurobisimError, match=r"c\.toml: unknown option 'modle'"):
         compare(STEADY, STEADY, config=write("c.toml", 'modle = "changes"'))
 

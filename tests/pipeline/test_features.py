@@ -160,7 +160,7 @@ def test_the_table_has_a_row_per_window(cli, tmp_path, suffix):
 def test_the_report_gives_the_formula_that_was_used(tmp_path):
     for options, formula, other in (
         ({}, "exp(-2 (r - 1))", "exp(-0.7 z)"),
-        ({"baseline": REST}, "exp(-0.7 z)", "exp(-2 (r - 1))"),
+        ({"baseline": REST, "preset": "exact"}, "exp(-0.7 z)", "exp(-2 (r - 1))"),
     ):
         compare(SMR, SMR, report=tmp_path / "r.html", **options)
         page = (tmp_path / "r.html").read_text()

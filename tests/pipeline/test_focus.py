@@ -149,8 +149,9 @@ def test_the_state_preset_sees_order_and_not_length():
     assert compare(session("low:60,high:60", 1), session("high:60,low:60", 2), **options).verdict == "not-bisimilar"
 
 
-def test_the_state_preset_ignores_overall_gain():
-    louder = replace(REST, samples=1.6 * simulate("neutral:60").samples)
+@pytest.mark.parametrize("gain", [0.4, 1.6, 3])
+def test_the_state_preset_ignores_overall_gain(gain):
+    louder = replace(REST, samples=gain * simulate("neutral:60").samples)
     assert compare(louder, REST, preset="state", baseline=REST).verdict == "bisimilar"
 
 

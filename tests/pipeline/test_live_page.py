@@ -86,6 +86,7 @@ def test_a_session_from_calibration_to_a_summary_that_outlives_the_server(tmp_pa
     export(simulate("neutral:60", seed=1), tmp_path / "rest.edf")
     export(simulate("high:260", seed=2), tmp_path / "monday.edf")
     options = {"reference": tmp_path / "monday.edf", "reference_baseline": tmp_path / "rest.edf", "preset": "state"}
+    options |= {"model": "changes"}
     signal = simulate("neutral:30,high:150,low:110", blinks=8)
     _, session = scripted(tmp_path / "today.nbs", signal, protocol=write("p.toml", PROTOCOL), **options)
     page.set_viewport_size({"width": width, "height": 800})

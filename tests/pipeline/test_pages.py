@@ -118,7 +118,13 @@ def test_reports_name_what_they_compare_and_fit_the_screen(tmp_path, page, width
     for name in ("r.html", "g.html"):
         page.goto((tmp_path / name).as_uri())
         text = page.inner_text("body").lower()
-        said = ("friday/eeg.edf", "monday/eeg.edf", "the baseline rest.edf", "focused, then unfocused", "filled 20 s")
+        said = (
+            "friday/eeg.edf",
+            "monday/eeg.edf",
+            "the baseline rest.edf",
+            "focused, then unfocused",
+            "its mean focus",
+        )
         assert [words for words in said if words not in text] == []
         assert not re.search(r"\b1 (stays|sessions|gaps)|\['", text)
         assert tmp_path.name not in page.content()

@@ -179,14 +179,18 @@ def test_a_witness_with_another_margin_is_rejected(tmp_path):
 def test_a_guard_that_cannot_fail_says_so(tmp_path):
     high, noise = simulate("high:60"), replace(SESSION, samples=NOISE)
     with pytest.warns(UserWarning, match=r"focused in 100%.*assert_preserves"):
-        assert assert_bisimilar(high, noise).verdict == "bisimilar"
+        assert assert_bisimilar(high, simulate("high:60", seed=5)).verdict == "bisimilar"
+    with pytest.raises(AssertionError, match="unknown: Both are stuck"):
+        assert_bisimilar(high, noise)
     with pytest.warns(UserWarning, match="can hardly fail"):
         Golden(tmp_path, "a", update=True)(high)
+    with pytest.raises(AssertionError, match="unknown: Both are stuck"):
+        Golden(tmp_path, "a")(noise)
     with pytest.warns(UserWarning, match=r"focused .* throughout"):
         assert_preserves(high, noise, scale="fixed")
     with warnings.catch_warnings(record=True) as shown:
         warnings.simplefilter("error")
-        assert assert_bisimilar(high, noise) and len(shown) == 1
+        assert assert_bisimilar(high, high) and len(shown) == 1
     with pytest.raises(AssertionError, match="does-not-refine"):
         assert_preserves(high, noise)
 

@@ -153,7 +153,7 @@ def test_a_pattern_is_for_file_names_unless_it_has_a_slash(tmp_path):
         export(simulate(f"{level}:40", seed=seed), folder / f"{name}.edf")
     for pattern in ("*rest*", "*/calm/*"):
         grouping = group(folder, preset="state", baseline=pattern, cache=False)
-        assert re.match("A began neutral .* B began focused", grouping.difference(0, 1).reason)
+        assert re.match("Throughout, A was neutral .* B focused", grouping.difference(0, 1).reason)
 
 
 def test_the_cache_tells_apart_bids_runs_that_differ_only_in_their_events(tmp_path):

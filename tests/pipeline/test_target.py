@@ -169,14 +169,15 @@ def test_a_course_that_hangs_on_a_threshold_is_unknown():
     assert result.models["sequence"] == "not-bisimilar"
 
 
-@pytest.mark.parametrize("options", [{}, {"metric": "shift"}, {"target": ME}])
+@pytest.mark.parametrize("options", [{}, {"metric": "shift", "model": "changes"}, {"target": ME}])
 def test_two_steady_sessions_centred_on_themselves_are_not_the_same(options):
-    a, b = session("rest=neutral:60,go=neutral:40", 15), session("rest=high:60,go=high:40", 16)
+    marked = session("rest=neutral:60,go=neutral:40", 15), session("rest=high:60,go=high:40", 16)
+    a, b = (replace(one, markers=()) for one in marked)
     options = {"preset": "state", **options}
     for span in ("0:30", ":60", (0, 60)):
         assert "cut from itself" in compare(a, b, baseline=span, **options).reason
     assert compare(*(trits(one, baseline="0:60", **options) for one in (a, b)), preset="state").holds is None
-    assert compare(a, b, baseline="rest", **options).holds
+    assert compare(*marked, baseline="rest", crop="go", **options).holds
     assert compare(a, session("neutral:60,high:50", 17), baseline="0:60", **options).holds is False
 
 

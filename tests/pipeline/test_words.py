@@ -60,7 +60,7 @@ def test_a_class_is_described_by_what_all_its_members_share(tmp_path, model, wor
     for name, course in {"a": "low:6,go=high:6", "b": "low:9,go=high:7"}.items():
         export(simulate(course), tmp_path / f"{name}.edf")
     assert group(tmp_path, model=model, cache=False).descriptions == [words]
-    assert any("--preset state" in note for note in group(tmp_path, cache=False).notes)
+    assert any("--baseline" in note for note in group(tmp_path, cache=False).notes)
 
 
 def test_results_draw_themselves_in_a_notebook_and_keep_text_as_text(write):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,9 +19,11 @@ SHORTEST_BLOCK_S, LEAST_S = 8.0, 10.0
 SETTLING_S = 3.0
 EFFECT = 0.45
 """A condition is `+` this many standard deviations of a window above the session's rests."""
-_LEAST_SHARE = 0.25
+_LEAST_SHARE = 0.5
 """However steady the signal, that is no less than this share of the threshold in a session without rests."""
 _COVERED = 0.9
+LONG_S = 300.0
+"""A session's only condition, if it is one block of this length, is the session itself and has episodes."""
 _REST = re.compile(
     r"(rest(ing)?|baseline|pause|break|relax(ed)?|fixation)\b[\W\d_]*(state|eyes open)?|(rest|baseline)[\d_]+"
 )
@@ -44,26 +47,50 @@ def marked_blocks(track: Track, rest_names: Collection[str]) -> tuple[Blocks, di
     return (rests, conditions) if (rests and conditions) or is_design else ([], {})
 
 
+def _pooled(measure: Measure, blocks: Blocks) -> Floats:
+    edges = ((round((start + SETTLING_S) / measure.step_s), round(stop / measure.step_s)) for start, stop in blocks)
+    return known(np.concatenate([np.zeros(0), *(measure.values[start:stop] for start, stop in edges)]))
+
+
+def _without_drift(measure: Measure, kinds: list[Blocks]) -> Measure:
+    """Less the straight line that the repeats of each kind of block share."""
+    times = np.where(np.isfinite(measure.values), np.arange(len(measure.values)), np.nan)
+    pools = [(_pooled(replace(measure, values=times), own), _pooled(measure, own)) for own in kinds if len(own) > 1]
+    centred = [(when - when.mean(), values) for when, values in pools if len(when)]
+    spread = sum(when @ when for when, _ in centred)
+    slope = sum(when @ values for when, values in centred) / spread if spread else 0.0
+    return replace(measure, values=measure.values - slope * (times - len(times) / 2))
+
+
+def _is_enough(values: Floats, step_s: float) -> bool:
+    return len(values) >= max(2, LEAST_S / step_s)
+
+
+def only_long_block(measure: Measure, rests: Blocks, conditions: dict[str, Blocks]) -> tuple[Measure, float] | None:
+    """If that is all there is beside rest: its values against that rest, and its start."""
+    blocks = [block for own in conditions.values() for block in own]
+    if len(blocks) != 1 or blocks[0][1] - blocks[0][0] < LONG_S:
+        return None
+    first, stop = (round(time / measure.step_s) for time in blocks[0])
+    own, rest = replace(measure, values=measure.values[first:stop], departure=()), _pooled(measure, rests)
+    if _is_enough(rest, measure.step_s):
+        own = replace(own, values=own.values - rest.mean(), rest_s=len(rest) * measure.step_s)
+    return own, first * measure.step_s
+
+
 def condition_parts(measure: Measure, rests: Blocks, conditions: dict[str, Blocks]) -> list[Part]:
     """With no usable rest among the blocks, the baseline is their zero. Raises if one has too little signal."""
     step_s = measure.step_s
-
-    def pooled(blocks: Blocks) -> Floats:
-        pieces = [measure.values[round((start + SETTLING_S) / step_s) : round(stop / step_s)] for start, stop in blocks]
-        return known(np.concatenate([np.zeros(0), *pieces]))
-
-    def is_enough(values: Floats) -> bool:
-        return len(values) >= max(2, LEAST_S / step_s)
-
-    rest, found = pooled(rests), {name: pooled(blocks) for name, blocks in conditions.items()}
+    measure = _without_drift(measure, [rests, *conditions.values()]) if len(rests) > 1 else measure
+    rest, found = _pooled(measure, rests), {name: _pooled(measure, blocks) for name, blocks in conditions.items()}
     lengths = {name: sum(stop - start - SETTLING_S for start, stop in blocks) for name, blocks in conditions.items()}
     found = {name: values for name, values in found.items() if lengths[name] >= LEAST_S + step_s}
-    if lacking := [name for name, values in found.items() if not is_enough(values)]:
+    if lacking := [name for name, values in found.items() if not _is_enough(values, step_s)]:
         raise Undecided(f"has under {LEAST_S:g} s of usable signal during {lacking[0]!r}. Check the electrodes.")
     if not found:
         return []
     residuals = np.concatenate([values - values.mean() for values in (*found.values(), rest) if len(values)])
-    if is_enough(rest):
+    if _is_enough(rest, step_s):
         up = down = max(EFFECT * float(residuals.std()), _LEAST_SHARE * measure.up)
         zero, rest_error = float(rest.mean()), error_of_mean(rest, step_s)
     else:

@@ -56,11 +56,11 @@ def _weakest_step(values: Floats, cuts: list[int], measure: Measure) -> float:
     return min(needs, default=math.inf)
 
 
-def episode_readings(measure: Measure) -> list[list[Part]]:
+def episode_readings(measure: Measure, start_s: float = 0.0) -> list[list[Part]]:
     """The session's parts, with neighbours of one level merged. Then its episodes for each of the `STRICTNESSES`."""
     places = np.flatnonzero(np.isfinite(measure.values))
     values, step_s = measure.values[places], measure.step_s
-    times = np.append(0, np.append(places[1:], len(measure.values))) * step_s
+    times = start_s + np.append(0, np.append(places[1:], len(measure.values))) * step_s
     supported = [(cuts, _weakest_step(values, cuts, measure)) for cuts in _best_cuts(values, step_s)]
 
     def parts(cuts: list[int], rest_error: float | None = None) -> list[Part]:

@@ -14,7 +14,7 @@ from .part import LEAST_ERROR, Part
 from .reading import Reading, Row, levels_of, side_by_side
 
 _OFFSETS = np.linspace(-Z, Z, 13)
-ROUGH = 1.0
+ROUGH = 1.2
 """A condition's level means little if both rest and the threshold lie within this many errors of it."""
 
 

@@ -23,7 +23,7 @@ from .evidence import may_be_alike, rough_row, unshared_change
 from .part import LEAST_ERROR
 from .reading import Row, levels_of, reading_of, side_by_side
 from .table import table_of
-from .words import conditions_words, course_words, lead_words, levels_words, where_words
+from .words import conditions_words, course_words, lead_words, levels_words, share_of, where_words
 
 _REVIEW_S, _REVIEWS = 10.0, 30
 """Live, the parts are read again this often, or this many times in as long as the session has lasted."""
@@ -155,10 +155,7 @@ class Parts(Model):
             )
             return Parting.on_one_side(sentence, "AB".index(moved), 0)
         row = _telling_row(pair)
-        shares = [
-            part.seconds / len(track.cells) / track.step_s if part else math.inf
-            for part, track in zip(row, pair, strict=True)
-        ]
+        shares = [share_of(part, track) if part else math.inf for part, track in zip(row, pair, strict=True)]
         windows = [
             int(sum(part.spans[0]) / 2 / track.step_s) if part and (part.condition or share < 2 * min(shares)) else None
             for part, track, share in zip(row, pair, shares, strict=True)
@@ -216,7 +213,11 @@ class _PartsFollower(Follower):
             own = reading_of(track)
             if track.caveats.doubt or usable_share(track.cells) < 0.5:
                 self.status = {"state": PROVISIONAL, "text": "So far the signal cannot be judged."}
-            elif own.is_marked == theirs.is_marked:
+            elif own.is_marked != theirs.is_marked:
+                marked = "this session" if own.is_marked else self._name
+                text = f"So far only {marked} has marked conditions, so the two cannot be set side by side."
+                self.status = {"state": PROVISIONAL, "text": text}
+            else:
                 levels = {part.condition: part.level for part in theirs.parts}
                 by_name = all(levels.get(part.condition) == part.level for part in own.parts)
                 same = by_name if own.is_marked else levels_of(theirs.parts)[: len(own.parts)] == levels_of(own.parts)

@@ -12,7 +12,7 @@ import numpy as np
 from ...budget import Undecided
 from ...cells import NOTHING
 from ..track import Measure, Track
-from .conditions import condition_parts, marked_blocks
+from .conditions import condition_parts, marked_blocks, only_long_block
 from .departure import has_departed
 from .episodes import episode_readings
 from .estimates import known
@@ -56,10 +56,13 @@ def reading_of(track: Track) -> Reading:
     if track not in _READ:
         values = np.where(track.cells < NOTHING, track.cells, np.nan)
         measure = track.measure or Measure(values, track.step_s, _OF_CELLS, _OF_CELLS)
+        blocks = marked_blocks(track, measure.rest_names)
+        only = only_long_block(measure, *blocks)
+        measure, start_s = only or (measure, 0.0)
         if len(known(measure.values)) < 2:
             raise Undecided("has too little usable signal to have any part.")
-        marked = condition_parts(measure, *marked_blocks(track, measure.rest_names))
-        parts, *others = [marked] if marked else episode_readings(measure)
+        marked = [] if only else condition_parts(measure, *blocks)
+        parts, *others = [marked] if marked else episode_readings(measure, start_s)
         _READ[track] = Reading(parts, others, measure)
     return _READ[track]
 

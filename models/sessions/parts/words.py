@@ -8,7 +8,7 @@ from ...cells import WORDS
 from ...words import clock, plural
 from ..track import Pair, Track
 from .part import Part
-from .reading import Row
+from .reading import Row, reading_of
 
 _SHOWN_CONDITIONS = 6
 
@@ -49,15 +49,15 @@ def lead_words(row: Row, shares_rest: bool) -> str:
 def where_words(row: Row, pair: Pair) -> str:
     """Where a row lies, as the start of a sentence."""
     part, side = min(
-        ((part, side) for side, part in enumerate(row) if part), key=lambda one: _share(one[0], pair[one[1]])
+        ((part, side) for side, part in enumerate(row) if part), key=lambda one: share_of(one[0], pair[one[1]])
     )
     if part.condition:
         return f"During {part.condition!r}"
-    return "Throughout" if _share(part, pair[side]) > 0.999 else f"From {_when(part, pair[side])} of {'AB'[side]}"
+    return "Throughout" if share_of(part, pair[side]) > 0.999 else f"From {_when(part, pair[side])} of {'AB'[side]}"
 
 
-def _share(part: Part, track: Track) -> float:
-    return part.seconds / (len(track.cells) * track.step_s)
+def share_of(part: Part, track: Track) -> float:
+    return part.seconds / sum(one.seconds for one in reading_of(track).parts)
 
 
 def levels_words(row: Row) -> str:

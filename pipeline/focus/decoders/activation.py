@@ -68,9 +68,8 @@ class Activation(ScreenedDecoder):
         return {"levels": as_json(levels), "centre": centre, "scatter": scatter, "zero": zero}
 
     def scored(self, spectra: Spectra, screened: Screened, remember: bool) -> Decoded:
-        feature = (
-            _activation(np.where(spectra.usable[..., None], screened.rises, np.nan), self.levels) - self.fit["centre"]
-        )
+        rises = np.where(spectra.usable[..., None], screened.rises - screened.gain[:, None, None], np.nan)
+        feature = _activation(rises, self.levels) - self.fit["centre"]
         counted = np.where(screened.is_drowsy, np.minimum(feature, 0), feature)
         if not remember:
             return Decoded(prompt_focus(counted / np.where(counted > 0, self._up, DOWN)), feature)
@@ -91,6 +90,7 @@ class Activation(ScreenedDecoder):
         return (
             f"The feature x is a mean, weighted toward the channels with a clear alpha peak, "
             f"of {BETA_WEIGHT:g} times the rise of log beta power (13 to 20 "
-            f"Hz) less that of log alpha power (8 to 12 Hz), from rest. Evidence for +1 builds beyond {self._up:.2f}, "
+            f"Hz) less that of log alpha power (8 to 12 Hz), from rest and without any gain that all bands share. "
+            f"Evidence for +1 builds beyond {self._up:.2f}, "
             f"and for -1 below -{DOWN:g}. {SCREENING_TEXT}"
         )

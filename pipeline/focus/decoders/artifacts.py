@@ -77,6 +77,8 @@ class Screened:
     is_failing: NDArray[np.bool_]
     is_drowsy: NDArray[np.bool_]
     has_delta: NDArray[np.bool_]
+    gain: Floats
+    """The rise or fall that all bands from 4 to 30 Hz have shared of late, as a refitted headset gives."""
 
     @property
     def slowing(self) -> NDArray[np.str_]:
@@ -103,7 +105,13 @@ class Artifacts:
         is_failing = (failing > MOST_FAILING * self._served.sum()) & spectra.usable.any(axis=1)
         quick, slow = (np.where(noisy[..., None], np.nan, means) for means in (quick, slow))
         has_delta = known_median(slow[..., _DELTA] - slow[..., _THETA] / 2) > 0
-        return Screened(rises, noisy, _is_tense(quick), is_failing, _is_drowsy(slow, self._theta_rise), has_delta)
+        is_drowsy = _is_drowsy(slow, self._theta_rise)
+        return Screened(rises, noisy, _is_tense(quick), is_failing, is_drowsy, has_delta, _shared_rise(slow))
+
+
+def _shared_rise(rises: Floats) -> Floats:
+    bands = np.nan_to_num(known_median(rises[..., _THETA:_GAMMA].swapaxes(1, 2)))
+    return np.asarray(np.maximum(bands.min(axis=1), 0) + np.minimum(bands.max(axis=1), 0))
 
 
 def _noisy(rises: Floats) -> NDArray[np.bool_]:

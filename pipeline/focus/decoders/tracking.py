@@ -36,7 +36,7 @@ _MUSCLE_WAY, _DROWSY_WAY = (0, 0, 0, 0.06, 0.28, 0.4), (0.235, -0.46, -0.46, 0, 
 """How each moves the power in the `BANDS`. They count as noise, so the axis leans away from them."""
 CLIP_SDS = 2.5
 """A feature counts no further than its step and this many standard deviations, so that one burst cannot decide."""
-UP, DOWN = 0.42, 0.6
+UP, DOWN = 0.42, 0.45
 """The mean places of a part beyond which it is `+` and, on the other side, `-`."""
 LEAST_SCATTER = 0.15
 _MOST_DRIFTS, _MOST_ROWS = 24, 200
