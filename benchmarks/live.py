@@ -134,18 +134,19 @@ def main(path: Path) -> None:
     table(
         ["Simulated hour", *map(str, range(1, len(sizes) + 1))], [["Resident MB", *(f"{size:.0f}" for size in sizes)]]
     )
-    rest = calibrate(simulate("neutral:60", seed=9, n_channels=CHANNELS), preset="state")
+    rest = calibrate(resting := simulate("neutral:60", seed=9, n_channels=CHANNELS))
     reference = simulate(f"neutral:{LATENCY_WINDOWS}", n_channels=CHANNELS, blinks=12, mains=50)
     cases = {
         "defaults": {},
         "with a reference": {"reference": reference},
         "`--preset state`": {"preset": "state", "baseline": rest},
+        "with a target": {"target": calibrate(resting, target=simulate("high:60", seed=8, n_channels=CHANNELS))},
     }
     peer, rows = bare_spectrum_ms(), []
     for name, options in cases.items():
         median, high = np.percentile(delays_ms(path, **options), (50, 99))
         rows.append([f"A cell, {name}", f"{median:.1f} ms", f"{high:.1f} ms", f"{median / peer:.1f}x"])
-    training = TRAINING | {"baseline": simulate("neutral:60", seed=9, n_channels=CHANNELS)}
+    training = TRAINING | {"baseline": resting}
     for kind in ("OSC", "LSL"):
         median, high = np.percentile(sent_delays_ms(path, kind, **training), (50, 99))
         rows.append([f"Feedback, by {kind}", f"{median:.1f} ms", f"{high:.1f} ms", f"{median / peer:.1f}x"])

@@ -11,7 +11,7 @@ from measure import table
 
 from neurobisim.pipeline import Recording, calibrate, compare, simulate
 
-MODELS = ("sequence", "changes", "dynamics", "response")
+MODELS = ("parts", "sequence", "changes", "dynamics", "response")
 DESIGNS = ("`beta-alpha`, uncalibrated", "Preset, rest only", "Preset, with a target")
 LEVELS = ("low", "neutral", "high")
 PAIRS = 100

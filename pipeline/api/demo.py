@@ -38,7 +38,7 @@ def _sitting(seed: int, course: str) -> Recording:
 
 
 def scenes() -> Iterator[Scene]:
-    monday, own = _sitting(1, "low:300,high:900"), {"baseline": "rest", "crop": "go"}
+    monday, own = _sitting(1, "low:300,high:900"), {"baseline": "rest"}
     yield _scene("Two simulated sittings of 20 and 15 minutes", monday, _sitting(2, "low:420,high:480"), **own)
     yield _scene(
         "The first again, and one with a lapse", monday, _sitting(3, "low:300,high:360,low:300,high:240"), **own

@@ -32,7 +32,8 @@ def course_words(parts: Sequence[Part], track: Track | None = None) -> str:
     usual = max(words[:2] + words[2:], key=lambda word: (words.count(word), word == words[0]))
     others = [(word, part) for word, part in zip(words, parts, strict=True) if word != usual]
     if track:
-        return f"{usual}, but " + _listed([f"{word} from {_when(part, track)}" for word, part in others])
+        times = {word: [f"from {_when(part, track)}" for own, part in others if own == word] for word, _ in others}
+        return f"{usual}, but " + ", and ".join(f"{word} {_listed(own)}" for word, own in times.items())
     if len(set(words)) == 2 and words[0] == words[-1]:
         return f"{usual}, with {plural(len(others), f'{others[0][0]} stretch', f'{others[0][0]} stretches')}"
     return f"{_listed(words)}, in that order"

@@ -26,7 +26,7 @@ MUSCLE_RISE = 0.8
 """All rises are of the natural log of power. This one is of gamma, in the median channel."""
 BROAD_RISE, FAST_RISE = 0.9, 1.2
 """Of one channel over the others: from 4 Hz up, or from 21 Hz up."""
-THETA_RISE, THETA_RISE_PAST_TARGET, ALPHA_FALL = 0.25, 0.5, 0.2
+THETA_RISE, THETA_RISE_PAST_TARGET, ALPHA_FALL = 0.12, 0.5, 0.2
 """An axis to a target already leans away from drowsiness, so only a clear case needs to be caught."""
 _SPILL = 0.3
 _EYES = 0.4
