@@ -71,7 +71,7 @@ class Coder:
 
     def feed(self, rows: Samples, lost: NDArray[np.bool_], rejected: NDArray[np.uint8] | None = None) -> Batch:
         """``rejected`` has faults to add, a row for each window from the next one on."""
-        spectra = self._cutter.feed(rows, lost)
+        spectra = self._cutter.feed(rows, lost, self._slider)
         if spectra and rejected is not None:
             spectra = spectra.without(rejected[: len(spectra.faults)])
         if not (spectra and self._scorer):

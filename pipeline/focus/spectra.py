@@ -23,7 +23,7 @@ _MAINS_HZ = (50.0, 60.0, 100.0, 120.0, 150.0, 180.0)
 _ABOVE_EEG_HZ = 35.0
 """A harmonic that folds back below this cannot be told from EEG, and is left."""
 _FLAT_PARTS = 4
-_FLAT_TOP = ("tukey", 0.3)
+_TAPERED_SHARE = 0.3
 _EDGE_HZ = 1e-6
 
 
@@ -64,6 +64,10 @@ class Spectra:
         rows = [name for name, value in vars(parts[0]).items() if name != "freqs" and value is not None]
         return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in rows})
 
+    def at(self, windows: NDArray[np.intp]) -> Spectra:
+        rows = {name: value for name, value in vars(self).items() if name != "freqs" and value is not None}
+        return replace(self, **{name: value[windows] for name, value in rows.items()})
+
     def flat_topped(self) -> Spectra:
         """With ``flat`` for its values."""
         assert self.flat is not None
@@ -88,6 +92,16 @@ class Spectra:
         """The natural log of each channel's microvolts squared in a band, and NaN where there is none."""
         power = 2 * self.power(band) * (self.freqs[1] - self.freqs[0])
         return np.log(np.where(power > 0, power, np.nan))
+
+    def log_powers(self, bands: Sequence[tuple[float, float]]) -> Floats:
+        """`log_power` of each, along a last axis."""
+        power = 2 * self.powers(bands) * (self.freqs[1] - self.freqs[0])
+        return np.log(np.where(power > 0, power, np.nan))
+
+    def powers(self, bands: Sequence[tuple[float, float]]) -> Floats:
+        lows, highs = np.array(bands).T
+        within = (self.freqs[:, None] >= lows - _EDGE_HZ) & (self.freqs[:, None] < highs + _EDGE_HZ)
+        return np.asarray((self.values.real**2 + self.values.imag**2) @ within)
 
     def power(self, band: tuple[float, float]) -> Floats:
         values = self.within(band)
@@ -163,20 +177,32 @@ def analyse(
             signal, faults[whole] = _rereferenced(signal, sfreq, rails, max_ptp, reference)
         else:
             faults[whole] = _judge_and_detrend(signal, sfreq, rails, max_ptp)
-        values[whole] = _transformed(signal, sfreq, top_hz, "hann")
-        if samples is not None:
-            samples[whole] = signal
+        hann, flat_top = _tapers(n)
+        tapered = [signal * hann]
         if flat is not None:  # this taper would let mains leak into the bands
             hum = _bases(n, sfreq)[1]
-            flat[whole] = _transformed(signal - signal @ hum.T @ hum, sfreq, top_hz, _FLAT_TOP)
+            tapered.append((signal - signal @ hum.T @ hum) * flat_top)
+        values[whole], *others = _transformed(np.array(tapered), sfreq, top_hz)
+        if flat is not None:
+            flat[whole] = others[0]
+        if samples is not None:
+            samples[whole] = signal
     return Spectra(freqs, values, faults, samples, flat)
 
 
-def _transformed(signal: Floats, sfreq: float, top_hz: float, taper: Any) -> NDArray[np.complex128]:
+@cache
+def _tapers(n: int) -> tuple[Floats, Floats]:
+    """Hann's and Tukey's, both periodic and of mean square 1."""
+    from_edge = np.minimum(np.arange(n), n - np.arange(n)) / n
+    hann, tukey = (np.sin(np.pi * np.minimum(from_edge / share, 0.5)) ** 2 for share in (1, _TAPERED_SHARE))
+    return hann / np.sqrt(np.mean(hann**2)), tukey / np.sqrt(np.mean(tukey**2))
+
+
+def _transformed(tapered: Floats, sfreq: float, top_hz: float) -> NDArray[np.complex128]:
     from mne.time_frequency import psd_array_welch
 
-    how = {"window": taper, "average": None, "output": "complex", "remove_dc": False, "verbose": "error"}
-    return np.asarray(psd_array_welch(signal, sfreq, 0, top_hz + _EDGE_HZ, signal.shape[-1], **how)[0][..., 0])
+    how = {"window": "boxcar", "average": None, "output": "complex", "remove_dc": False, "verbose": "error"}
+    return np.asarray(psd_array_welch(tapered, sfreq, 0, top_hz + _EDGE_HZ, tapered.shape[-1], **how)[0][..., 0])
 
 
 def _rereferenced(

@@ -48,21 +48,34 @@ class WindowCutter:
         self._lost = np.zeros(0, bool)
         self._next = 0
         """Where in the kept rows the next window starts."""
-        self._is_new = True
+        self._is_new, self._count = True, 0
+        self._latest: tuple[NDArray[np.intp], Spectra] | None = None
 
-    def feed(self, rows: Samples, lost: NDArray[np.bool_]) -> Spectra | None:
-        """Take a row per position, and analyse the windows that they complete."""
+    def feed(self, rows: Samples, lost: NDArray[np.bool_], ahead: WindowCutter | None = None) -> Spectra | None:
+        """Take a row per position, and analyse the windows that they complete.
+
+        ``ahead`` has just had the same rows with another hop. Windows that it has analysed are taken from it.
+        """
         self._rows = np.concatenate([self._rows, rows[:, self._columns]], dtype=np.float32, casting="same_kind")
         self._lost = np.concatenate([self._lost, lost])
         if self._is_new and len(rows):
             self._lost[0] |= not self._rows[0].any()  # a Cyton's first row is all zeros
             self._is_new = False
         count = max(0, (len(self._lost) - self._next - self.size) // self.hop + 1)
-        spectra = self._analyse(self._next) if count else None
-        self._next += count * self.hop
+        starts, spectra = self.hop * np.arange(self._count, self._count + count), None
+        if count:
+            spectra = (ahead and ahead.latest(starts)) or self._analyse(self._next)
+            self._latest = starts, spectra
+        self._next, self._count = self._next + count * self.hop, self._count + count
         spent = max(0, min(self._next, len(self._lost) - self.size))
         self._rows, self._lost, self._next = self._rows[spent:], self._lost[spent:], self._next - spent
         return spectra
+
+    def latest(self, starts: NDArray[np.intp]) -> Spectra | None:
+        """The windows that begin at these positions, if its last batch had them all."""
+        if self._latest is None or not set(starts.tolist()) <= set(self._latest[0].tolist()):
+            return None
+        return self._latest[1].at(np.searchsorted(self._latest[0], starts))
 
     def _analyse(self, start: int) -> Spectra:
         view = np.lib.stride_tricks.sliding_window_view

@@ -41,7 +41,7 @@ SCREENING_TEXT = (
 
 def band_levels(spectra: Spectra) -> Floats:
     """(windows, channels, bands)."""
-    return np.stack([spectra.log_power(band) for band in _BANDS], axis=-1)
+    return spectra.log_powers(_BANDS)
 
 
 def usual_levels(spectra: Spectra, hop_s: float) -> Floats:

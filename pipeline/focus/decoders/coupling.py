@@ -35,7 +35,7 @@ _DIGITS = 5
 def known_mean(values: Floats, axis: int, least: float = 1) -> Floats:
     """The mean of what is not NaN, and NaN where there are fewer than ``least``."""
     count = np.isfinite(values).sum(axis=axis)
-    return np.asarray(np.nansum(values, axis=axis) / np.where(count >= least, count, np.nan))
+    return np.asarray(np.where(values == values, values, 0).sum(axis=axis) / np.where(count >= least, count, np.nan))
 
 
 def as_json(values: Floats) -> list:
@@ -48,7 +48,7 @@ def as_json(values: Floats) -> list:
 def log_power(spectra: Spectra) -> Floats:
     """(windows, channels, bands). NaN for a rejected channel, and a band that is empty or cut off by the rate."""
     reach = 2 * spectra.freqs[-1] - spectra.freqs[-2]
-    power = np.stack([spectra.power(band) for band in BANDS.values()], axis=-1)
+    power = spectra.powers(list(BANDS.values()))
     return np.log(np.where((power > 0) & [high < reach for _, high in BANDS.values()], power, np.nan))
 
 

@@ -192,10 +192,11 @@ def running_means(features: Floats, span: int) -> tuple[Floats, Floats]:
 
 def known_median(values: Floats) -> Floats:
     """Along the last axis, of what is not NaN."""
-    ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
-    middle = np.take_along_axis(ordered, np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], -1), -1)
+    ordered = np.sort(values, axis=-1).reshape(-1, values.shape[-1])
+    count, rows = (ordered == ordered).sum(axis=1), np.arange(len(ordered))
     with np.errstate(invalid="ignore"):
-        return np.asarray(middle.mean(axis=-1))
+        middle = (ordered[rows, np.maximum(count - 1, 0) // 2] + ordered[rows, count // 2]) / 2
+    return np.asarray(middle.reshape(values.shape[:-1]))
 
 
 def centre_and_spread(values: Floats) -> Fit:
