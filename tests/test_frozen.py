@@ -12,7 +12,7 @@ from neurobisim.devices import read_recording
 from neurobisim.models.checker import Rejected
 from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, trits, verify
 from neurobisim.pipeline.config.settings import DEFAULTS
-from neurobisim.pipeline.training.allocation import Allocation
+from neurobisim.pipeline.inputs.allocation import Allocation
 from neurobisim.pipeline.training.protocol import protocol_options, read_protocol
 from neurobisim.pipeline.training.shelf import Shelf
 

@@ -15,7 +15,7 @@ from ...models.text import read_text
 from ..config.options import Options
 from ..focus.scoring import glides
 from ..focus.settings import Settings
-from .allocation import REAL, SHAM, Allocation
+from ..inputs.allocation import REAL, SHAM, Allocation
 from .donor import Donor
 from .people import Person
 

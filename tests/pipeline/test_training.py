@@ -17,7 +17,7 @@ from neurobisim.pipeline import LiveSession, NeurobisimError, export, group, ins
 from neurobisim.pipeline.study.learning import learning
 from neurobisim.pipeline.study.members import Member
 from neurobisim.pipeline.study.summary import training_means
-from neurobisim.pipeline.training.allocation import Allocation
+from neurobisim.pipeline.inputs.allocation import Allocation
 
 V1 = Path(__file__).parents[1] / "frozen" / "v1"
 KINDS = ("feedback", "cell", "phase", "marker", "notice")

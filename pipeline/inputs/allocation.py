@@ -13,7 +13,7 @@ from ...models.documents import read_toml, require_version, typed
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ...models.words import some
-from .people import person_key
+from ..training.people import person_key
 
 VERSION = 1
 REAL, SHAM = "real", "sham"
