@@ -91,7 +91,7 @@ def sent_delays_ms(path: Path, kind: str, **options: Any) -> np.ndarray:
     context.Process(target=_receive, args=(kind, theirs), daemon=True).start()
     port = ours.recv()
     source = TimedStream(Simulator(f"neutral:{SENT_S}", n_channels=CHANNELS, blinks=12, mains=50), SENT_SPEED)
-    sending = {"osc": port} if port else {"outlets": "feedback"}
+    sending = {"osc": port} if port else {"outlets": "feedback", "network": True}
     with LiveSession(source, path, overwrite=True, **sending, **options) as session:
         if not port:
             ours.recv()
@@ -121,7 +121,7 @@ def megabytes_by_hour(path: Path) -> list[float]:
     sizes: list[float] = []
     deaf = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     deaf.bind(("127.0.0.1", 0))
-    sending: dict[str, Any] = {"osc": deaf.getsockname()[1], "outlets": "eeg"}
+    sending: dict[str, Any] = {"osc": deaf.getsockname()[1], "outlets": "eeg", "network": True}
     with deaf, LiveSession(source, path, overwrite=True, **TRAINING, **sending) as session:
         while session.step():
             if session.state()["seconds"] >= 3600 * (len(sizes) + 1) - 10:
@@ -130,6 +130,7 @@ def megabytes_by_hour(path: Path) -> list[float]:
 
 
 def main(path: Path) -> None:
+    pylsl(network=False)  # the first call decides, so the outlets are announced on this machine only
     sizes = megabytes_by_hour(path)
     table(
         ["Simulated hour", *map(str, range(1, len(sizes) + 1))], [["Resident MB", *(f"{size:.0f}" for size in sizes)]]

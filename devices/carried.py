@@ -19,6 +19,8 @@ IN_ANNOTATIONS = re.compile(rf"(bad|edge|new segment|\[total time]).*|boundary|{
 """Names that a reader of annotations takes for rejected signal, or for nothing."""
 IN_TABLES = re.compile(rf"""-?0|.*\d[.,]0*|["'].*|.*"|{_NULL}|{_WRAPPED}""", re.I)
 """Names that a reader of tables takes for an empty cell, or tidies."""
+AS_FORMULAS = re.compile(r"^\s*[-=+@].*")
+"""Names that a spreadsheet runs."""
 
 _RAILS = re.compile(r"neurobisim: clips at ((?:(?:\+?-)?\d{1,9}(?:\.\d+)? ){1,32})uV")
 
@@ -29,7 +31,9 @@ def wrapped(name: str, misread: re.Pattern[str]) -> str:
 
 def unwrapped(text: str) -> str:
     inner = re.fullmatch(_WRAPPED, text)
-    return inner[1] if inner and (IN_ANNOTATIONS.fullmatch(inner[1]) or IN_TABLES.fullmatch(inner[1])) else text
+    return (
+        inner[1] if inner and any(one.fullmatch(inner[1]) for one in (IN_ANNOTATIONS, IN_TABLES, AS_FORMULAS)) else text
+    )
 
 
 def rails_text(rails: Sequence[float]) -> str:

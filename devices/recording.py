@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..models.errors import NeurobisimError
+from ..models.words import is_shown
 from .carried import IN_ANNOTATIONS, LOST, MNE_RESERVES, YEARS, rails_text, wrapped
 from .stored import Shown, Stored
 
@@ -40,7 +41,7 @@ def marker_name(value: Any) -> str:
     """One printable line of bounded length. Whole numbers lose their decimal point."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
-    printable = "".join(letter if letter.isprintable() else " " for letter in str(value))
+    printable = "".join(letter if is_shown(letter) else " " for letter in str(value))
     return " ".join(printable.split())[:MAX_MARKER_LENGTH]
 
 

@@ -63,7 +63,10 @@ class BegunPhase:
 
 @dataclass(frozen=True)
 class Shown:
-    """``protocol`` is the text of its file. ``arm`` is real or sham, and None outside a controlled study."""
+    """``protocol`` is the text of its file. ``arm`` is real or sham, and None outside a controlled study.
+
+    In a double-blind one, ``sealed`` holds the arm and the donor, for the ``allocation`` at that path from the session.
+    """
 
     person: str | None
     protocol: str | None
@@ -76,7 +79,5 @@ class Shown:
     arm: str | None
     donor: str | None
     phases: list[BegunPhase] = field(default_factory=list)
-
-    def disclosed(self, unblind: bool) -> Shown:
-        """With ``blinded`` for the arm of a double-blind session, until that is asked for."""
-        return replace(self, arm="blinded", donor=None) if self.blinded and not unblind else self
+    sealed: str | None = None
+    allocation: str | None = None

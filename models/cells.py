@@ -136,12 +136,17 @@ def write_trits(path: PathLike, cells: Cells, comment: str = "") -> None:
     write_text(path, "\n".join(lines) + "\n")
 
 
-def commonest(cells: Cells, bins: int) -> Cells:
-    """At most ``bins`` cells, each the commonest of its stretch."""
+def thinned(cells: Cells, bins: int) -> Cells:
+    """At most ``bins`` cells, with the same shares. Each is one of its stretch: the one that is most owed so far."""
     if len(cells) <= bins:
         return cells
     counts = np.bincount(np.arange(len(cells)) * bins // len(cells) * 5 + cells + 1, minlength=5 * bins)
-    return (counts.reshape(bins, 5).argmax(axis=1) - 1).astype(np.int8)
+    stretches, owed, found = counts.reshape(bins, 5), np.zeros(5), np.zeros(bins, np.int8)
+    for at, own in enumerate(stretches / stretches.sum(axis=1, keepdims=True)):
+        owed += own
+        found[at] = np.where(own > 0, owed, -np.inf).argmax()
+        owed[found[at]] -= 1
+    return found - np.int8(1)
 
 
 def word_of(symbol: str) -> str:

@@ -39,9 +39,14 @@ def typed(values: Any, kind: type[Value], source: PathLike) -> Value:
 
 
 def require_version(table: dict[str, Any], newest: int, what: str, source: PathLike) -> None:
-    """Of a TOML file, which may leave its version out."""
-    if isinstance(version := table.get("version"), int) and version != newest:
+    """Takes the version out of a TOML file's table. It may be in quotes, or left out."""
+    if (version := str(table.pop("version", newest)).strip().removesuffix(".0")) == str(newest):
+        return
+    if version.isdecimal() and len(version) < 10 and int(version) > newest:
         raise NeurobisimError(f"{source}: this release reads {what} version {newest} only. Upgrade neurobisim.")
+    raise NeurobisimError(
+        f"{source}: `version` is that of the {what} format. Write version = {newest}, or leave it out."
+    )
 
 
 def read_document(path: PathLike, kind: str, newest: int, limit: int = 2 << 30) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def _only_member(file: Path, members: list[Any]) -> Any:
         raise NeurobisimError(f"{file}: the zip holds {len(files)} files, not one. Unpack it and name one.")
     if files[0].flag_bits & 1:
         raise NeurobisimError(f"{file}: the zip is encrypted. Unpack it first.")
-    _check_unpacked_size(file, files[0].file_size, files[0].compress_size)
+    check_unpacked_size(file, files[0].file_size, files[0].compress_size)
     return files[0]
 
 
@@ -83,12 +83,12 @@ def is_workbook(path: PathLike) -> bool:
 
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(stream) as archive:
             if "xl/workbook.xml" in archive.namelist():
-                _check_unpacked_size(file, sum(one.file_size for one in archive.infolist()), file.stat().st_size)
+                check_unpacked_size(file, sum(one.file_size for one in archive.infolist()), file.stat().st_size)
                 return True
     return False
 
 
-def _check_unpacked_size(file: Path, size: int, packed: int) -> None:
+def check_unpacked_size(file: Path, size: int, packed: int) -> None:
     if size > min(MAX_UNPACKED_BYTES, max(64 << 20, MAX_PACKING_RATIO * packed)):
         raise NeurobisimError(
             f"{file}: unpacks to more than the limits of {MAX_UNPACKED_BYTES >> 30} GiB and "
@@ -103,27 +103,56 @@ def byte_blocks(path: PathLike, size: int = 4 << 20) -> Iterator[bytes]:
         while block := stream.read(size):
             total += len(block)
             if packed:
-                _check_unpacked_size(Path(path), total, packed.tell())
+                check_unpacked_size(Path(path), total, packed.tell())
             yield block
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path whose content replaces ``path`` only if the block succeeds."""
+def replacing(path: PathLike, sweep: bool = True) -> Iterator[Path]:
+    """Yield a scratch path whose content replaces ``path`` only if the block succeeds. It keeps its permissions."""
     target = Path(path)
     if target.is_char_device() or target.is_fifo():
         yield target
         return
     final = target.resolve()
-    scratch = final.with_name(f".{os.urandom(4).hex()}-{final.name}")
+    scratch = scratch_in(final.parent, final.name, sweep)
     try:
         yield scratch
+        with suppress(OSError):
+            scratch.chmod(final.stat().st_mode)
         scratch.replace(final)
     except OSError as error:
         raise NeurobisimError(f"{target}: cannot be written ({error.strerror or error}).") from error
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def scratch_in(folder: Path, name: str, sweep: bool = True) -> Path:
+    """A hidden name that tells which process has it. With ``sweep``, what killed ones left there is removed."""
+    import platform
+    import shutil
+    import zlib
+
+    prefix = f".neurobisim-{zlib.crc32(platform.node().encode()):08x}-"
+    for left in folder.glob(f"{prefix}*") if sweep and os.name == "posix" else ():
+        with suppress(OSError, ValueError, OverflowError):
+            try:
+                os.kill(int(left.name.removeprefix(prefix).partition("-")[0]), 0)
+            except ProcessLookupError:
+                (shutil.rmtree if left.is_dir() else os.unlink)(left)
+    return folder / f"{prefix}{os.getpid()}-{os.urandom(3).hex()}-{name[-40:]}"
+
+
+def private_folder(folder: Path) -> Path:
+    """Make it, for this user alone. One that exists is closed to others, with all that it holds."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    if folder.stat().st_mode & 0o077:
+        for path in (*folder.rglob("*"), folder):
+            with suppress(PermissionError, FileNotFoundError):  # it is another user's, or has just gone
+                if not path.is_symlink():
+                    path.chmod(path.stat().st_mode & 0o700)
+    return folder
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -33,3 +33,8 @@ def split_outside_brackets(text: str, mark: str) -> list[str]:
         else:
             parts[-1] += letter
     return [part.strip() for part in parts]
+
+
+def is_shown(letter: str) -> bool:
+    """Whether it is part of text. Joiners and tags have no shape, but Persian, Indic scripts and emoji need them."""
+    return letter.isprintable() or letter in "\u200c\u200d" or "\U000e0020" <= letter <= "\U000e007f"

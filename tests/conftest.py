@@ -84,8 +84,11 @@ def page():
 
 
 @pytest.fixture(scope="session")
-def lsl():
-    """pylsl, which looks on this machine only."""
-    from neurobisim.devices.boards.lsl import pylsl
+def lsl(tmp_path_factory):
+    """pylsl, which looks on this machine only. So does any process that is started meanwhile, even with --network."""
+    from neurobisim.devices.boards.lsl import THIS_MACHINE, pylsl
 
-    return pylsl(network=False)
+    (config := tmp_path_factory.mktemp("lsl") / "lsl_api.cfg").write_text(THIS_MACHINE)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LSLAPICFG", str(config))
+        yield pylsl(network=False)

@@ -13,6 +13,7 @@ from neurobisim.models.checker import Rejected
 from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, trits, verify
 from neurobisim.pipeline.config.settings import DEFAULTS
 from neurobisim.pipeline.inputs.allocation import Allocation
+from neurobisim.pipeline.training.ledger import Ledger
 from neurobisim.pipeline.training.protocol import protocol_options, read_protocol
 from neurobisim.pipeline.training.shelf import Shelf
 
@@ -193,3 +194,10 @@ def test_cells_with_their_measure_and_a_witness_of_parts():
     pair = V3 / "rising.trits", V3 / "steady.trits"
     assert [row["level"] for row in trits(pair[0], model="parts").parts] == ["-", "+"]
     assert verify(V3 / "witness-parts.json", *pair).verdict == "not-bisimilar"
+
+
+def test_a_sealed_session_and_its_ledger():
+    session, allocation = V3 / "blinded/session.nbs", Allocation.read(V3 / "blinded/allocation.toml")
+    assert [inspect(session, unblind=flag)["shown"]["arm"] for flag in (False, True)] == ["blinded", "sham"]
+    assert (trits(session).trits, trits(session, unblind=True).trits) == ("....", stored_trits(session))
+    assert (Ledger(allocation).sessions_of("p1"), allocation.dropouts) == (1, ["p2"])

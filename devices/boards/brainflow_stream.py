@@ -190,7 +190,7 @@ class PlaybackStream(BrainFlowStream):
             self._total = sum(line.count(table.delimiter.encode()) >= rows - 1 for line in lines)
         playback = brainflow().BoardIds.PLAYBACK_FILE_BOARD
         self._set_up(master, playback, {"file": os.fspath(file), "master_board": board_id(master)})
-        self.info = replace(self.info, length=self._total)
+        self.info = replace(self.info, length=self._total, has_wall_clock=False)
 
     def _connect(self) -> None:
         self._shim.prepare_session()

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ...models.errors import NeurobisimError
+from ...models.progress import note
 
 OUR_PREFIX = "neurobisim-"
 """How the names of our own outlets begin."""
-_THIS_MACHINE = """
+THIS_MACHINE = """
 [ports]
 IPv6 = disable
 [multicast]
@@ -33,7 +34,9 @@ def pylsl(network: bool) -> Any:
     if _reaches_network is None:
         _reaches_network = network
         if not network:
-            module.set_config_content(_THIS_MACHINE)
-    if _reaches_network != network:
-        raise NeurobisimError("LSL has started in this process with another choice of --network. Start a new process.")
+            module.set_config_content(THIS_MACHINE)
+    if _reaches_network and not network:
+        raise NeurobisimError("LSL has started in this process with --network. Start a new process to go without.")
+    if network and not _reaches_network:
+        note("LSL has started in this process without --network, so it looks and is found on this machine only.")
     return module

@@ -109,6 +109,7 @@ class LslStream:
             named,
             PacketCounter(1 << 62),
             notes=(*notes, *choice.notes),
+            has_wall_clock=False,
         )
         self.finished = self._restarted = False
         self._inlet: Any = None

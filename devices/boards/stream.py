@@ -34,6 +34,8 @@ class StreamInfo:
     notes: tuple[str, ...] = ()
     after_reconnecting: str = ""
     """What the wearer must be told when a link was reopened."""
+    has_wall_clock: bool = True
+    """Whether its stamps are the computer's time of day, which can be set."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,6 +54,8 @@ def _dispatch(file: Path, options: ReadOptions) -> Recording:
         return module(WORKBOOK.reader).read(file, options)
     head = b"" if file.is_dir() and file.suffix == ".mff" else next(byte_blocks(file, 512), b"")
     if kind := by_content(head):
+        if kind.name == "eeglab":
+            module(".mat_size").check_mat_size(file)
         is_plain_matlab = kind.name == "eeglab" and by_name(file) is not kind
         return module(MATLAB.reader if is_plain_matlab else kind.reader).read(file, options)
     if by_name(file) is MATLAB and b"\0" in head:  # version 4 has no signature

@@ -8,12 +8,14 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ..carried import BRAINVISION_TYPE, LOST, rails_text
+from ...models.files import PathLike, scratch_in
+from ..carried import AS_FORMULAS, BRAINVISION_TYPE, LOST, rails_text, wrapped
+from ..channels import distinct_names
 from ..recording import Recording
 from .guard import check_outputs
 
@@ -43,17 +45,18 @@ def write_bids(
     if earlier and not overwrite:
         raise NeurobisimError(f"{where.basename}: is already in {root}. Use other labels, or pass --overwrite.")
     shared = [file for name in _OF_THE_SET for file in root.glob(name)] + list(where.directory.parent.glob("*_scans.*"))
-    check_outputs(earlier, reads, overwrite)
+    check_outputs({file.name: file for file in earlier}, reads, overwrite)
     try:
         root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".export-", dir=root) as scratch:
+        with tempfile.TemporaryDirectory(prefix=scratch_in(root, "").name, dir=root) as scratch:
             new = Path(scratch, "new")
             for file in shared:
                 _placed(file, root, new).write_bytes(file.read_bytes())
             header = _write(recording, where.copy().update(root=new), durations)
             if any(root.glob("README*")):
                 (new / "README").unlink(missing_ok=True)
-            _swap_in(new, root, earlier, Path(scratch, "old"))
+            with tempfile.TemporaryDirectory(prefix="replaced-", dir=root) as old:  # no sweep may take these
+                _swap_in(new, root, earlier, Path(old))
     except (OSError, ValueError, RuntimeError) as error:
         raise NeurobisimError(f"{root}: the export failed ({error}). The data set is as it was.") from error
     return root / header.relative_to(new)
@@ -71,7 +74,9 @@ def _write(recording: Recording, where: Any, durations: Sequence[float]) -> Path
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        raw = recording.to_mne(durations)
+        channels = distinct_names(AS_FORMULAS.sub(r"EEG \g<0>", name) for name in recording.channels)
+        raw = replace(recording, channels=channels).to_mne(durations)
+        raw.annotations.rename({text: wrapped(text, AS_FORMULAS) for text in set(raw.annotations.description)})
         written = mne_bids.write_raw_bids(
             raw, where, format="BrainVision", allow_preload=True, overwrite=True, verbose="error"
         )
@@ -101,7 +106,7 @@ def _swap_in(new: Path, root: Path, earlier: Sequence[Path], old: Path) -> None:
     """Renames within one folder tree, which are undone if one fails."""
     moves = {file: _placed(file, new, root) for file in sorted(new.rglob("*")) if file.is_file()}
     moves = {file: to for file, to in moves.items() if not to.exists() or not _is_same_text(file, to)}
-    check_outputs(moves.values(), overwrite=True)
+    check_outputs({str(file): file for file in moves.values()}, overwrite=True)
     stale = [file for file in earlier if not (new / file.relative_to(root)).exists()]
     done: list[tuple[Path, Path]] = []
     try:

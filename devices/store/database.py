@@ -6,6 +6,7 @@ log into the file as soon as the readers allow, and a closed session has no log:
 
 from __future__ import annotations
 
+import itertools
 import os
 import sqlite3
 import time
@@ -17,6 +18,8 @@ from ...models.files import replacing
 _SIDE_FILES = ("-journal", "-wal", "-shm")
 _WATCH_S = 1.2
 """Over two of a recorder's commits."""
+_LOCK_WAIT_S, _HELD_BACK_S = 0.4, 2.0
+_SLACK_BYTES = 1 << 16
 
 
 def address(file: PurePath) -> str:
@@ -45,9 +48,9 @@ def _is_growing(file: Path) -> bool:
         return [path.stat().st_mtime_ns for path in (file, Path(f"{file.resolve()}-wal")) if path.exists()]
 
     with file.open("rb") as stream:
-        has_log = stream.read(20)[18:] == b"\2\2"
+        is_logged = stream.read(20)[18:] == b"\2\2"
     before = stamps()
-    if not has_log or time.time() - max(before) / 1e9 > 2 * _WATCH_S:
+    if not is_logged or time.time() - max(before) / 1e9 > 2 * _WATCH_S:
         return False
     time.sleep(_WATCH_S)
     return stamps() != before
@@ -83,11 +86,73 @@ def drop_log(database: sqlite3.Connection) -> bool:
     return True
 
 
-def take_over(database: sqlite3.Connection, file: Path) -> sqlite3.Connection:
-    """Put a whole copy in the file's place, and open that. Other programs keep the old one, and their locks on it."""
-    with replacing(file) as scratch, closing(sqlite3.connect(scratch)) as copy:
-        database.backup(copy)
-        drop_log(copy)
-    remove_side_files(file)
-    database.close()
-    return sqlite3.connect(file, check_same_thread=False)
+def has_log(file: Path) -> bool:
+    log = Path(f"{file.resolve()}-wal")
+    return log.exists() and log.stat().st_size > 0
+
+
+class GrowingFile:
+    """A recorder's hold on its file. The file alone always opens, whoever reads it and however full the disk is."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._open()
+
+    def _open(self) -> None:
+        self._raw = self.path.open("r+b", buffering=0)
+        self.database = sqlite3.connect(self.path, timeout=_LOCK_WAIT_S, check_same_thread=False)
+        self.database.execute("SELECT 1 FROM meta").fetchall()  # from now on, others see that it is in use
+        self._whole_at = time.monotonic()
+
+    def _size(self) -> int:
+        pages, page = (self.database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
+        return int(pages * page)
+
+    def make_room(self, size: int) -> None:
+        """Before a commit of about this many bytes. A copy from the log that ran out of room would tear the file."""
+        wanted = self._size() + size + size // 4 + _SLACK_BYTES
+        while (missing := wanted - self._raw.seek(0, os.SEEK_END)) > 0:
+            self._raw.write(bytes(missing))
+
+    def catch_up(self) -> None:
+        """Copy the log into the file, as far as its readers allow."""
+        _, logged, copied = self.database.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        if logged == copied:
+            self._whole_at = time.monotonic()
+
+    @property
+    def is_held_back(self) -> bool:
+        """Whether a reader has kept the log out of the file for a while."""
+        return time.monotonic() - self._whole_at > _HELD_BACK_S
+
+    def _is_at(self, path: Path) -> bool:
+        return path.exists() and os.path.samestat(path.stat(), os.fstat(self._raw.fileno()))
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether it or its log was deleted, renamed or replaced."""
+        return not (self._is_at(self.path) and Path(f"{self.path.resolve()}-wal").exists())
+
+    def save_anew(self) -> None:
+        """Put a whole copy in its place, or beside another file that has taken that. Readers keep the old one."""
+        self._whole_at = time.monotonic()
+        names = (self.path.with_stem(f"{self.path.stem}-{number}") for number in itertools.count(2))
+        path = next(one for one in itertools.chain([self.path], names) if self._is_at(one) or not one.exists())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as copy:
+            self.database.backup(copy)
+        remove_side_files(self.path)
+        self.close()
+        self.path = path
+        self._open()
+
+    def end_log(self) -> bool:
+        """Leave one file, without its spare room. False if another program has it open."""
+        if not drop_log(self.database):
+            return False
+        self._raw.truncate(self._size())
+        return True
+
+    def close(self) -> None:
+        self.database.close()
+        self._raw.close()

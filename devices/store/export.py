@@ -12,7 +12,7 @@ import numpy as np
 
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike, replacing
-from ..carried import IN_TABLES, LOST, YEARS, rails_text, wrapped
+from ..carried import AS_FORMULAS, IN_TABLES, LOST, YEARS, rails_text, wrapped
 from ..channels import distinct_names
 from ..recording import Recording, positions_of
 
@@ -24,7 +24,7 @@ _COARSE_STEP_UV = 0.5
 
 def spreadsheet_safe(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] in ("\t", "\r") else text
+    return f"'{text}" if AS_FORMULAS.match(text) or text[:1] in ("\t", "\r") else text
 
 
 def _ascii_names(recording: Recording, width: int | None = None) -> tuple[str, ...]:

@@ -5,38 +5,45 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ...models.errors import NeurobisimError
-from ...models.files import PathLike, byte_blocks
-from ...models.text import first_text
-from ..readers.file_types import by_content, files_of, is_our_text
+from ...models.files import PathLike
+from ..readers.file_types import CLASSES_COLUMNS, files_of
 
-_LEAST_ROWS = 2
-_BIDS_SIDECAR = re.compile(
-    r"(participants|dataset_description|sub-.+_(eeg|events|channels|scans|electrodes))\.(json|tsv)"
-)
+_START_BYTES = 512
+_KINDS = {
+    "witness": r'\{\s*"format":\s*"neurobisim-witness"',
+    "game log": r'\{\s*"format":\s*"neurobisim-game"',
+    "calibration": r'(?s)\{.{0,200}"format":\s*"neurobisim-calibration"',
+    "report": "<!doctype html>",
+    ".trits file": "# neurobisim trits",
+    "system": r"des \(|digraph lts \{",
+    "table of classes": ",".join(CLASSES_COLUMNS),
+    "table of phases": "path,subject,session,arm,phase,",
+    "table": "(path,subject,session,arm,)?seconds,session_seconds,cell,",
+}
+"""How each kind of output begins."""
 
 
 def check_outputs(
-    outputs: Iterable[PathLike | None], reads: Iterable[Any] = (), overwrite: bool | None = None, kind: str = ""
+    outputs: Mapping[str, PathLike | None], reads: Iterable[Any] = (), overwrite: bool | None = None
 ) -> None:
     """Refuse, before any work, an output that would cost data or that cannot be written.
 
-    ``reads`` is all that the command was given; what is no file is passed over. ``overwrite`` is None for a command
-    without that option, which replaces an existing file unless it may be a recording. ``kind`` is trits or calibration
-    for a command that writes one: those hold what a person did, so only their own kind replaces them.
+    ``outputs`` are by their kind. ``reads`` is all that the command was given; what is no file is passed over.
+    ``overwrite`` is None for a command without that option, which replaces only an earlier output of the same kind.
     """
-    paths = [Path(output) for output in outputs if output]
-    paths = [path for path in paths if not (path.is_char_device() or path.is_fifo())]
+    paths = {kind: Path(output) for kind, output in outputs.items() if output}
+    paths = {kind: path for kind, path in paths.items() if not (path.is_char_device() or path.is_fifo())}
     if not paths:
         return
     given = [Path(value) for value in reads if isinstance(value, str | os.PathLike) and os.path.isfile(value)]
-    sources = [file for path in given for file in files_of(path)] if any(map(Path.exists, paths)) else []
-    for index, path in enumerate(paths):
-        if any(_is_same(path, other) for other in paths[:index]):
+    sources = [file for path in given for file in files_of(path)] if any(map(Path.exists, paths.values())) else []
+    for kind, path in paths.items():
+        if any(_is_same(path, other) for name, other in paths.items() if name != kind):
             raise NeurobisimError(f"{path}: is given for two outputs. Give each a name of its own.")
         if any(_is_same(path, source) for source in sources):
             raise NeurobisimError(f"{path}: is an input, and would be overwritten. Choose another name.")
@@ -56,12 +63,8 @@ def _check_one(path: Path, overwrite: bool | None, kind: str) -> None:
         return
     if not (path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) and os.access(path, os.W_OK)):
         raise NeurobisimError(f"{path}: is read-only, so it is not replaced. Choose another name.")
-    if overwrite is None and may_be_recorded(path):
-        raise NeurobisimError(
-            f"{path}: looks like a recording or a session, so it is not replaced. Choose another name."
-        )
-    if overwrite is None and (kept := _kept_kind(path)) not in ("", kind):
-        raise NeurobisimError(f"{path}: is a {kept} file, which only another may replace. Choose another name.")
+    if overwrite is None and path.stat().st_size and kind_of_output(path) != kind:
+        raise NeurobisimError(f"{path}: is no earlier {kind} of ours, so it is not replaced. Choose another name.")
     if overwrite is not None and not overwrite:
         raise NeurobisimError(f"{path}: already exists. Choose another name, or pass --overwrite.")
     from .database import is_in_use
@@ -70,42 +73,20 @@ def _check_one(path: Path, overwrite: bool | None, kind: str) -> None:
         raise NeurobisimError(f"{path}: is still being recorded, or is open in another program. Choose another name.")
 
 
-def _kept_kind(path: Path) -> str:
-    text = first_text(path)
-    is_trits = text.startswith("# neurobisim trits") or (bool(text) and path.suffix == ".trits")
-    return "trits" if is_trits else "calibration" if '"neurobisim-calibration"' in text[:60] else ""
-
-
-def may_be_recorded(path: Path) -> bool:
-    """Whether a file is binary, a header, or a table of numbers. So is a damaged recording, or a part of one."""
-    if not path.stat().st_size:
-        return False
-    if _BIDS_SIDECAR.fullmatch(path.name):
-        return True
-    if path.suffix == ".parquet":
-        return not _is_our_parquet(path)
-    text = first_text(path)
-    if is_our_text(text or _start(path)) or (text and path.suffix == ".trits"):
-        return False
-    from ..readers.table import Table
-
-    try:
-        return not text or bool(by_content(next(byte_blocks(path, 512)))) or len(Table.sniff(path).rows) >= _LEAST_ROWS
-    except NeurobisimError:
-        return True
-
-
-def _start(path: Path) -> str:
-    """Of a file whose first line is too long to count as text, as that of a large witness is."""
+def kind_of_output(path: Path) -> str | None:
     with path.open("rb") as stream:
-        start = stream.read(64)
-    return start.decode() if start.isascii() and start.decode().isprintable() else ""
+        start = stream.read(_START_BYTES)
+        stream.seek(max(0, path.stat().st_size - _START_BYTES))
+        is_our_page = b"Made by neurobisim" in stream.read()
+    text = _parquet_columns(path) if start.startswith(b"PAR1") else start.decode("utf-8-sig", "replace")
+    kind = next((kind for kind, pattern in _KINDS.items() if re.match(pattern, text)), None)
+    return None if kind == "report" and not is_our_page else kind
 
 
-def _is_our_parquet(path: Path) -> bool:
+def _parquet_columns(path: Path) -> str:
     import polars as pl
 
     try:
-        return is_our_text(",".join(pl.read_parquet_schema(path)))
+        return ",".join(pl.read_parquet_schema(path))
     except (pl.exceptions.PolarsError, OSError):
-        return False
+        return ""

@@ -19,10 +19,12 @@ from ..readers.options import ReadOptions
 from ..recording import Marker, Recording, check_size, marker_name
 from ..stored import BegunPhase, Shown, Stored
 from . import schema
-from .database import open_to_read
+from .database import has_log, open_to_read
 
 _CHUNKS_PER_QUERY = 64
 """Each query is its own short transaction, so that a recorder can keep its log short."""
+_UNCLOSED = "The session is still being written, or ended without closing; it is read up to its last commit."
+_IF_A_COPY = "If this is a copy, a -wal file beside the original holds more: open the original, then copy it again."
 
 
 class Updates(NamedTuple):
@@ -57,8 +59,13 @@ def _opened(file: Path) -> Iterator[sqlite3.Connection]:
 
 
 def read(file: Path, options: ReadOptions | None = None) -> Recording:
+    had_log = has_log(file)
     with _opened(file) as database:
-        return _read(file, database)
+        recording, is_closed = _read(file, database), _meta(database)["closed"]
+    notes = [] if is_closed else [_UNCLOSED if had_log else f"{_UNCLOSED} {_IF_A_COPY}"]
+    if has_log(file):
+        notes.append(f"Part of it may be in {file.name}-wal. Copy that too, or close the programs that have it open.")
+    return replace(recording, notes=(*notes, *recording.notes))
 
 
 def read_outline(file: Path) -> Outline:
@@ -126,8 +133,6 @@ def _read(file: Path, database: sqlite3.Connection) -> Recording:
             done += len(rows)
     software = ", ".join(f"{name} {meta['versions'].get(name)}" for name in ("neurobisim", "brainflow"))
     notes = []
-    if not meta["closed"]:
-        notes.append("The session is still being written, or ended without closing; it is read up to its last commit.")
     if meta.get("suspected_gap"):
         gaps.update([meta["suspected_gap"]])
         notes.append("The last gap was not yet confirmed; its length is the estimate at the last commit.")

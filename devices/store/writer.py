@@ -21,11 +21,11 @@ from ...models.version import VERSION
 from ..boards.stream import Chunk, StreamInfo
 from ..recording import Recording, positions_of
 from . import schema
-from .database import drop_log, is_busy, remove_side_files, take_over
+from .database import GrowingFile, has_log, is_busy, remove_side_files
 from .guard import check_outputs
 
 COMMIT_EVERY_S = 0.5
-_LOCK_WAIT_S = 0.4
+_ROW_BYTES = 100
 _CLOSE_ATTEMPTS = 5
 _BLOCKED_S = 2.0
 _BACKLOG_VALUES = 1_000_000
@@ -50,7 +50,7 @@ class SessionWriter:
     """Rows are queued at once and committed together, so the file always holds a consistent past."""
 
     def __init__(self, path: PathLike, info: StreamInfo, meta: dict[str, Any], overwrite: bool = False) -> None:
-        self.path, self._sfreq = Path(path), info.sfreq
+        self.path, self._sfreq, self.times_moved = Path(path), info.sfreq, 0
         self.lock = threading.RLock()
         """Held around rows that must be committed together."""
         self._chunks: list[Chunk] = []
@@ -82,10 +82,9 @@ class SessionWriter:
                     database.executemany(
                         "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v, default=vars)) for k, v in meta.items()]
                     )
-                check_outputs([self.path], overwrite=overwrite)
+                check_outputs({"session": self.path}, overwrite=overwrite)
                 remove_side_files(self.path)
-            self._database = sqlite3.connect(self.path, timeout=_LOCK_WAIT_S, check_same_thread=False)
-            self._database.execute("SELECT 1 FROM meta").fetchall()  # from now on, others see that it is in use
+            self._file = GrowingFile(self.path.absolute())
         except sqlite3.Error as error:
             raise NeurobisimError(
                 f"{self.path}: cannot be written ({error}). Check the folder and the disk."
@@ -117,10 +116,12 @@ class SessionWriter:
 
     def check(self) -> None:
         if self._error:
+            self._thread.join()
             remedy = "Close the program that has it open." if self._is_locked else "Free some disk space."
+            log = f" Keep {self.path.name}-wal beside it, which holds the last of them." if has_log(self.path) else ""
             raise NeurobisimError(
                 f"{self.path}: recording stopped because the file cannot be written ({self._error}). The first "
-                f"{self._saved / self._sfreq:.0f} s are saved and readable. {remedy}"
+                f"{self._saved / self._sfreq:.0f} s are saved and readable.{log} {remedy}"
             ) from self._error
 
     def close(self) -> None:
@@ -136,31 +137,47 @@ class SessionWriter:
                 self._wake.wait(COMMIT_EVERY_S)
                 self._wake.clear()
                 self.set("updated", time.time())
-                self._commit()
+                self._follow()
+                if self._commit() and self._file.is_held_back:
+                    self._leave_readers()
             self._finish()
         except Exception as error:
+            with suppress(sqlite3.Error, OSError):
+                self._file.end_log()
             self._error = error
         finally:
-            self._database.close()
+            self._file.close()
+
+    def _follow(self) -> None:
+        """Save it anew if it has gone from its place."""
+        if self._file.is_gone:
+            self._file.save_anew()
+            self.path, self.times_moved = self.path.with_name(self._file.path.name), self.times_moved + 1
+
+    def _leave_readers(self) -> bool:
+        """False where an open file cannot be replaced, as on Windows, or no copy fits. The log then holds the rest."""
+        with suppress(NeurobisimError, sqlite3.Error):
+            self._file.save_anew()
+            return True
+        return False
 
     def _finish(self) -> None:
         """Leave one whole file, whoever has it open."""
-        is_saved = any(self._commit() for _ in range(_CLOSE_ATTEMPTS))
-        if is_saved and (not self.path.exists() or drop_log(self._database)):  # one that was moved is left as it is
-            return
-        try:
-            self._database = take_over(self._database, self.path)
-        except (NeurobisimError, sqlite3.Error):
-            if is_saved:  # as on Windows, where an open file cannot be replaced: the log beside it holds the rest
-                return
-            raise
-        self._commit()
+        self._follow()
+        if not any(self._commit() for _ in range(_CLOSE_ATTEMPTS)):
+            self._file.save_anew()
+            self._commit()
+        if not self._file.end_log() and self._leave_readers():
+            self._file.end_log()
 
     def _commit(self) -> bool:
         """False if another program holds a write lock; the rows then stay queued."""
-        database = self._database
+        database = self._file.database
         with self.lock:
             chunks, rows = self._chunks[:], {table: queued[:] for table, queued in self._rows.items()}
+        sizes = [chunk.samples.size * 4 + 16 * len(chunk.stamps) for chunk in chunks]
+        sizes += [_ROW_BYTES + len(str(row[-1])) for queued in rows.values() for row in queued]
+        self._file.make_room(sum(sizes))
         try:
             with database:
                 if chunks:
@@ -187,7 +204,7 @@ class SessionWriter:
             self._saved += sum(len(chunk.stamps) for chunk in chunks)
             self._backlog -= sum(chunk.samples.size for chunk in chunks)
         self._committed, self._is_locked = time.monotonic(), False
-        database.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        self._file.catch_up()
         return True
 
 

@@ -1,4 +1,4 @@
-"""Show the feedback that `neurobisim live --outlets feedback` sends. Run: python lsl.py"""
+"""Show the feedback that `neurobisim live --outlets feedback --network` sends. Run: python lsl.py"""
 
 import pylsl
 

@@ -12,10 +12,11 @@ from typing import Any
 
 from ..budget import Budget
 from ..errors import NeurobisimError
-from ..files import replacing
+from ..files import private_folder, replacing
 from ..progress import progress
 
 _OWN_SOURCES = ("build.py", "cache.py", "kernel.py", "keys.py")
+_CACHED = ("kernels", "encodings")
 
 
 class Unavailable(Exception):
@@ -26,7 +27,11 @@ def cache_folder() -> Path:
     """Where machine code and encodings are kept: ``NEUROBISIM_CACHE``, or the user's cache folder."""
     import platformdirs
 
-    return Path(os.environ.get("NEUROBISIM_CACHE") or platformdirs.user_cache_dir("neurobisim"))
+    folder = Path(os.environ.get("NEUROBISIM_CACHE") or platformdirs.user_cache_dir("neurobisim"))
+    with suppress(OSError):
+        if all(path.name in _CACHED for path in folder.glob("*")):  # or it is not ours alone
+            private_folder(folder)
+    return folder
 
 
 def target_machine() -> Any:
@@ -73,7 +78,7 @@ def object_code(module: str, budget: Budget) -> bytes:
     code = _in_a_child(f"{__package__}.build", module, b"", "Numba could not compile", budget)
     _in_a_child(f"{__package__.rpartition('.')[0]}.selftest", module, code, "The self-test failed for", budget)
     with suppress(OSError, NeurobisimError):  # a read-only cache costs time and nothing else
-        path.parent.mkdir(parents=True, exist_ok=True)
+        private_folder(path.parent)
         with replacing(path) as scratch:
             scratch.write_bytes(hashlib.sha256(code).digest() + code)
     return code

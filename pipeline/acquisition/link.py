@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 
+from ...devices.boards.steady_clock import SteadyClock
 from ...devices.boards.stream import Chunk, Stream
 from ..events.view import LiveView
 from ..focus.spectra import Fault
@@ -19,6 +20,7 @@ class Link:
     def __init__(self, stream: Stream, view: LiveView, clock: Callable[[], float]) -> None:
         self.stream, self._view, self._clock = stream, view, clock
         self._heard = self._retried = clock()
+        self._steady = SteadyClock(stream.info) if stream.info.has_wall_clock and not stream.info.exact else None
 
     @property
     def silent_s(self) -> float:
@@ -32,6 +34,7 @@ class Link:
 
     def read(self) -> Chunk | None:
         if (chunk := self.stream.read()) is not None:
+            chunk = self._steady.steadied(chunk, self.silent_s) if self._steady else chunk
             self._heard = self._clock()
         return chunk
 

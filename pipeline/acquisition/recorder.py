@@ -35,7 +35,7 @@ class Recorder:
         self._marker_clock, self._passed = MarkerClock(info.sfreq), 0
         self._held, self._held_stamps = np.zeros((0, len(info.channels)), np.float32), np.zeros(0)
         self._suspected: list[int] | None = None
-        self._was_blocked = False
+        self._was_blocked, self._times_moved = False, 0
 
     @property
     def position(self) -> int:
@@ -62,6 +62,10 @@ class Recorder:
         return self._marker_clock.due(is_last=True)
 
     def watch(self) -> None:
+        if self._writer.times_moved != self._times_moved:
+            self._times_moved, self._view.facts["file"] = self._writer.times_moved, self._writer.path.name
+            text = f"The session's file was deleted or moved. All of it is saved anew, as {self._writer.path}."
+            self._view.publish("notice", text=text)
         if self._writer.is_blocked != self._was_blocked:
             self._was_blocked = self._writer.is_blocked
             self._view.publish("notice", text=_BLOCKED if self._was_blocked else "The session is being saved again.")

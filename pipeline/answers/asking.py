@@ -18,8 +18,8 @@ AnyResult = TypeVar("AnyResult", bound=Result)
 
 
 def answer(values: Sequence[Source | Input], relation: str, options: Options, names: Sequence[str] = "AB") -> Result:
-    witness, report, budget = options.given.get("witness"), options.given.get("report"), options.budget()
-    check_outputs((witness, report), (*values, *options.reads))
+    budget = options.budget()
+    check_outputs(options.among(("witness", "report")), (*values, *options.reads))
     try:
         sides, notes = encode_inputs(values, options, budget, names)
         decision = judge(sides, relation, options, budget)

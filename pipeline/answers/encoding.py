@@ -7,15 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ...models.budget import Undecided
+from ...models.budget import Budget, Undecided
 from ...models.cells import shares_words, usable_share
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ...models.sessions import MODELS
 from ..config.settings import changed_settings
 from ..encoding.encoded import Encoded
+from ..encoding.systems import EncodedInput
 from ..encoding.table import as_frame, window_columns
 from ..focus.spectra import Floats
+from ..inputs.blinding import HIDDEN
+from ..inputs.loading import Input
 from ..inputs.trits_file import write_track
 from ..report.markup import card, strip_html
 
@@ -49,10 +52,12 @@ class Encoding(Encoded):
         title = f"{self.name}: {self.model.course(self)}"
         return card(title, self.warnings(), [(shares_words(self.cells), strip_html(self))])
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write a `.trits` file, with the cells' length, the markers and the settings in comments."""
         if not len(self.cells):
             raise NeurobisimError(f"{self.name}: {self.why_empty}")
+        if self.is_hidden:
+            raise NeurobisimError(f"{self.name}: {HIDDEN}")
         settings = self.recipe.settings
         sure = replace(self, caveats=replace(self.caveats, nudged=()))
         hangs = any(
@@ -63,6 +68,7 @@ class Encoding(Encoded):
             path,
             replace(track, measure=self.measure if self.model.uses_measure else None),
             f"settings other than the defaults: {changed_settings(settings)}",
+            overwrite=overwrite or None,
         )
 
     @property
@@ -75,8 +81,11 @@ class Encoding(Encoded):
         return []
 
     def table(self, unblind: bool = False) -> pl.DataFrame:
-        """A Polars table with a row per window. A double-blind session's feedback is left out unless asked for."""
-        return as_frame(window_columns(self, unblind))
+        """A Polars table with a row per window. A double-blind session's focus is left out unless asked for."""
+        session: Encoded = self
+        if unblind and self.is_hidden and self.recording:
+            session = EncodedInput.make(Input(self.name, self.recording), self.recipe, Budget()).disclosed(True).session
+        return as_frame(window_columns(session, unblind))
 
     def to_json(self) -> dict[str, Any]:
         def listed(column: Floats) -> list[float | None]:

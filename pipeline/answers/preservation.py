@@ -143,7 +143,7 @@ def _too_little(change: Change) -> str | None:
 def preservation(before: Any, after: Any, options: Options) -> Preservation:
     """``after`` may be a function of a Raw."""
     budget, notes = options.budget(), list[str]()
-    check_outputs([options.given.get(name) for name in ("witness", "report")], (before, after, *options.reads))
+    check_outputs(options.among(("witness", "report")), (before, after, *options.reads))
     found = load(before, options.reading, budget, "before")
     inputs: list[Input] = [found, changed_input(after, before, found, options.reading)]
     try:

@@ -61,10 +61,10 @@ class Result(Comparison):
         """Write a self-contained HTML report."""
         from ..report.page import write_report
 
-        check_outputs([path], (*self.names, *self._options.reads))
+        check_outputs({"report": path}, (*self.names, *self._options.reads))
         write_report(self, path)
 
     def save_witness(self, path: PathLike) -> None:
         """Save the proof, for `verify`."""
-        check_outputs([path], (*self.names, *self._options.reads))
+        check_outputs({"witness": path}, (*self.names, *self._options.reads))
         write_witness(path, self._decision, self._words(), self._sides)

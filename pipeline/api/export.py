@@ -58,7 +58,7 @@ def export(source: Source, output: PathLike, **options: Unpack[ExportOptions]) -
         if suffix not in (*WRITERS, *_CELL_SUFFIXES):
             formats = ", ".join((*WRITERS, *_CELL_SUFFIXES))
             raise NeurobisimError(f"{output}: name a file ending in {formats}; or give --subject for a BIDS folder.")
-        check_outputs([output], (source, *chosen.reads), chosen["overwrite"])
+        check_outputs({"export": output}, (source, *chosen.reads), chosen["overwrite"])
         notes = no_effect(chosen, ("session", "task"), "only --subject writes BIDS")
         if suffix in _CELL_SUFFIXES:
             return notes + _export_cells(source, output, chosen)
@@ -78,7 +78,7 @@ def _export_cells(source: Source, output: PathLike, options: Options) -> list[st
     (side,), notes = encode_inputs([source], options, Budget(), ["input"])
     with limits_as_errors():
         if Path(output).suffix.lower() == ".trits":
-            Encoding.of(side.session).save(output)
+            Encoding.of(side.session).save(output, options["overwrite"])
         else:
             save_lts(side.lts(), output)
     session = side.encoding

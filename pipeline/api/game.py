@@ -52,7 +52,7 @@ def game(
     """
     chosen = Options("game", options, GameOptions)
     budget, rounds, log, replay_log = chosen.budget(), chosen["rounds"], chosen["log"], chosen["replay_log"]
-    check_outputs([log], (a, b, *chosen.reads))
+    check_outputs({"game log": log}, (a, b, *chosen.reads))
     with limits_as_errors():
         sides, notes = encode_inputs((a, b), chosen, budget)
         for text in (*notes, *pair_notes(sides)):

@@ -54,9 +54,8 @@ def group(
     entries = discover(given, chosen["subject_pattern"])
     check_table_name(table := chosen["table"])
     if csv or report or table:
-        check_outputs(
-            (csv, report, table, table and phases_file(table)), (*given, *chosen.reads, *files_read(entries, chosen))
-        )
+        tables = {"table of classes": csv, "table": table, "table of phases": table and phases_file(table)}
+        check_outputs({"report": report, **tables}, (*given, *chosen.reads, *files_read(entries, chosen)))
     members = [Member(entry.path, entry.subject) for entry in entries]
     grouping = sort_sessions(entries, members, chosen, progress or (lambda done, total: None))
     if csv:

@@ -19,6 +19,7 @@ from ..encoding.offline import encode
 from ..encoding.recipe import recipe_for
 from ..encoding.systems import Source
 from ..inputs.agreement import Agreement
+from ..inputs.blinding import disclosed
 from ..inputs.loading import load
 from ..inputs.parts import cues_of
 from ..inputs.unused import unused_by, unused_in_reading
@@ -79,11 +80,12 @@ def inspect(source: Source, **options: Unpack[InspectOptions]) -> dict[str, Any]
         "marker_counts": dict(Counter(marker.name for marker in content.markers)),
         "ignored": list(content.left_out),
         "left_out": [{"name": name, "reason": why} for name, why in content.left_out.items()],
+        "failed": session.signal.failed if session.signal else [],
         "quality": session.signal.quality() if session.signal else {},
         "device": content.device,
         "started": content.started,
         "stored": _plain(content.stored),
-        "shown": _plain(content.shown and content.shown.disclosed(chosen["unblind"])),
+        "shown": _plain(content.shown and disclosed(content.shown, content.name, chosen["unblind"])),
         "settings": settings.to_json(),
         "notes": facts["notes"] + unused_in_reading(content, chosen),
     }

@@ -37,11 +37,11 @@ def trits(source: Source, **options: Unpack[TritsOptions]) -> Encoding:
     chosen = Options("trits", options, TritsOptions)
     if table := chosen["table"]:
         check_table_name(table)
-        check_outputs([table], (source, *chosen.reads))
+        check_outputs({"table": table}, (source, *chosen.reads))
     (side,), notes = encode_inputs([source], chosen, Budget(), ["input"])
     session = Encoding.of(side.session)
     if table:
         write_table(session.table(chosen["unblind"]), table)
-    else:
-        notes += no_effect(chosen, ["unblind"], "only --table shows the feedback")
+    if not (session.recording and session.recording.shown and session.recording.shown.blinded):
+        notes += no_effect(chosen, ["unblind"], "it is of no double-blind study")
     return replace(session, notes=(*notes, *session.notes))

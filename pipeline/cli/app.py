@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import importlib
 import os
+import signal
 import sys
 import threading
 from collections.abc import Sequence
@@ -72,7 +73,7 @@ def run(arguments: Sequence[str]) -> int:
             return int(app(list(arguments) or ["--help"], "neurobisim", standalone_mode=False) or 0)
     except (KeyboardInterrupt, click.Abort):
         return INTERRUPTED
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if os.environ.get("NEUROBISIM_DEBUG"):
             import traceback
 
@@ -85,12 +86,14 @@ def run(arguments: Sequence[str]) -> int:
     return ERROR
 
 
-def _describe(error: Exception, arguments: Sequence[str]) -> str:
+def _describe(error: BaseException, arguments: Sequence[str]) -> str:
     if isinstance(error, NeurobisimError):
         return str(error)
     if hasattr(error, "format_message"):
         command = [name for name in arguments[:1] if name in COMMANDS]
         return f"{error.format_message()} See `{' '.join(['neurobisim', *command])} --help`."
+    if isinstance(error, SystemExit):
+        return "your code called sys.exit, so nothing was judged."
     if isinstance(error, MemoryError):
         return "out of memory. Use smaller input or a larger machine."
     if isinstance(error, OSError):
@@ -107,6 +110,7 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])
     gc.freeze()  # nothing needs collecting on the way out
     try:

@@ -27,14 +27,16 @@ _FAULT_WORDS = {"lost": "lost", "nan": "NaN", "railed": "railed", "flat": "flat"
 _NOT_OF_WINDOWS = (Stage.MODEL, "scale", "smooth", "block")
 
 
-def _check_output(output: Path | None, file: str, options: dict[str, Any], keywords: type, kind: str = "") -> None:
-    check_outputs([output, options.get("table")], (file, *Options("the command", options, keywords).reads), kind=kind)
+def _check_output(output: Path | None, file: str, options: dict[str, Any], keywords: type, kind: str) -> None:
+    check_outputs(
+        {kind: output, "table": options.get("table")}, (file, *Options("the command", options, keywords).reads)
+    )
 
 
 @command(_FILE, output_flag("Write the quotient as .aut, or as .dot."), takes=ReduceOptions)
 def reduce(file: str, output: Path | None, as_json: bool, **options: Any) -> int:
     """Find the smallest system that behaves like FILE."""
-    _check_output(output, file, options, ReduceOptions)
+    _check_output(output, file, options, ReduceOptions, "system")
     try:
         with showing_progress():
             small, settings, notes = reduction(file, options)
@@ -53,7 +55,7 @@ def reduce(file: str, output: Path | None, as_json: bool, **options: Any) -> int
 @command(_FILE, output_flag("Also save them as a .trits file."), takes=TritsOptions)
 def trits(file: str, output: Path | None, as_json: bool, **options: Any) -> None:
     """Show a session's cells: + focused, 0 neutral, - unfocused, . no signal, ! contradiction."""
-    _check_output(output, file, options, TritsOptions, "trits")
+    _check_output(output, file, options, TritsOptions, ".trits file")
     with showing_progress():
         session = pipeline.trits(file, **options)
     tell(session.notes, session.warnings())
@@ -86,7 +88,8 @@ def _inspection_lines(facts: dict[str, Any]) -> list[str]:
     rows += [(key, facts[key]) for key in ("device", "started") if facts.get(key)]
     rows += [(key, value) for key in ("person", "arm") if (value := (facts.get("shown") or {}).get(key))]
     if "windows" in facts:
-        rows.append(("usable", f"{facts['usable']:.0%} of {facts['windows']:,} windows"))
+        without = f", but without {some(facts['failed'])}" if facts.get("failed") else ""
+        rows.append(("usable", f"{facts['usable']:.0%} of {facts['windows']:,} windows{without}"))
     rows += [("note", note) for note in facts["notes"]]
     lines = [facts["name"], *(f"  {key:<8} {value}" for key, value in rows)]
     width = max(map(len, facts.get("quality", {})), default=0)
@@ -113,7 +116,7 @@ def inspect(file: str, as_json: bool, **options: Any) -> None:
     argument("files", "A resting recording of 30 s or more, or several to pool.", nargs=-1, required=True),
     output_flag("Where to save the calibration (JSON).", required=True),
     takes=SessionOptions,
-    without=(*_NOT_OF_WINDOWS, "baseline"),
+    without=(*_NOT_OF_WINDOWS, "baseline", "unblind"),
 )
 def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: Any) -> None:
     """Save a person's rest for use as --baseline or, with --target, both states for use as --target."""

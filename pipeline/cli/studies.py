@@ -1,6 +1,7 @@
 """`group` and `check`."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -37,16 +38,10 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def _learning_lines(learning: dict[str, Any]) -> list[str]:
-    """For a study with arms. The page and the JSON have the rest."""
-    rows = [(f"{arm['arm']} ({arm['people']})", arm) for arm in learning["arms"] if arm["arm"]]
-    if learning["real_less_sham"]:
-        rows.append(("real less sham", learning["real_less_sham"]))
-    slopes = [(name, row["feature"]["across"]) for name, row in rows]
-    return [
-        f"feature per session, {name}: {one['slope']:+.3f} (95% interval {one['low']:+.3f} to {one['high']:+.3f})"
-        for name, one in slopes
-        if one["low"] is not None
-    ]
+    """The page and the JSON have the rest."""
+    counts = Counter(one["reason"] for one in learning["left_out"])
+    left_out = "; ".join(f"{count:,} where the file {reason}" for reason, count in counts.items())
+    return [f"learning: {learning['finding']}" + (f" Left out: {left_out}." if counts else "")]
 
 
 @command(
@@ -62,6 +57,7 @@ def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any
         grouping = pipeline.group(inputs, progress=advance, **options)
     tell(grouping.notes)
     facts = grouping.to_json()
+    blinded = sum(row["status"] == "blinded" for row in facts["sessions"])
     if as_json:
         emit_json(facts)
     else:
@@ -73,9 +69,11 @@ def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any
         lines += [f"unknown: {reason}" for reason in dict.fromkeys(grouping.unknown.values())]
         lines += [f"error: {reason}" for reason in grouping.errors.values()]
         lines += _learning_lines(facts["learning"])
-        total = f"{len(rows):,} sessions in {len(grouping.classes):,} classes"
+        total = f"{len(rows):,} sessions in {len(grouping.classes):,} classes" + (
+            f", {blinded:,} blinded" if blinded else ""
+        )
         say(*map(printable, lines), f"{total}; {len(grouping.unknown):,} unknown, {len(grouping.errors):,} unreadable.")
-    return 0 if grouping.classes else EXIT_CODES[None] if grouping.unknown else _ERROR
+    return 0 if grouping.classes or blinded else EXIT_CODES[None] if grouping.unknown else _ERROR
 
 
 @command(

@@ -254,7 +254,10 @@ class TableOption(TypedDict, total=False):
 
 
 class UnblindOption(TypedDict, total=False):
-    unblind: Annotated[bool | None, Option(COMMAND, "Reveal the arms of a double-blind study.", False)]
+    unblind: Annotated[
+        bool | None,
+        Option(COMMAND, "Show the focus and the arms of a double-blind study. It needs the allocation file.", False),
+    ]
 
 
 class OverwriteOption(TypedDict, total=False):
@@ -320,7 +323,7 @@ class FeedbackOptions(TypedDict, total=False):
         str | None,
         Option(
             COMMAND,
-            "Open LSL outlets for feedback, cells and markers, or for the EEG too.",
+            "With --network, open LSL outlets for feedback, cells and markers, or for the EEG too.",
             choices=("feedback", "eeg"),
         ),
     ]

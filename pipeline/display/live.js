@@ -2,7 +2,7 @@
 
 import { clock, drawCourse, drawHead, drawTraces } from "./drawing.js";
 
-const POLL_MS = 100, SIGNAL_MS = 200, RETRY_MS = 1000, SAME_CLICK_MS = 700;
+const POLL_MS = 100, SIGNAL_MS = 200, RETRY_MS = 1000, SAME_CLICK_MS = 700, MARKER_MS = 5000;
 const SHOWN_CELLS = 120;
 const STAGES = ["fit", "calibrate", "train", "summary"];
 const WORDS = { "+": "Focused", 0: "Neutral", "-": "Unfocused" };
@@ -16,7 +16,7 @@ const percent = (share) => `${Math.round(100 * share)}%`;
 const remembered = (key) => JSON.parse(localStorage.getItem(key));
 const remember = (key, value) => localStorage.setItem(key, JSON.stringify(value));
 const ask = async (path, wait = 2000) => (await fetch(path, wait ? { signal: AbortSignal.timeout(wait) } : {})).json();
-const post = (path, body = {}) => fetch(path, { method: "POST", body: JSON.stringify(body) });
+const post = (path, body = {}, signal) => fetch(path, { method: "POST", body: JSON.stringify(body), signal });
 
 let state = null, sound = null, lastMarker = "", lastMarkAt = -Infinity;
 
@@ -61,7 +61,7 @@ function showStage(stage) {
   document.body.dataset.stage = stage;
   STAGES.forEach((name, index) => byId("stages").children[index].setAttribute("aria-current", name === stage ? "step" : "false"));
   if (!state?.offer || stage === "lost") say("guide", GUIDES[stage] ?? "");
-  for (const id of ["stop", "mark", "marker-name"]) byId(id).disabled = !(stage in GUIDES);
+  for (const id of ["stop", "mark", "marker-name"]) byId(id).disabled = stage === "summary";
 }
 
 function showElectrodes(electrodes) {
@@ -104,7 +104,7 @@ function showRunning() {
   }
 }
 
-function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, usable, phases, markers, path, error, unjudged }) {
+function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, usable, phases, markers, path, error, unjudged, failed = [] }) {
   say("status", error ? "Stopped" : `Ended after ${clock(seconds)}`);
   showAlert(error);
   document.body.classList.remove("offering");
@@ -112,7 +112,8 @@ function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, us
   showElectrodes([]);
   showMarkers(markers);
   say("headline", shares ? `You were focused for ${percent(shares["+"])} of the usable time.` : unjudged ? "There is no score." : "There is nothing to sum up.");
-  say("usable", unjudged ? unjudged : usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}.`);
+  const quality = usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}${failed.length ? `, but without ${failed.join(", ")}` : ""}.`;
+  say("usable", [unjudged, quality].filter(Boolean).join(" "));
   const step = (end - start) / focus.length;
   const points = focus.map((value, at) => ({ start: start + at * step, end: start + (at + 1) * step, focus: value, cell: cells[at] }));
   drawCourse(byId("whole"), points, [0, seconds], markers, state.reference?.session_seconds);
@@ -205,13 +206,25 @@ for (const name of ["tone", "plain"]) {
 for (const kind of ["click", "keydown"]) addEventListener(kind, wakeSound);
 wakeSound();
 
+// One that fails goes back into the box, unless the next is being typed there.
+async function sendMarker(name) {
+  let cause = "The session did not answer.";
+  try {
+    const answer = await post("api/marker", { name: name || "mark" }, AbortSignal.timeout(MARKER_MS));
+    if (answer.ok) return say("marker-fault", "");
+    cause = (await answer.json()).error;
+  } catch {}
+  say("marker-fault", `The marker "${name || "mark"}" was not saved. ${cause}`);
+  byId("marker-name").value ||= name;
+}
+
 byId("marker-form").addEventListener("submit", (event) => {
   event.preventDefault();
   const name = byId("marker-name").value.trim();
   if (!name && event.timeStamp - lastMarkAt < SAME_CLICK_MS) return;
   lastMarkAt = event.timeStamp;
   byId("marker-name").value = "";
-  post("api/marker", { name: name || "mark" }).catch(() => {});
+  sendMarker(name);
 });
 byId("start").addEventListener("click", () => post("api/start").catch(() => {}));
 byId("stop").addEventListener("click", () => byId("confirm").showModal());

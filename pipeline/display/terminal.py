@@ -122,7 +122,7 @@ def display(session: LiveSession) -> Iterator[None]:
             _write_line(sys.stderr.fileno(), f"{clock(event['session_seconds'])}  {''.join(strip)}  {versus}".rstrip())
             strip.clear()
 
-    with _draining(session.subscribe("cell", "notice"), log):
+    with _draining(session.subscribe("notice", *(() if session.state()["blinded"] else ("cell",))), log):
         yield
 
 

@@ -22,6 +22,7 @@ from ..focus.settings import Settings
 from ..focus.spectra import Fault, Floats
 from ..inputs.loading import Input
 from .encoded import Encoded
+from .mixups import mixup
 from .offline import encode
 from .original import Original, other_channels
 from .systems import EncodedInput
@@ -48,6 +49,8 @@ class Change:
     encoding: Encoded
     needed: Floats
     margin: float
+    mixup: str | None = None
+    """What leaves the changed signal without any value, though it has a focus."""
 
     @classmethod
     def of(cls, original: Original, after: Input, margin: float, budget: Budget) -> Change:
@@ -67,7 +70,15 @@ class Change:
             )
         padding = math.ceil(EDGE_S / before.step_s)
         needed = margins_needed(original.focus, _at_edges(original))
-        return cls(original, after, session, np.pad(needed, ((0, padding), (0, 0))), margin)
+        signal, fault = session.signal, None
+        if (
+            signal
+            and original.powers is not None
+            and (fault := mixup(signal.channels, original.powers, signal.by_channel))
+        ):
+            scores = np.full_like(np.asarray(session.scores), np.nan)
+            session = replace(session, scores=scores, cells=cells_of(scores))
+        return cls(original, after, session, np.pad(needed, ((0, padding), (0, 0))), margin, fault)
 
     @property
     def cells(self) -> NDArray[np.int8]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from ...models.budget import Undecided
 from ...models.cells import NOTHING, WORDS, filling_level, usable_share
 from ...models.lts import LTS
 from ...models.sessions.model import Model
-from ...models.sessions.track import Track
+from ...models.sessions.track import Caveats, Track
 from ..focus.decoders.decoder import Decoder
 from ..focus.scoring import decoders_for
+from ..inputs.blinding import HIDDEN
 from .recipe import Recipe
 from .signal import Signal
 
@@ -27,6 +28,21 @@ class Encoded(Track):
     signal: Signal | None = field(default=None, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     recording: Recording | None = field(default=None, repr=False)
+
+    def hidden(self) -> Encoded:
+        """With its times and its signal's quality, and nothing of how the person did."""
+        return replace(
+            self,
+            cells=np.full_like(self.cells, NOTHING),
+            scores=None if self.scores is None else np.full_like(self.scores, np.nan),
+            caveats=Caveats(HIDDEN),
+            measure=None,
+            signal=self.signal and self.signal.without_powers(),
+        )
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.caveats.doubt == HIDDEN
 
     @property
     def model(self) -> Model:
@@ -43,6 +59,8 @@ class Encoded(Track):
         """Raises `Undecided` if the session has too little to stand for anything, or if its levels would mislead."""
         model, settings, share = model or self.model, self.recipe.settings, usable_share(self.cells)
         try:
+            if self.is_hidden:
+                raise Undecided(HIDDEN)
             if not len(self.cells):
                 raise Undecided(self.why_empty)
             if share < settings.min_usable and self.signal and self.signal.is_mostly_tense:

@@ -71,6 +71,8 @@ def _measured(
         scores.append(batch.focus)
         if (spectra := batch.spectra) and batch.scored:
             scored.append(batch.scored)
+            if (noisy := batch.scored.noisy) is not None:
+                spectra = spectra.without(noisy * np.uint8(Fault.AMPLITUDE))
             faults.append(spectra.faults)
             logs = logs + np.nansum([spectra.log_power(band) for band in TOLD_BANDS.values()], axis=1).T
             bands.append(band_powers(spectra))

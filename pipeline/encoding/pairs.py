@@ -6,8 +6,12 @@ import math
 from collections.abc import Sequence
 
 from ...models.budget import Undecided
+from ...models.cells import SYMBOLS
+from ...models.errors import NeurobisimError
+from ...models.labels import TAU
 from ...models.lts import LTS
 from ...models.sessions.model import Model
+from ...models.words import some
 from .systems import EncodedInput
 
 _ROUNDING = 0.05
@@ -42,6 +46,22 @@ def systems_of(sides: Sequence[EncodedInput], model: Model | None = None) -> lis
             f"{max(found[:2]):g}, or use --model changes, which counts in seconds."
         )
     return systems
+
+
+def why_vacuous(sides: Sequence[EncodedInput], impl: LTS, spec: LTS) -> str | None:
+    """Why it says nothing that a session refines a system, if so: what that speaks of is not in the session's."""
+    if not (session := sides[0].encoding) or sides[1].encoding:
+        return None
+    own = set(impl.labels)
+    cues = [label for label in spec.labels if label not in (*SYMBOLS, TAU) and not label.startswith("at ")]
+    if not cues or own.intersection(cues) or (not session.model.needs_markers and own - set(SYMBOLS)):
+        return None
+    if session.model.needs_markers:
+        return f"{session.name} has none of the spec's cues ({some(cues)}), so nothing was tried. Check its markers."
+    raise NeurobisimError(
+        f"{sides[1].input.name}: speaks of {some(map(repr, cues))}, but under this model a session has only its cells "
+        "and no markers, so nothing would be tried. Use --model response, whose labels are like `cue go`."
+    )
 
 
 def why_misleading(sides: Sequence[EncodedInput], holds: bool, model: Model | None = None) -> str | None:

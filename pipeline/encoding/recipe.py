@@ -41,6 +41,8 @@ class Recipe:
     """The marked phases that were its rest."""
     target: str = ""
     """Where its target came from, in words."""
+    calibrating: tuple[Span, ...] = ()
+    """The blocks of the session itself that are its rest or its target."""
 
     @property
     def is_scaled(self) -> bool:
@@ -103,6 +105,7 @@ def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: Spa
         origin if calibration else "",
         names or (baseline.phases if baseline else ()),
         target.in_words("target") if target else f"the target that {'its baseline' if baseline else 'it'} stores",
+        (*rests, *(blocks_in(content, target.span) if target and target.span else stored.targets if stored else ())),
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -50,6 +50,20 @@ class Signal:
         return 2 * int(np.count_nonzero((self.inhibited == MUSCLE) | (self.faults == Fault.MUSCLE).any(axis=1))) > len(
             self.faults
         )
+
+    @property
+    def usable(self) -> float:
+        """The share of all channels' windows. A window has a value as long as one channel is left."""
+        return float(np.mean(self.faults == Fault.NONE)) if len(self.faults) else 0.0
+
+    @property
+    def failed(self) -> list[str]:
+        """The channels that were rejected for most of the time."""
+        return [name for name, shares in self.quality().items() if len(self.faults) and shares["usable"] < 0.5]
+
+    def without_powers(self) -> Signal:
+        blank = {name: np.full_like(getattr(self, name), np.nan) for name in ("bands", "feature", "by_channel")}
+        return replace(self, power=np.zeros_like(self.power), inhibited=np.full(len(self.inhibited), ""), **blank)
 
     def shares(self) -> tuple[float, ...]:
         """Of the power that the ratios see, that in alpha and in three bands of beta."""

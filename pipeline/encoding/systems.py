@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from ...models.sessions.track import Track
 from ...models.terms import Process
 from ..config.options import Options
 from ..config.values import SignalLike
+from ..inputs.blinding import BLINDED, disclosed
 from ..inputs.loading import Input, colours_of, load_all
 from .encoded import Encoded
 from .offline import encode
@@ -43,6 +44,16 @@ class EncodedInput:
     @classmethod
     def make(cls, found: Input, recipe: Recipe, budget: Budget, **labels: Any) -> EncodedInput:
         return cls(found, recipe, None if isinstance(found.content, LTS) else encode(found, recipe, budget), **labels)
+
+    def disclosed(self, unblind: bool) -> EncodedInput:
+        """A session with a sealed arm shows its focus only to whoever asks, and has the allocation."""
+        if not (self.encoding and (eeg := self.input.eeg) and eeg.shown and eeg.shown.sealed):
+            return self
+        return (
+            replace(self, encoding=self.encoding.hidden())
+            if disclosed(eeg.shown, eeg.name, unblind).arm == BLINDED
+            else self
+        )
 
     def lts(self, model: Model | None = None) -> LTS:
         content = self.system or self.input.content
@@ -78,7 +89,6 @@ def encode_inputs(
     for index, (found, recipe) in enumerate(zip(inputs, recipes, strict=True)):
         given = options.for_side("colours", index)
         colours = None if given is None else colours_of(given)
-        sides.append(
-            EncodedInput.make(found, recipe, budget, colours=colours, rename=options.rename, hide=options.hide)
-        )
+        side = EncodedInput.make(found, recipe, budget, colours=colours, rename=options.rename, hide=options.hide)
+        sides.append(side.disclosed(options.given.get("unblind", False)))
     return sides, agreement.notes

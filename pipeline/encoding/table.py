@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,14 +42,16 @@ def window_columns(session: Encoded, unblind: bool = False, with_feedback: bool 
     cues = cues_of(recording) if recording else [(start_s + time, name) for time, name in session.cues]
     phase, training = _phases(middles, recording, cues)
     is_readable = with_feedback and recording and recording.shown and (unblind or not recording.shown.blinded)
+    for start, end in session.recipe.calibrating:
+        training = training & ((middles < start) | (middles >= (end or np.inf)))
     return {
         "seconds": np.round(seconds, 6),
         "session_seconds": np.round(start_s + seconds, 6),
-        "cell": np.array(list(SYMBOLS))[cells[cell_of] + 1],
+        "cell": np.full(count, "") if session.is_hidden else np.array(list(SYMBOLS))[cells[cell_of] + 1],
         "focus": session.focus[cell_of],
         "phase": phase,
         "training": training,
-        **{name: column[:count] for name, column in _of_signal(signal, count).items()},
+        **{name: column[:count] for name, column in _of_signal(signal, count, session.is_hidden).items()},
         **_of_feedback(recording if is_readable else None, start_s + seconds + session.recipe.settings.window, hop_s),
     }
 
@@ -67,7 +70,7 @@ def _phases(times: Floats, recording: Recording | None, cues: Cues) -> tuple[NDA
     return names, np.ones(len(times), bool)
 
 
-def _of_signal(signal: Signal | None, count: int) -> Columns:
+def _of_signal(signal: Signal | None, count: int, is_hidden: bool) -> Columns:
     if signal is None:
         numbers = dict.fromkeys(("feature", *TABLE_BANDS, "usable_channels"), np.full(count, np.nan))
         return numbers | dict.fromkeys(("rejected", "inhibited"), np.full(count, ""))
@@ -79,7 +82,7 @@ def _of_signal(signal: Signal | None, count: int) -> Columns:
         "feature": signal.feature,
         **dict(zip(TABLE_BANDS, signal.bands.T, strict=True)),
         "usable_channels": usable.astype(float),
-        "rejected": np.where(np.isnan(signal.feature), causes, ""),
+        "rejected": np.where(usable == 0 if is_hidden else np.isnan(signal.feature), causes, ""),
         "inhibited": signal.inhibited,
     }
 
@@ -132,7 +135,8 @@ def write_table(frame: pl.DataFrame, path: PathLike) -> None:
 
     with replacing(path) as scratch:
         if Path(path).suffix.lower() == ".parquet":
-            frame.write_parquet(scratch)
+            frame.write_parquet(packed := io.BytesIO())  # Polars would hide a full disk behind an error of its own
+            scratch.write_bytes(packed.getbuffer())
             return
         for name in {"path", "subject", "phase"}.intersection(frame.columns):
             safe = {text: spreadsheet_safe(text) for text in frame[name].drop_nulls().unique()}

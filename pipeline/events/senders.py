@@ -65,10 +65,8 @@ def osc_sender(family: Any, address: Any) -> Iterator[Listener]:
 class Outlets:
     """Each sample is stamped with the moment that it is about. ``now_s`` gives the session's time."""
 
-    def __init__(
-        self, info: StreamInfo, feedback_hz: float, has_eeg: bool, network: bool, now_s: Callable[[], float]
-    ) -> None:
-        self._lsl, self._sfreq, self._now_s = pylsl(network), info.sfreq, now_s
+    def __init__(self, info: StreamInfo, feedback_hz: float, has_eeg: bool, now_s: Callable[[], float]) -> None:
+        self._lsl, self._sfreq, self._now_s = pylsl(network=True), info.sfreq, now_s
         self._outlets = {
             "feedback": self._outlet("feedback", "Feedback", feedback_hz, ["feedback"], "normalized"),
             "cell": self._outlet("cells", "Cells", 0, ["cell"]),
@@ -112,6 +110,11 @@ class Senders:
     def __init__(self, options: Options, info: StreamInfo) -> None:
         self._options, self._info = options, info
         self._osc = None if options["osc"] is None else osc_address(options["osc"])
+        if options["outlets"] and not options["network"]:
+            raise NeurobisimError(
+                "an LSL outlet can be read by anyone on the network, so --outlets needs --network. --osc and the "
+                "page's events stay on this machine."
+            )
         self._outlets: Outlets | None = None
 
     @contextmanager
@@ -121,7 +124,7 @@ class Senders:
             if self._osc:
                 stack.enter_context(view.listening(stack.enter_context(osc_sender(*self._osc))))
             if kind := options["outlets"]:
-                self._outlets = Outlets(self._info, options["feedback_hz"], kind == "eeg", options["network"], now_s)
+                self._outlets = Outlets(self._info, options["feedback_hz"], kind == "eeg", now_s)
                 stack.callback(self._outlets.close)
                 stack.enter_context(view.listening(self._outlets))
             yield

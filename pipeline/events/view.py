@@ -80,6 +80,7 @@ class LiveView:
         self._markers: deque[dict[str, Any]] = deque(maxlen=50)
         self._notices: deque[dict[str, Any]] = deque(maxlen=20)
         self._faults: deque[dict[str, Fault]] = deque(maxlen=_QUALITY_GLANCES)
+        self._failing, self._seen = Counter[str](), 0
         self._subscriptions: list[tuple[tuple[str, ...], Subscription]] = []
         self._listeners: tuple[Listener, ...] = ()
         self.show_feedback(NOTHING, math.nan)
@@ -136,6 +137,8 @@ class LiveView:
         }
 
     def show_faults(self, faults: dict[str, Fault], at_once: bool = False) -> None:
+        self._seen += 1
+        self._failing.update(name for name, fault in faults.items() if fault)
         self._faults.extend([faults] * (_QUALITY_GLANCES if at_once else 1))
 
     def electrodes(self) -> list[dict[str, Any]]:
@@ -143,6 +146,10 @@ class LiveView:
         recent = list(self._faults)
         usual = {name: Counter(faults[name] for faults in recent).most_common(1)[0][0] for name in (recent or [{}])[-1]}
         return [{"name": name, "good": not fault, "advice": ADVICE[fault]} for name, fault in usual.items()]
+
+    def failed(self) -> list[str]:
+        """The electrodes that were rejected for most of the time."""
+        return [name for name, count in self._failing.items() if 2 * count > self._seen]
 
     def signal_check(self) -> str:
         electrodes = self.electrodes()

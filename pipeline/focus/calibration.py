@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -166,7 +167,12 @@ class Calibration:
                 decoder_class(name).try_out(dict(self.fits[name]), settings, window)
 
     def save(self, path: PathLike) -> None:
-        check_outputs([path], kind="calibration")
+        check_outputs({"calibration": path})
+        if not self.separation and Path(path).is_file() and b'"axis"' in Path(path).read_bytes():
+            raise NeurobisimError(
+                f"{path}: holds a target, which a calibration of rest alone would lose. Choose another name, and give "
+                "that as --baseline beside this one as --target."
+            )
         write_text(path, json.dumps(self.to_json(), indent=1) + "\n")
 
     @classmethod

@@ -33,6 +33,8 @@ class Scored:
     inhibited: NDArray[np.str_]
     evidence: dict[int, Floats]
     """By the column of each decoder that gives some."""
+    noisy: NDArray[np.bool_] | None = None
+    """The channels that the first decoder left out of each window. It is not kept when they are joined."""
 
     @classmethod
     def joined(cls, parts: Sequence[Scored]) -> Scored:
@@ -67,7 +69,7 @@ class Scorer:
         inhibited = _first_cause(self.inhibits.exceeded(spectra), decoded)
         evidence = {at: one.evidence for at, one in enumerate(decoded) if one.evidence is not None}
         focus = withheld(np.column_stack([one.focus for one in decoded]), inhibited)
-        return Scored(focus, decoded[0].feature, inhibited, evidence)
+        return Scored(focus, decoded[0].feature, inhibited, evidence, decoded[0].noisy)
 
     def glance(self, spectra: Spectra) -> tuple[Floats, NDArray[np.uint8], NDArray[np.str_]]:
         """For feedback: focus, each channel's fault, and what withholds reward."""

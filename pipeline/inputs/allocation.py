@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -13,18 +15,19 @@ from ...models.documents import read_toml, require_version, typed
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ...models.words import some
-from ..training.people import person_key
+from .names import person_key
 
 VERSION = 1
 REAL, SHAM = "real", "sham"
 BLOCK = 4
+_LEVELS_UP = 4
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     seed: int | str
     people: list[str | int]
     donors: Annotated[list[str], msgspec.Meta(min_length=1)]
-    version: int = VERSION
+    dropouts: list[str | int] = msgspec.field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Allocation:
     seed: int | str
     people: list[str]
     donors: list[Path]
+    dropouts: list[str]
 
     @classmethod
     def read(cls, path: PathLike) -> Allocation:
@@ -42,7 +46,24 @@ class Allocation:
         keys = list(map(person_key, found.people))
         if len(set(keys)) < len(keys):
             raise NeurobisimError(f"{file}: lists {max(keys, key=keys.count)} twice.")
-        return cls(file, found.seed, keys, [file.parent / donor for donor in found.donors])
+        if not str(found.seed).strip():
+            raise NeurobisimError(
+                f"{file}: its seed is empty, so anyone could work out the arms. Use a few random words."
+            )
+        dropouts = list(map(person_key, found.dropouts))
+        if absent := [key for key in dropouts if key not in keys]:
+            raise NeurobisimError(
+                f"{file}: the dropout {absent[0]} must stay in `people` too, or later arms would move."
+            )
+        return cls(file, found.seed, keys, [file.parent / donor for donor in found.donors], dropouts)
+
+    @classmethod
+    def near(cls, *places: Path) -> Iterator[Allocation]:
+        """Those in these folders, and in the few above each."""
+        folders = (folder for place in places for folder in [place.resolve(), *place.resolve().parents][:_LEVELS_UP])
+        for file in (file for folder in dict.fromkeys(folders) for file in sorted(folder.glob("*.toml"))):
+            with suppress(NeurobisimError, OSError):
+                yield cls.read(file)
 
     def place(self, person: str | None) -> int:
         if person is None or person_key(person) not in self.people:

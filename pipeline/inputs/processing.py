@@ -37,6 +37,10 @@ def function_named(text: str) -> Processing:
     sys.path.append(str(Path(where).absolute().parent if is_file else Path.cwd()))
     try:
         function = (runpy.run_path(where) if is_file else vars(importlib.import_module(where))).get(found[2])
+    except SystemExit as error:
+        raise NeurobisimError(
+            f'{where}: exits as it is loaded, so nothing was judged. Put that under `if __name__ == "__main__":`.'
+        ) from error
     except Exception as error:
         raise NeurobisimError(f"{where}: cannot be loaded ({cause_of(error)}).") from error
     if not callable(function):
@@ -45,7 +49,7 @@ def function_named(text: str) -> Processing:
     def reporting(raw: Any) -> Any:
         try:
             return function(raw)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise NeurobisimError(f"{text} raised {cause_of(error)}") from error
 
     reporting.__name__ = text

@@ -31,8 +31,10 @@ class TritsFile(NamedTuple):
     """As `Original.to_json` gives it, in a golden file that has a margin."""
 
 
-def write_track(path: PathLike, track: Track, remark: str, original: dict[str, Any] | None = None) -> None:
-    check_outputs([path], kind="trits")
+def write_track(
+    path: PathLike, track: Track, remark: str, original: dict[str, Any] | None = None, overwrite: bool | None = None
+) -> None:
+    check_outputs({".trits file": path}, overwrite=overwrite)
     comments = [f"one cell per {track.step_s:.12g} s; {remark}"]
     comments += [f"marker at {time:.12g} s: {name}" for time, name in track.cues]
     caveats = vars(track.caveats) | {"nudged": list(map(to_text, track.caveats.nudged))}

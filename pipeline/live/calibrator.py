@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from ...devices.boards.stream import StreamInfo
@@ -51,6 +51,7 @@ class Calibrator:
             0,
         )
         self._begin(phases)
+        self._stamp = keeping.own.stamp if keeping else None
         board, resolver, awaited = self._board, self._given, self.awaited
         self.calibration = None if awaited else resolver.calibration(board, settings)
         if not awaited or not aimed_metric(settings):
@@ -124,7 +125,8 @@ class Calibrator:
                 [*str(self.separation).splitlines(), "There is no feedback and no score. The EEG is still saved."]
             )
         try:
-            kept = self._keep(self.keeping) if self.keeping else ""
+            with self.keeping.own.locked() if self.keeping else nullcontext():
+                kept = self._keep(self.keeping) if self.keeping else ""
         except (NeurobisimError, OSError) as error:
             kept = f"It could not be kept ({error}). This session holds it: give that as --target."
         fits = ["The calibration fits you and this headset today."] if self.spans(CHECK) else []
@@ -139,8 +141,11 @@ class Calibrator:
             return ""
         stored = Stored({}).with_blocks(self.spans(BASELINE), self.spans(TARGET, CHECK))
         sitting = replace(as_recording(self._blocks, self._info), stored=stored)
+        if self.spans(TARGET) and shelf.stamp != self._stamp:
+            return f"It serves this session, and is not kept: another session has just written {shelf.file}."
         if self.spans(TARGET):
             shelf.begin(self.calibration, sitting, device)
+            self._stamp = shelf.stamp
             return f"Saved as {shelf.file}. Next time, a minute's check is enough."
         shelf.add(sitting, device)
         with suppress(NeurobisimError):  # with one check and no other signal there is too little to learn from
@@ -149,6 +154,7 @@ class Calibrator:
                 shelf.update(learned)
                 if aimed_metric(self.settings) == learned.aimed_metrics[0]:
                     self.calibration = self.calibration.aimed_like(learned)
+        self._stamp = shelf.stamp
         return "Today's check is added to what is known of you."
 
     @property

@@ -37,7 +37,7 @@ class Reference:
     @classmethod
     def of(cls, source: Source, found: Input, recipe: Recipe, options: dict[str, Any]) -> Reference:
         try:
-            side = EncodedInput.make(found, recipe, Budget())
+            side = EncodedInput.make(found, recipe, Budget()).disclosed(unblind=False)
             lts = side.lts()
         except Undecided as reason:
             raise NeurobisimError(f"the reference cannot be used: {reason}") from reason

@@ -89,7 +89,7 @@ class LiveSession:
         protocol = options.get("protocol")
         chosen = self._options = Options("live", options, LiveOptions, protocol_options(protocol) if protocol else None)
         check_session_name(output)
-        check_outputs([output], (reference, *chosen.reads), chosen["overwrite"])
+        check_outputs({"session": output}, (reference, *chosen.reads), chosen["overwrite"])
         reach = chosen.among(declared(ConnectionOptions))
         self._stream = Connection(str(board), **reach).stream(chosen.reading) if isinstance(board, str | int) else board
         info = self._info = self._stream.info
@@ -109,6 +109,7 @@ class LiveSession:
         self._view = LiveView(
             board=info.board,
             file=self.path.name,
+            blinded=self._design.shown.blinded,
             reference=None,
             calibration=None,
             offer=None,
@@ -229,6 +230,7 @@ class LiveSession:
             if not self._is_open:
                 self._stream.open()
             undo.callback(self._stream.close)
+            self._design.begin()
             meta = {"encoding": stored_encoding(self._setup), "shown": self._design.shown}
             self._writer = SessionWriter(self.path, self._info, meta, self._options["overwrite"])
             undo.callback(self._writer.close)
@@ -251,9 +253,15 @@ class LiveSession:
     def _summarise(self, error: str | None) -> None:
         facts, timeline = self._view.facts, getattr(self, "_timeline", None)
         step_s, unjudged = (timeline.coder.step_s, timeline.why_unjudged()) if timeline else (1.0, None)
+        if self._design.shown.blinded:
+            unjudged = "is part of a double-blind study, and a score could give its arm away."
         summary = self._history.summary(facts["seconds"], step_s, unjudged, self._setup.settings.min_usable)
         path = str(self.path.absolute()) if timeline and self.path.exists() else None
-        facts |= {"stage": "summary", "offer": None, "summary": summary | {"path": path, "error": error}}
+        facts |= {
+            "stage": "summary",
+            "offer": None,
+            "summary": summary | {"path": path, "error": error, "failed": self._view.failed()},
+        }
 
     def _end(self, kind: type[BaseException] | None) -> None:
         tracker, reference = self._recorder.tracker, self._setup.reference
@@ -263,6 +271,7 @@ class LiveSession:
                 self._timeline.mark(*marker)
             self._timeline.finish()
             self._view.facts["seconds"] = tracker.position / self._info.sfreq
+        self.path = self._writer.path
         if kind is None and not tracker.settled:
             self.path.unlink()
             raise NeurobisimError(f"no sample came from {self._info.board}, so nothing was saved. Check that it is on.")

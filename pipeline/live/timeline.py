@@ -280,12 +280,14 @@ class Timeline:
         for cell, score in zip(cells_of(scores).tolist(), scores[:, 0].tolist(), strict=True):
             focus, seconds = score if math.isfinite(score) else None, self.n_cells * self.coder.step_s
             self._writer.add("cells", self.n_cells, focus, SYMBOLS[cell + 1])
+            is_usable = cell < NOTHING
             if self._design.is_masked:  # the wearer's own cells would show whether the feedback is theirs
                 shown = self._view.facts["feedback"]
                 cell, focus = SYMBOLS.index(shown["cell"] or ".") - 1, shown["focus"]
             event = {"window": self.n_cells, "seconds": seconds, "cell": SYMBOLS[cell + 1], "focus": focus}
             event |= {
                 "trit": cell if cell < NOTHING else None,
+                **({"usable": is_usable} if self._design.is_masked else {}),
                 "session_seconds": seconds + self._first_scored / self._info.sfreq,
             }
             if self._follower:

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
-from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS, commonest
+from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS, thinned
 from ...models.errors import NeurobisimError
 from ...models.phases import END_SUFFIX
 from ...models.words import clock
@@ -135,7 +135,7 @@ def _focus(
 def _strip_pair(axes: Axes, sessions: Sequence[Encoded], marks: Sequence[int | None], first: int, stop: int) -> None:
     for row, session, mark in zip((1.3, 0.0), sessions, marks, strict=False):
         part = session.cells[first:stop]
-        shown = commonest(part, _BINS)
+        shown = thinned(part, _BINS)
         edges = np.linspace(first, first + len(part), len(shown) + 1) * session.step_s
         for code, height in HEIGHTS.items():
             if height and np.any(shown == code):
@@ -162,7 +162,7 @@ def _strips(sessions: Sequence[Encoded], marks: Sequence[int | None]) -> Figure:
     rows = figure.subplots(1 if centre is None else 2, squeeze=False)[:, 0]
     _strip_pair(rows[0], sessions, marks, 0, longest)
     rows[0].set_title(
-        "The whole of each session" + (" (the commonest cell of each stretch)" if longest > _BINS else "")
+        "The whole of each session" + (" (thinned, keeping the share of each level)" if longest > _BINS else "")
     )
     if centre is not None:
         first = max(0, centre - _ZOOM_CELLS // 2)

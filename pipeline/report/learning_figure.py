@@ -20,19 +20,13 @@ def learning_figure(learning: dict[str, Any], titles: dict[str, str]) -> Figure:
     with mpl.rc_context(STYLE):
         figure = Figure(figsize=(9.6, 3.1), layout="constrained")
         for axes, (name, title) in zip(figure.subplots(1, len(titles), squeeze=False)[0], titles.items(), strict=True):
-            for arm in (one["arm"] for one in learning["arms"]):
-                by_session: dict[int, list[float]] = {}
-                colour = _COLOURS.get(arm, _OTHER)
+            for row in learning["arms"]:
+                arm, colour = row["arm"], _COLOURS.get(row["arm"], _OTHER)
                 for person in (one for one in learning["people"] if one["arm"] == arm):
-                    points = {
-                        row["session"]: row[name]["mean"] for row in person["sessions"] if row[name]["mean"] is not None
-                    }
-                    axes.plot(list(points), list(points.values()), color=colour, alpha=0.3, linewidth=1)
-                    for number, value in points.items():
-                        by_session.setdefault(number, []).append(value)
-                numbers, style = sorted(by_session), "s--" if arm == "sham" else "o-"
-                means = [float(np.mean(by_session[number])) for number in numbers]
-                axes.plot(numbers, means, style, color=colour, linewidth=2, label=arm or "no arm")
+                    points = [(one["session"], one[name]["mean"]) for one in person["sessions"]]
+                    axes.plot(*np.array(points, float).reshape(-1, 2).T, color=colour, alpha=0.3, linewidth=1)
+                course, style = np.reshape(row[name]["course"], (-1, 2)).T, "s--" if arm == "sham" else "o-"
+                axes.plot(*course, style, color=colour, linewidth=2, label=arm or "no arm")
             axes.set(title=title, xlabel="Session")
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
             if name == "time_in_target":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...models.cells import NOTHING, SYMBOLS, Cells, commonest, runs
+from ...models.cells import NOTHING, SYMBOLS, Cells, runs, thinned
 from ..encoding.encoded import Encoded
 from ..results.comparison import Comparison
 
@@ -26,7 +26,7 @@ def marked_windows(result: Comparison) -> list[int | None]:
     def differs(own: Encoded, other: Encoded, window: int) -> bool:
         near = slice(window, window + own.cells_in(_NEAR_S))
         mine, theirs = own.cells[near], _at_times_of(own, other, other.cells)[near]
-        return bool(mine[0] != theirs[0] and mine[0] != commonest(theirs, 1)[0])
+        return bool(mine[0] != theirs[0] and mine[0] != thinned(theirs, 1)[0])
 
     return [
         window if window is not None and differs(result.pair[side], result.pair[1 - side], window) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from html import escape
 
-from ...models.cells import CONTRADICTION, NOTHING, commonest, runs
+from ...models.cells import CONTRADICTION, NOTHING, runs, thinned
 from ...models.sessions.track import Track
 from ...models.words import clock
 
@@ -18,7 +18,7 @@ _STRIP_BINS = 120
 
 def strip_html(track: Track) -> str:
     """With the times of its start, middle and end beneath it."""
-    shown, paths = commonest(track.cells, _STRIP_BINS), dict.fromkeys(COLOURS, "")
+    shown, paths = thinned(track.cells, _STRIP_BINS), dict.fromkeys(COLOURS, "")
     for start, length in zip(*runs(shown), strict=True):
         code = int(shown[start])
         paths[code] += f"M{start} 10v-{10 * HEIGHTS[code]:.0f}h{length}V10z"

@@ -20,7 +20,7 @@ from ...models.version import VERSION
 from ..config.options import Options
 from ..config.settings import DEFAULTS
 from ..encoding.encoded import Encoded
-from ..encoding.pairs import pair_notes, systems_of, why_misleading
+from ..encoding.pairs import pair_notes, systems_of, why_misleading, why_vacuous
 from ..encoding.systems import EncodedInput
 from .plain import WITHOUT_REST, crop_words, named
 from .statistics import describe
@@ -46,6 +46,8 @@ def judge(
         return Decision(relation, None, str(reason))
     names = ("the implementation", "the spec") if relation.startswith("refines") else ("A", "B")
     decision = decide(left, right, relation, budget, options.given.get("engine", "auto"), names)
+    if decision.holds and relation.startswith("refines") and (vacuous := why_vacuous(sides, left, right)):
+        return Decision(relation, None, vacuous)
     misleading = decision.holds is not None and why_misleading(sides, decision.holds, model)
     return Decision(relation, None, misleading) if misleading else decision
 
@@ -212,7 +214,7 @@ class Comparison:
     @cached_property
     def shifted_verdict(self) -> str | None:
         """The verdict with both window grids half a window later. None unless both inputs are EEG."""
-        if not self.pair or not all(session.signal for session in self.sessions):
+        if not self.pair or not all(session.signal and not session.is_hidden for session in self.sessions):
             return None
         shifted, half = [], self._settings.window / 2
         try:

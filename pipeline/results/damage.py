@@ -53,7 +53,7 @@ def damage(change: Change) -> dict[str, Any]:
         "rose": int(np.sum(moved > 0)),
         "fell": int(np.sum(moved < 0)),
         "lost": int(np.sum(change.cells[broken] == NOTHING)),
-        "lost_because": _why_lost(change, within[np.isnan(moved)]),
+        "lost_because": change.mixup or _why_lost(change, within[np.isnan(moved)]),
         "bands": _bands(change, within[~np.isnan(moved)]),
         "least_margin": math.ceil(1000 * most) / 1000 if math.isfinite(most) else None,
         "longer_by_seconds": (len(change.encoding.cells) - count) * before.step_s,

@@ -10,10 +10,11 @@ import numpy as np
 
 from ...devices.channels import channel_key
 from ...models.cells import word_of
-from ...models.words import clock
+from ...models.words import clock, some
 from ..config.spans import Span
 from ..encoding.encoded import Encoded
-from ..encoding.signal import TOLD_BANDS
+from ..encoding.signal import TABLE_BANDS, TOLD_BANDS, Signal
+from ..focus.decoders.coupling import known_mean
 
 WITHOUT_REST = (
     "With no rest to measure from, this asked whether every cell is identical, as in a replay. To ask about the "
@@ -109,7 +110,25 @@ def band_changes(pair: Sequence[Encoded]) -> list[str]:
                 )
                 where += f", most at {', '.join(most)}" if len(sizes) > _SHOWN_CHANNELS else f" ({', '.join(most)})"
                 found.append(f"{band} is {np.exp(np.mean(list(sizes.values()))):.1f} times {word} {where}")
+    found = _narrow_changes(pair, a, b) + found
     return ["theta, alpha and beta are much the same"] if changes and not found else found
+
+
+def _narrow_changes(pair: Sequence[Encoded], a: Signal, b: Signal) -> list[str]:
+    """Of what was trained or else of SMR, which can change manyfold within a beta that hardly does."""
+    trained = next((decoder.trained() for decoder in pair[0].decoders()), None)
+    smr, beta = (list(TABLE_BANDS).index(name) for name in ("smr", "beta"))
+    first, second = (known_mean(np.column_stack([one.feature, np.log(one.bands)]), axis=0) for one in (a, b))
+    feature, *bands = (second - first).tolist()
+    change = feature if trained else bands[smr] if abs(bands[smr]) > abs(bands[beta]) + 2 * _LEAST_CHANGE else 0.0
+    if not abs(change) > _LEAST_CHANGE:
+        return []
+    return [f"{trained or 'SMR'} is {np.exp(abs(change)):.1f} times {'higher' if change > 0 else 'lower'}"]
+
+
+def failed_words(session: Encoded) -> str:
+    failed = session.signal.failed if session.signal else []
+    return f"{some(failed)} {'was' if len(failed) == 1 else 'were'} rejected for most of the time" if failed else ""
 
 
 def next_step(holds: bool | None, given: Collection[str] = ()) -> str:

@@ -31,6 +31,8 @@ def describe(session: Encoded) -> dict[str, Any]:
         "cells": len(cells),
         "seconds": len(cells) * step_s,
         "usable": usable_share(cells),
+        "signal_usable": session.signal.usable if session.signal else usable_share(cells),
+        "failed": session.signal.failed if session.signal else [],
         "seconds_at": dict(zip(SYMBOLS, (np.bincount(cells + 1, minlength=5) * step_s).tolist(), strict=True)),
         "dwell": dwell,
         "transitions": {

@@ -8,10 +8,10 @@ from typing import Any
 
 from ...models.proof.formula import Formula
 from ...models.sessions import MODELS
-from ...models.words import clock, some
+from ...models.words import clock, is_shown, some
 from ..encoding.encoded import Encoded
 from .comparison import Comparison
-from .plain import band_changes, part_cells
+from .plain import band_changes, failed_words, part_cells
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60
@@ -22,7 +22,7 @@ _SHOWN_EVENTS = 6
 
 def printable(text: str) -> str:
     """Text from a file, with nothing in it that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(letter if is_shown(letter) else ascii(letter)[1:-1] for letter in text)
 
 
 def strip_lines(session: Encoded, paint: Paint = str) -> list[str]:
@@ -100,12 +100,16 @@ def overview_lines(result: Comparison) -> list[str]:
     if not result.pair:
         return []
     changes = [printable(f"  In B, {change}.") for change in band_changes(result.pair)]
+    failed = zip("AB", map(failed_words, result.pair), strict=True)
+    changes += [printable(f"  In {name}, {words}.") for name, words in failed if words]
     if result.model.uses_measure or any(session.caveats.doubt for session in result.pair):
         return part_lines(result) + changes
     lines = [f"  {'':<2}{'length':>9}{'usable':>8}{'focused':>9}{'neutral':>9}{'unfocused':>11}"]
     for name, own in zip("AB", result.statistics, strict=True):
         high, middle, low = (clock(round(own["seconds_at"][level])) for level in "+0-")
-        lines.append(f"  {name:<2}{clock(round(own['seconds'])):>9}{own['usable']:>8.0%}{high:>9}{middle:>9}{low:>11}")
+        lines.append(
+            f"  {name:<2}{clock(round(own['seconds'])):>9}{own['signal_usable']:>8.0%}{high:>9}{middle:>9}{low:>11}"
+        )
     return lines + changes
 
 
@@ -129,7 +133,7 @@ def beside_lines(result: Comparison) -> list[str]:
             f"{level} {clock(times[level])}" + (f" (stays {stays[level]:.1f} s)" if stays[level] else "")
             for level in "+0-"
         )
-        lines.append(f"  {name} {figures['usable']:.0%} usable; {levels}")
+        lines.append(f"  {name} {figures['signal_usable']:.0%} usable; {levels}")
         lines.append(f"    {switches['seen']:,} switches of level, where chance gives {switches['by_chance']:,.0f}")
     if shifted := result.shifted_verdict:
         outcome = "survives" if shifted == result.verdict else f"becomes {shifted} on"

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ...models.errors import NeurobisimError
+from ...models.words import some
 from ..calibrating.given import names_a_span, span_of
 from ..config.spans import SpanRequest, parse_span
 from ..focus.calibration import Calibration
 from ..inputs.loading import is_path
 from .discovery import Entry
+from .sittings import of_the_sitting, words_of
 
 SUBJECT = "{subject}"
 
@@ -52,6 +54,23 @@ def state_of(entry: Entry, given: Any, entries: list[Entry], role: str) -> Entry
             f"no {role} matches {text!r} for the subject {entry.subject}. A pattern is for file names, unless it has "
             "a slash, as '*/rest/*' does."
         )
-    first = os.path.abspath(paths[0])
+    chosen = of_the_sitting(entry.path, paths, [one.path for one in entries], text) if "*" in text else paths[0]
+    if chosen is None:
+        raise NeurobisimError(
+            f"cannot tell which {role} is of its own sitting; {text!r} matches {some(paths, 3)}. Name the files of a "
+            f"sitting alike, give each sitting a folder, or give --{role} as a path with {SUBJECT}."
+        )
+    first = os.path.abspath(chosen)
     own_entry = (other for other in entries if other.subject == entry.subject and os.path.abspath(other.path) == first)
-    return next(own_entry, Entry(paths[0], ""))
+    return next(own_entry, Entry(chosen, ""))
+
+
+def people_of(baselines: Mapping[Entry, Any]) -> dict[Entry, str]:
+    """Where only a folder named the subject, and its rests differ in a word, each such word is a person."""
+    rests: dict[str, dict[Entry, set[str]]] = {}
+    for rest in baselines.values():
+        if isinstance(rest, Entry) and rest.is_guessed:
+            rests.setdefault(rest.subject, {})[rest] = set(filter(str.isalpha, words_of(Path(rest.path).stem)))
+    shared = {subject: set.intersection(*own.values()) for subject, own in rests.items()}
+    names = {rest: " ".join(sorted(words - shared[who])) for who, own in rests.items() for rest, words in own.items()}
+    return {entry: names[rest] for entry, rest in baselines.items() if isinstance(rest, Entry) and names.get(rest)}

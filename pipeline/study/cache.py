@@ -11,13 +11,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ...models.errors import NeurobisimError
-from ...models.files import replacing
+from ...models.files import private_folder, replacing
 from ..focus.decoders.registry import added_metrics, providers
 from .discovery import Entry
 from .outcome import Outcome
 from .tasks import Task, plain
 
 _LIBRARIES = ("mne", "mne-bids", "numpy", "scipy", "polars", "pyxdf")
+_SUFFIX = ".outcome"
 
 
 @cache
@@ -57,6 +58,9 @@ class Cache:
     def __init__(self, folder: Path | None, digests: dict[Entry, str | None]) -> None:
         self._folder, self._digests = folder, digests
         self.hits = 0
+        with suppress(OSError):
+            if folder and all(path.suffix == _SUFFIX for path in folder.glob("*")):  # or it is not ours alone
+                private_folder(folder)
 
     def _file(self, task: Task) -> Path | None:
         contents = [self._digests.get(entry) for entry in task.entries]
@@ -70,7 +74,7 @@ class Cache:
         key = json.dumps(
             [code_digest(), contents, manner, states, task.options, task.agreed, _added()], sort_keys=True, default=vars
         )
-        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.outcome"
+        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}{_SUFFIX}"
 
     def get(self, task: Task) -> Outcome | None:
         file = self._file(task)
@@ -83,11 +87,11 @@ class Cache:
         return None
 
     def put(self, task: Task, outcome: Outcome, unchanged: bool) -> None:
-        """Errors are not kept, as their cause may lie outside the file. Nor is a file that changed meanwhile."""
+        """Errors are not kept, as their cause may lie outside the file. Nor are changed or blinded files."""
         file = self._file(task)
-        if file and unchanged and not outcome.error:
+        if file and unchanged and not outcome.error and not (outcome.digest and outcome.digest.is_hidden):
             with suppress(OSError, UnicodeError, NeurobisimError):
                 data = outcome.to_bytes()
-                file.parent.mkdir(parents=True, exist_ok=True)
-                with replacing(file) as scratch:
+                with replacing(file, sweep=False) as scratch:
+                    scratch.touch(0o600)
                     scratch.write_bytes(hashlib.sha256(data).digest() + data)

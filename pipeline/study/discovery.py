@@ -15,6 +15,10 @@ from ...models.files import PathLike
 from ...models.text import first_text
 
 _BIDS_SUFFIXES = [suffix for kind in FILE_TYPES if kind.in_bids for suffix in kind.suffixes]
+_SITTING = re.compile(
+    r"(?i)(day|ses|sess|session|sitting|visit|week|run|[dvtw])[-_ ]?\d+|\d{4}-?\d\d-?\d\d.*|eeg|pre|post"
+    r"|(mon|tues|wednes|thurs|fri|satur|sun)day"
+)
 _SUBJECT_IN_NAME = (r"sub-([^\W_]+)", r"^((?:s|p|subj|subject|participant)[-_]?\d+)")
 
 
@@ -25,6 +29,8 @@ class Entry:
     path: str
     subject: str
     bids_root: str | None = None
+    is_guessed: bool = False
+    """Whether the subject is only a folder's name."""
 
     def files(self) -> list[Path]:
         """Every file that reading this one may use."""
@@ -47,13 +53,22 @@ def natural(text: str) -> list[tuple[int, str]]:
 
 
 def subject_of(path: Path, pattern: str | None) -> str:
-    """By the user's pattern, else a BIDS label or a leading code such as s01, else the folder's name."""
+    """By the pattern, else a BIDS label or a leading code such as s01, else the folder that is no sitting."""
     try:
         tries = [(pattern, path.as_posix())] if pattern else [(own, path.name) for own in _SUBJECT_IN_NAME]
         match = next(filter(None, (re.search(regex, text, re.IGNORECASE) for regex, text in tries)), None)
     except re.error as error:
         raise NeurobisimError(f"--subject-pattern is not a regular expression ({error}).") from error
-    return match[match.lastindex or 0] if match else path.absolute().parent.name
+    folders = (folder.name for folder in path.absolute().parents if not _SITTING.fullmatch(folder.name))
+    return match[match.lastindex or 0] if match else next(folders)
+
+
+def _entry(path: str, pattern: str | None) -> Entry:
+    subject = subject_of(Path(path), pattern)
+    is_coded = pattern or any(
+        re.search(regex, text, re.I) for regex in _SUBJECT_IN_NAME for text in (Path(path).name, subject)
+    )
+    return Entry(path, subject, is_guessed=not is_coded)
 
 
 def _in_bids(root: Path) -> Iterator[Entry]:
@@ -86,7 +101,7 @@ def _in_folder(folder: Path, pattern: str | None) -> Iterator[Entry]:
         if _is_folder(path):
             yield from () if path.is_symlink() else _in_folder(path, pattern)
         elif by_name(path) and not _is_our_table(path):
-            yield Entry(str(path), subject_of(path, pattern))
+            yield _entry(str(path), pattern)
 
 
 def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[Entry]:
@@ -94,9 +109,7 @@ def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[Ent
     entries: dict[str, Entry] = {}
     for given in inputs:
         path = Path(given)
-        for entry in (
-            _in_folder(path, pattern) if _is_folder(path) else [Entry(os.fspath(given), subject_of(path, pattern))]
-        ):
+        for entry in _in_folder(path, pattern) if _is_folder(path) else [_entry(os.fspath(given), pattern)]:
             entries.setdefault(os.path.abspath(entry.path), entry)
     if not entries:
         raise NeurobisimError(f"no session found. In folders, these are looked for: {' '.join(SUFFIXES)}.")

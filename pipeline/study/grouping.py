@@ -118,12 +118,12 @@ class Grouping:
         """Write a row per session."""
         from .output import write_csv
 
-        check_outputs([path], self._paths)
+        check_outputs({"table of classes": path}, self._paths)
         write_csv(self._members, self.settings, path)
 
     def save_report(self, path: PathLike) -> None:
         """Write a self-contained HTML page."""
         from .output import write_page
 
-        check_outputs([path], self._paths)
+        check_outputs({"report": path}, self._paths)
         write_page(self.to_json(), self._members, self.descriptions, self._model.rule, path)

@@ -14,6 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..inputs.allocation import BLOCK
+from ..inputs.blinding import BLINDED
+from .finding import finding
 from .members import Member, by_person
 from .summary import MEASURES
 
@@ -74,6 +77,7 @@ def difference(first: Sequence[Estimate], second: Sequence[Estimate]) -> Estimat
 
 
 def _of_person(subject: str, sessions: list[Member]) -> dict[str, Any]:
+    sessions = [one for one in sessions if not one.serves_as]
     lengths = {one: max(one.means[name]["windows"] for name in MEASURES) for one in sessions if one.means}
     least = np.median(list(lengths.values())) / 2  # a session that was broken off would weigh as much as a whole one
     rows = [
@@ -93,8 +97,25 @@ def _of_person(subject: str, sessions: list[Member]) -> dict[str, Any]:
     return person
 
 
+def _overall(people: list[dict[str, Any]], means: dict[str, Any]) -> dict[str, Any]:
+    """One person has their own intervals. The ``course`` has the means by session, as far as a pool can be shown."""
+    least = BLOCK if people[0]["arm"] == BLINDED else 1
+    for name in MEASURES:
+        by_session: dict[int, list[float]] = {}
+        for row in (row for person in people for row in person["sessions"] if row[name]["mean"] is not None):
+            by_session.setdefault(row["session"], []).append(row[name]["mean"])
+        course = [[number, float(np.mean(own))] for number, own in sorted(by_session.items()) if len(own) >= least]
+        own = people[0][name] if len(people) == 1 else means[name]
+        means[name] = {scope: own[scope] if least == 1 or own[scope]["n"] >= least else dict(_NONE) for scope in SCOPES}
+        means[name]["course"] = course
+    return means
+
+
 def learning(members: Sequence[Member]) -> dict[str, Any]:
-    """``people``, ``arms``, and ``real_less_sham`` where there are both."""
+    """``people``, ``arms``, ``real_less_sham`` where there are both, what was ``left_out``, and the ``finding``.
+
+    Blinded people are only in their pool, and that only once it is a whole block.
+    """
     people = [_of_person(subject, own) for subject, own in by_person(members).items() if any(m.means for m in own)]
     arms: dict[Any, list[dict[str, Any]]] = {}
     for person in people:
@@ -106,12 +127,18 @@ def learning(members: Sequence[Member]) -> dict[str, Any]:
             for name in MEASURES
         }
 
+    left_out = [{"path": one.path, "reason": one.untrained} for one in members if one.untrained]
+    left_out += [{"path": path, "reason": "was broken off"} for person in people for path in person["too_short"]]
+    if len(arms.get(BLINDED, ())) < BLOCK:
+        arms.pop(BLINDED, None)
     real = arms.get("real") or arms.get(None)  # beside a plain --sham, the others had their own feedback
-    return {
-        "people": people,
+    found = {
+        "people": [person for person in people if person["arm"] != BLINDED],
         "arms": [
-            {"arm": arm, "people": len(arms[arm]), **each(mean_of, arms[arm])}
+            {"arm": arm, "people": len(arms[arm]), **_overall(arms[arm], each(mean_of, arms[arm]))}
             for arm in sorted(arms, key=lambda arm: (arm is None, arm))
         ],
         "real_less_sham": each(difference, real, arms["sham"]) if real and "sham" in arms else None,
+        "left_out": left_out,
     }
+    return found | {"finding": finding(found)}

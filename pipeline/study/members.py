@@ -13,6 +13,7 @@ from ..config.options import Options
 from ..encoding.encoded import Encoded
 from ..encoding.recipe import Recipe
 from ..encoding.systems import EncodedInput
+from ..inputs.blinding import disclosed
 from ..inputs.loading import Input
 from .discovery import natural
 from .outcome import Digest, Outcome
@@ -20,7 +21,7 @@ from .outcome import Digest, Outcome
 
 @dataclass(eq=False)
 class Member:
-    """One file. ``status`` is grouped, unknown or error. ``number`` (its class) and ``montage`` count from 1."""
+    """``status`` is grouped, blinded, unknown or error. ``number`` (its class) and ``montage`` count from 1."""
 
     path: str
     subject: str
@@ -33,14 +34,21 @@ class Member:
     arm: str | None = None
     means: dict[str, Any] = field(default_factory=dict, repr=False)
     """Those of `summary.training_means`."""
+    serves_as: str = ""
+    """Baseline or target, if it is that for any session."""
+    untrained: str = ""
+    """Why learning leaves it out, to follow its name."""
     digest: Digest | None = field(default=None, repr=False)
 
     def take(self, outcome: Outcome, recipe: Recipe, options: Options) -> None:
         self.started, self.digest, session = outcome.started, outcome.digest, None
         if digest := outcome.digest:
-            self.arm, self.means = digest.arm, digest.means
-            if digest.person and not options["subject_pattern"]:
-                self.subject = digest.person
+            shown = digest.shown and disclosed(digest.shown, self.path, options["unblind"])
+            self.arm = shown.arm if shown else None
+            self.untrained = f"is a {self.serves_as}" if self.serves_as else digest.untrained
+            self.means = {} if self.untrained else digest.means
+            if shown and shown.person and not options["subject_pattern"]:
+                self.subject = shown.person
             session = Encoded(
                 **vars(replace(digest.track, name=self.path)), recipe=replace(recipe, baseline=digest.rest)
             )

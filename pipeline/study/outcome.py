@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from ...devices.stored import Shown
 from ...models.sessions.track import Track
 from ..inputs.channels import Header
 
@@ -27,11 +28,14 @@ class Digest:
     track: Track
     is_timed: bool
     rest: str
-    person: str | None
-    arm: str | None
+    shown: Shown | None
+    is_hidden: bool
+    """Whether all of its outcome is left out, but for the ``means``, which may be shown only pooled."""
     notes: list[str]
     warnings: list[str]
     means: dict[str, Any]
+    untrained: str
+    """Why it has no means, to follow its name."""
     methods: dict[str, str]
     windows: dict[str, list[Any]]
     phases: list[dict[str, Any]]

@@ -32,7 +32,8 @@ def write_csv(members: list[Member], settings: dict[str, Any], path: PathLike) -
     writer.writerow(CLASSES_COLUMNS)
     for member in members:
         session = member.side.encoding if member.side else None
-        figures = (len(session.cells), round(usable_share(session.cells), 3)) if session else ("", "")
+        is_shown = session and not session.is_hidden
+        figures = (len(session.cells), round(usable_share(session.cells), 3)) if session and is_shown else ("", "")
         texts = (member.path, member.subject, member.status, member.reason, member.started or "", recorded)
         safe = list(map(spreadsheet_safe, texts))
         writer.writerow([*safe[:2], member.number or "", *safe[2:5], *figures, safe[5]])
@@ -69,7 +70,8 @@ def write_page(
         classes=classes,
         people=people,
         total=len(members),
-        left_out=[own for own in rows.values() if not own["number"]],
+        left_out=[own for own in rows.values() if own["status"] in ("unknown", "error")],
+        untrained=[f"{names[one['path']]} {one['reason']}" for one in grouping["learning"]["left_out"]],
         methods=methods,
         rule=rule,
         **_of_learning(grouping["learning"]),
@@ -79,11 +81,9 @@ def write_page(
 
 def _of_learning(learning: dict[str, Any]) -> dict[str, Any]:
     """The measures that some session has, and their curves if anyone has two sessions."""
-    sessions = [row for person in learning["people"] for row in person["sessions"]]
-    titles = {
-        name: title for name, title in _MEASURES.items() if any(row[name]["mean"] is not None for row in sessions)
-    }
-    if not titles or len(sessions) == len(learning["people"]):
+    longest = {name: max((len(arm[name]["course"]) for arm in learning["arms"]), default=0) for name in _MEASURES}
+    titles = {name: title for name, title in _MEASURES.items() if longest[name]}
+    if max(longest.values()) < 2:
         return {"measures": titles, "curves": None}
     from ..report.learning_figure import learning_figure
     from ..report.page import as_image

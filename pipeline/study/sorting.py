@@ -20,10 +20,11 @@ from ..encoding.pairs import steps_agree
 from ..encoding.recipe import Recipe
 from ..focus.needs import aimed_metric
 from ..inputs.agreement import Agreement, agree
+from ..inputs.blinding import BLINDED
 from ..inputs.channels import Header
 from ..inputs.unused import unused_settings
 from ..results.plain import WITHOUT_REST
-from .baselines import state_of
+from .baselines import people_of, state_of
 from .close_calls import close_calls
 from .discovery import Entry
 from .grouping import Grouping
@@ -85,6 +86,15 @@ def _tasks(entries: list[Entry], members: list[Member], options: Options) -> dic
             tasks[member] = Task(entry, baseline, target, passed)
         except NeurobisimError as error:
             member.fail("error", f"{entry.path}: {error}")
+    roles = {
+        getattr(task, role): role
+        for role in _ROLES[::-1]
+        for task in tasks.values()
+        if isinstance(getattr(task, role), Entry)
+    }
+    people = people_of({task.entry: task.baseline for task in tasks.values()})
+    for member, task in tasks.items():
+        member.serves_as, member.subject = roles.get(task.entry, ""), people.get(task.entry, member.subject)
     return tasks
 
 
@@ -112,7 +122,10 @@ def _systems(outcomes: dict[Member, Outcome], agreements: list[Agreement], optio
             if outcome.error:
                 raise NeurobisimError(outcome.error.replace(os.path.join(os.getcwd(), member.path), member.path))
             member.take(outcome, Recipe(agreements[member.montage - 1].settings), options)
-            systems[member] = member.lts()
+            if member.arm == BLINDED:
+                member.fail(BLINDED, "")
+            else:
+                systems[member] = member.lts()
         except NeurobisimError as error:
             member.fail("error", str(error))
         except Undecided as reason:
@@ -137,6 +150,11 @@ def _notes(
     heard = (lts.fingerprint() for member, lts in systems.items() if outcomes[member].header)
     if settings.session_model().is_exact and len(set(heard)) > 1 and not options.among(("model", "preset")):
         notes.append(WITHOUT_REST)
+    if count := sum(member.status == BLINDED for member in outcomes):
+        notes.append(
+            f"{count:,} of the sessions are of a double-blind study, so they have no class, and only their pooled "
+            "learning is shown. --unblind shows the rest, given the allocation file."
+        )
     if len(agreements) > 1:
         notes.append(
             f"The sessions have {len(agreements)} montages that share no channel, and each is grouped apart. "

@@ -25,7 +25,7 @@ def _mean(values: Floats) -> float | None:
 
 
 def _in_target(columns: Columns) -> Floats:
-    return np.where(columns["cell"] == ".", np.nan, columns["cell"] == "+")
+    return np.where(np.isin(columns["cell"], (".", "")), np.nan, columns["cell"] == "+")
 
 
 def training_means(session: Encoded, columns: Columns) -> dict[str, Any]:
@@ -56,7 +56,11 @@ def phase_rows(columns: Columns, hop_s: float) -> list[dict[str, Any]]:
                 "training": bool(training),
                 "session_seconds": float(columns["session_seconds"][own.start]),
                 "duration": (own.stop - own.start) * hop_s,
-                "usable": float(np.isfinite(in_target[own]).mean()),
+                "usable": float(
+                    np.mean(
+                        columns["rejected"][own] == "" if "" in columns["cell"][:1] else np.isfinite(in_target[own])
+                    )
+                ),
                 "time_in_target": _mean(in_target[own]),
                 **{key: _mean(columns[key][own]) for key in PHASE_MEANS},
             }

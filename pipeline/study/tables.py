@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,14 @@ def write_tables(members: Sequence[Member], table: PathLike) -> None:
 
     windows, phases = [], []
     for own in by_person(members).values():
-        for number, member in enumerate(own, 1):
+        for number, member in zip(accumulate(not one.serves_as for one in own), own, strict=True):
             if member.digest and member.digest.phases:
-                whose = {"path": member.path, "subject": member.subject, "session": number, "arm": member.arm}
+                whose = {
+                    "path": member.path,
+                    "subject": member.subject,
+                    "session": 0 if member.serves_as else int(number),
+                    "arm": member.arm,
+                }
                 columns = member.digest.windows
                 windows.append(
                     as_frame({key: [value] * len(columns["cell"]) for key, value in whose.items()} | columns)

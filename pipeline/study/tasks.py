@@ -92,16 +92,22 @@ def _state(given: Any, options: Options) -> Any:
 def _digest(found: Input, session: Encoded, options: Options) -> Digest:
     columns = window_columns(session, options["unblind"], with_feedback=bool(options["table"]))
     recording, notes, means = session.recording, list(session.recipe.notes), training_means(session, columns)
-    shown = recording.shown.disclosed(options["unblind"]) if recording and recording.shown else None
+    shown, untrained = recording.shown if recording else None, ""
     if found.eeg:
         notes += unused_in_reading(replace(found.eeg, name="the file"), options)
     trained = recording.stored.settings.get("metric") if recording and recording.stored and shown else None
     is_chosen = options.among(("metric", "preset", "target"))
     if trained and tuple(trained) != session.recipe.settings.metric and not is_chosen:
-        means = {}
+        untrained = "trained another metric"
         notes.append("Learning is left out, as it trained another metric. Group by metric, or give --metric.")
     if session.caveats.doubt or usable_share(session.cells) < session.recipe.settings.min_usable:
-        means = {}
+        untrained = "cannot be judged"
+    elif not columns["training"].any():
+        untrained = "has no training"
+    warnings, methods = session.warnings(), methods_of(session)
+    if is_hidden := bool(shown and shown.blinded and not options["unblind"]):
+        session, warnings = session.hidden(), []
+        columns = window_columns(session)
     hop_s = session.signal.hop_s if session.signal else session.step_s
     return Digest(
         track=replace(
@@ -109,12 +115,13 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         ),
         is_timed=found.is_timed,
         rest=session.recipe.baseline,
-        person=shown.person if shown else None,
-        arm=shown.arm if shown else None,
+        shown=shown and replace(shown, protocol=None, phases=[]),
+        is_hidden=is_hidden,
         notes=notes,
-        warnings=session.warnings(),
-        means=means,
-        methods=methods_of(session),
+        warnings=warnings,
+        means={} if untrained else means,
+        untrained=untrained,
+        methods=methods,
         windows={name: column.tolist() for name, column in columns.items()} if options["table"] else {},
         phases=phase_rows(columns, hop_s) if options["table"] else [],
     )

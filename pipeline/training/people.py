@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,18 +9,10 @@ from pathlib import Path
 from ...devices.store.reader import Outline, read_outline
 from ...devices.store.schema import SUFFIX
 from ...models.errors import NeurobisimError
+from ...models.files import private_folder
 from ..inputs.channels import Header
+from ..inputs.names import person_key
 from .shelf import Shelf
-
-_NAME = re.compile(r"\w[\w .'-]{0,59}")
-
-
-def person_key(name: object) -> str:
-    """Letter case does not matter."""
-    plain = unicodedata.normalize("NFC", str(name).strip()).casefold()
-    if not _NAME.fullmatch(plain):
-        raise NeurobisimError(f"--person takes a name of up to 60 letters, digits, spaces and . ' - _; not {name!r}.")
-    return plain
 
 
 @dataclass(frozen=True)
@@ -44,7 +34,7 @@ class Person:
 
         folder = user_data_path("neurobisim", appauthor=False) / "people"
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            private_folder(folder)
         except OSError as error:
             raise NeurobisimError(f"{folder}: cannot be made to keep calibrations in ({error.strerror}).") from error
         first, own = Shelf(folder / f"{self.key}.json"), Shelf(folder / f"{self.key}@{device}.json")

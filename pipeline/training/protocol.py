@@ -41,7 +41,6 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
-    version: int = VERSION
     name: str = ""
     repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
     phase: list[_Entry] = msgspec.field(default_factory=list)

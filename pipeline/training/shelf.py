@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -72,6 +73,17 @@ class Shelf:
             earlier = path.parent / "earlier" / datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
             earlier.mkdir(parents=True, exist_ok=True)
             path.rename(earlier / path.name)
+
+    @property
+    def stamp(self) -> int | None:
+        """It changes whenever the calibration does."""
+        return self.file.stat().st_mtime_ns if self.file.exists() else None
+
+    def locked(self) -> AbstractContextManager[object]:
+        """Against another session of the same person."""
+        from filelock import FileLock
+
+        return FileLock(self.file.with_name(".lock"), timeout=30, mode=0o600)
 
     def begin(self, calibration: Calibration, sitting: Recording, device: str) -> None:
         """With a new calibration and its signal."""

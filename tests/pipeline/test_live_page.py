@@ -257,3 +257,20 @@ def test_a_failed_calibration_offers_a_way_on(tmp_path, page, monkeypatch, width
         until(session, 140)
         expect(page.locator("#word")).to_have_text("focused")
         expect(page.locator("#offer button")).to_have_count(0)
+
+
+def test_a_slow_poll_keeps_what_is_typed_and_a_marker_that_fails_says_so(tmp_path, page):
+    _, session = scripted(tmp_path / "a.nbs", simulate("high:20"), baseline_seconds=0)
+    with serving(session) as address, session:
+        page.goto(address)
+        until(session, 3)
+        page.click("#marker-name"), page.keyboard.type("eyes ")
+        page.route("**/api/{state,marker}", lambda route: route.abort())
+        expect(page.locator("#status")).to_have_text("Not connected")
+        page.keyboard.type("closed\n")
+        expect(page.locator("#marker-fault")).to_contain_text('The marker "eyes closed" was not saved.')
+        page.unroute("**/api/{state,marker}")
+        page.keyboard.press("Enter")
+        expect(page.locator("#marker-fault")).to_be_empty()
+        until(session, 5)
+    assert [name for _, name in read_recording(session.path).markers] == ["eyes closed"]

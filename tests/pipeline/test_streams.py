@@ -115,7 +115,7 @@ def receiver(name, *arguments):
 
 
 def test_outlets_carry_feedback_cells_markers_and_the_eeg(lsl, alone, tmp_path):
-    session = simulated(tmp_path, outlets="eeg", protocol=None, course="low:2,go=high:4")
+    session = simulated(tmp_path, outlets="eeg", network=True, protocol=None, course="low:2,go=high:4")
     events, inlets = session.subscribe("feedback"), {}
     with session:
         for name in ("feedback", "cells", "markers", "eeg"):
@@ -132,7 +132,7 @@ def test_outlets_carry_feedback_cells_markers_and_the_eeg(lsl, alone, tmp_path):
 
 
 def test_the_lsl_example_shows_feedback(lsl, alone, tmp_path):
-    session = simulated(tmp_path, outlets="feedback", course="high:600", protocol=None, speed=5)
+    session = simulated(tmp_path, outlets="feedback", network=True, course="high:600", protocol=None, speed=5)
     with receiver("lsl.py") as lines:
         thread = threading.Thread(target=session.run)
         thread.start()

@@ -14,10 +14,10 @@ from sessions import ScriptedBoard, query, stored_trits
 from neurobisim import data
 from neurobisim.devices.store.reader import read_feedback
 from neurobisim.pipeline import LiveSession, NeurobisimError, export, group, inspect, simulate, trits
+from neurobisim.pipeline.inputs.allocation import Allocation
 from neurobisim.pipeline.study.learning import learning
 from neurobisim.pipeline.study.members import Member
 from neurobisim.pipeline.study.summary import training_means
-from neurobisim.pipeline.inputs.allocation import Allocation
 
 V1 = Path(__file__).parents[1] / "frozen" / "v1"
 KINDS = ("feedback", "cell", "phase", "marker", "notice")

@@ -26,8 +26,10 @@ MUSCLE_RISE = 0.8
 """All rises are of the natural log of power. This one is of gamma, in the median channel."""
 BROAD_RISE, FAST_RISE = 0.9, 1.2
 """Of one channel over the others: from 4 Hz up, or from 21 Hz up."""
-THETA_RISE, THETA_RISE_PAST_TARGET, ALPHA_FALL = 0.12, 0.5, 0.2
+THETA_RISE, THETA_RISE_PAST_TARGET, ALPHA_FALL = 0.1, 0.5, 0.2
 """An axis to a target already leans away from drowsiness, so only a clear case needs to be caught."""
+_THETA_NOISE = 0.4
+"""Over the number of channels, this is added to the first, since few of them give an unsteady median."""
 _SPILL = 0.3
 _EYES = 0.4
 """The share of a rise in delta that blinks also bring to theta."""
@@ -94,8 +96,9 @@ class Artifacts:
         """``rest`` has the `usual_levels`, and ``allowed`` how far the target itself raises them."""
         self._rest, self._allowed = rest, 0.0 if allowed is None else np.fmax(allowed, 0)
         self._quick, self._slow = (Recent(settings.windows_in(seconds)) for seconds in (QUICK_S, SLOW_S))
-        self._theta_rise = THETA_RISE if allowed is None else THETA_RISE_PAST_TARGET
         self._served = np.isfinite(rest[:, _ALPHA])
+        noise = _THETA_NOISE / max(1, int(self._served.sum()))
+        self._theta_rise = THETA_RISE + noise if allowed is None else THETA_RISE_PAST_TARGET
 
     def screen(self, spectra: Spectra, remember: bool) -> Screened:
         rises = band_levels(spectra) - self._rest
@@ -170,7 +173,7 @@ class ScreenedDecoder(Decoder):
         if not remember:
             return replace(decoded, withheld=screened.causes, noisy=screened.noisy)
         is_drowned = screened.is_tense & np.isnan(decoded.focus)
-        return replace(decoded, withheld=np.where(is_drowned, MUSCLE, screened.slowing))
+        return replace(decoded, withheld=np.where(is_drowned, MUSCLE, screened.slowing), noisy=screened.noisy)
 
     def decode(self, spectra: Spectra) -> Decoded:
         return self._both(spectra, remember=True)

@@ -37,7 +37,7 @@ class Decoded:
     withheld: NDArray[np.str_] | None = None
     """Why a window cannot be `+`, or nothing."""
     noisy: NDArray[np.bool_] | None = None
-    """For feedback: the channels that it left out of each window."""
+    """The channels that it left out of each window."""
 
 
 class Gauge(NamedTuple):
@@ -124,6 +124,10 @@ class Decoder(ABC):
 
     def other_features(self, evidence: Floats) -> Floats | None:
         """For one that sees only part of a change of state: a row per window of what else moved from rest."""
+        return None
+
+    def trained(self) -> str | None:
+        """If its feature is the log of a power or of a ratio that the user chose: that, in words."""
         return None
 
     def remarks(self) -> list[str]:

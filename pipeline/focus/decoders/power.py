@@ -73,6 +73,9 @@ class Power(FeatureDecoder):
             return 1 - focus if self.form.is_down else focus
         return logistic(2 * (np.exp(-features if self.form.is_down else features) - 1))
 
+    def trained(self) -> str:
+        return "the trained power at " + " over that at ".join(f"{low:g} to {high:g} Hz" for low, high in self._edges)
+
     def remarks(self) -> list[str]:
         if self.fit.get("peak_hz", 1):
             return []
