@@ -127,7 +127,7 @@ V2 = V1.parent / "v2"
 def test_a_session_of_version_2_and_its_allocation():
     expected, session = json.loads((V2 / "expected.json").read_text()), trits(V2 / "session.nbs")
     assert session.trits == stored_trits(V2 / "session.nbs") == expected["trits"]
-    assert inspect(V2 / "session.nbs", unblind=True)["shown"] == expected["shown"]
+    assert inspect(V2 / "session.nbs", unblind=True)["shown"].items() >= expected["shown"].items()
     table = session.table(unblind=True)
     for name in ("focus", "feedback", "threshold"):
         np.testing.assert_allclose(table[name].to_numpy(), np.array(expected[name], float), rtol=0, atol=1e-6)

@@ -116,7 +116,6 @@ class SessionWriter:
 
     def check(self) -> None:
         if self._error:
-            self._thread.join()
             remedy = "Close the program that has it open." if self._is_locked else "Free some disk space."
             log = f" Keep {self.path.name}-wal beside it, which holds the last of them." if has_log(self.path) else ""
             raise NeurobisimError(
@@ -144,8 +143,9 @@ class SessionWriter:
         except Exception as error:
             with suppress(sqlite3.Error, OSError):
                 self._file.end_log()
+            self._file.close()
             self._error = error
-        finally:
+        else:
             self._file.close()
 
     def _follow(self) -> None:

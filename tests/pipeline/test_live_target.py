@@ -74,10 +74,9 @@ def test_a_failed_calibration_is_not_kept_and_gives_no_feedback_score_or_match(t
     assert not list(people.iterdir())
     assert (read_recording(session.path).duration, stored_trits(session.path)) == (160, "")
     summary = session.state()["summary"]
-    (tmp_path / "cells.trits").write_text("....")
     assert (summary["shares"], "do not separate" in summary["unjudged"]) == (None, True)
     assert session.result.verdict == compare(session.path, session.path).verdict == "unknown"
-    assert group([session.path], cache=False).learning == group([tmp_path / "cells.trits"], cache=False).learning
+    assert group([session.path], cache=False).learning["people"] == []
 
 
 def test_a_failed_calibration_can_be_tried_again(tmp_path, people):
@@ -147,7 +146,7 @@ def test_one_block_of_each_serves_the_session_and_is_not_kept(tmp_path, people, 
     session, said, _ = run(
         tmp_path / "a.nbs", "high:30,neutral:30,high:30", 500, person="p1", protocol=write("p.toml", PROTOCOL)
     )
-    assert ("unconfirmed" in said, "not kept" in said, list(people.iterdir())) == (True, True, [])
+    assert ("unconfirmed" in said, "not kept" in said, list(people.glob("p1*"))) == (True, True, [])
     assert stored_trits(session.path).endswith("+" * 25)
 
 

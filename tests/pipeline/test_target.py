@@ -177,7 +177,7 @@ def test_two_steady_sessions_centred_on_themselves_are_not_the_same(options):
     for span in ("0:30", ":60", (0, 60)):
         assert "cut from itself" in compare(a, b, baseline=span, **options).reason
     assert compare(*(trits(one, baseline="0:60", **options) for one in (a, b)), preset="state").holds is None
-    assert compare(*marked, baseline="rest", crop="go", **options).holds
+    assert compare(*marked, baseline="rest", **options).holds
     assert compare(a, session("neutral:60,high:50", 17), baseline="0:60", **options).holds is False
 
 
