@@ -28,6 +28,14 @@ MAX_VALUES = 2_000_000_000
 MAX_GAP_S = 48 * 3600
 MAX_DURATION_S = 14 * 24 * 3600
 MAX_MARKER_LENGTH = 200
+APP_BANDS = {
+    "delta": (1.0, 3.0),
+    "theta": (4.0, 7.0),
+    "alpha": (8.0, 12.0),
+    "beta": (13.0, 30.0),
+    "gamma": (31.0, 44.0),
+}
+"""The bands of a recording without a signal, and the frequencies of ours that each stands for."""
 
 
 class Marker(NamedTuple):
@@ -74,7 +82,8 @@ class Recording:
 
     ``rails`` are the values at which the amplifier clips. ``named`` is false where the source does not name
     its electrodes. ``notes`` say what was assumed, and ``stored`` has how a saved session made its cells.
-    With ``is_scores``, the single column holds ready-made focus scores.
+    With ``is_scores``, the single column holds ready-made focus scores. Without ``has_signal``, each channel has
+    a column for its power in each of `APP_BANDS`.
     """
 
     samples: Samples
@@ -96,14 +105,15 @@ class Recording:
     """How a saved session gave feedback: its person, protocol, phases and arm."""
     left_out: dict[str, str] = field(default_factory=dict, repr=False)
     """The signals that are not read as EEG, and why."""
+    has_signal: bool = True
 
     def __post_init__(self) -> None:
         if not self.channels:
             raise NeurobisimError(f"{self.name}: has no EEG channel (found: {', '.join(self.left_out) or 'none'}).")
-        if self.samples.ndim != 2 or self.samples.shape[1] != len(self.channels):
+        if self.samples.ndim != 2 or self.samples.shape[1] != len(self.channels) * (self.has_signal or len(APP_BANDS)):
             raise NeurobisimError(f"{self.name}: samples must have one column for each channel.")
         check_size(self.name, len(self.samples), len(self.channels))
-        if not self.is_scores:
+        if self.has_signal and not self.is_scores:
             check_rate(self.name, self.sfreq)
         longest = self.gaps[:, 1].max(initial=0) / self.sfreq
         if longest > MAX_GAP_S or self.duration > MAX_DURATION_S:
@@ -114,6 +124,13 @@ class Recording:
         samples = self.samples.view()
         samples.flags.writeable = False
         object.__setattr__(self, "samples", samples)
+
+    def require_signal(self, what: str) -> None:
+        if not self.has_signal:
+            raise NeurobisimError(
+                f"{self.name}: holds only an app's band powers. {what} needs the raw signal: in Mind Monitor, set "
+                "Recording Interval to Constant."
+            )
 
     @property
     def n_samples(self) -> int:
@@ -148,12 +165,13 @@ class Recording:
         run = np.searchsorted(places, wanted, "right") - 1
         index = firsts[run] + wanted - places[run]
         lost = index >= firsts[run + 1]
-        rows = np.full((len(wanted), len(self.channels)), np.nan, self.samples.dtype)
+        rows = np.full((len(wanted), self.samples.shape[1]), np.nan, self.samples.dtype)
         rows[~lost] = self.samples[index[~lost]]
         return rows, lost
 
     def part(self, start: int, stop: int, columns: list[int]) -> Recording:
         """The positions ``start:stop`` of some channels."""
+        self.require_signal("An export")
         if (start, stop, columns) == (0, self.length, list(range(len(self.channels)))):
             return self
         rows, lost = self.timeline(start, stop)
@@ -178,6 +196,7 @@ class Recording:
 
     def filled(self) -> np.ndarray:
         """A row per position in time, and zeros where it was lost."""
+        self.require_signal("A Raw")
         check_size(self.name, self.length, len(self.channels))
         rows, lost = self.timeline(0, self.length)
         rows = np.array(rows, np.float64)

@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 from pathlib import Path
@@ -92,3 +93,13 @@ def lsl(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LSLAPICFG", str(config))
         yield pylsl(network=False)
+
+
+@pytest.fixture
+def alone(tmp_path_factory):
+    """Streams are seen by every process, so tests that have any take turns."""
+    fcntl = pytest.importorskip("fcntl")
+    with (tmp_path_factory.getbasetemp().parent / "lsl.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+        gc.collect()  # a traceback may still hold an outlet

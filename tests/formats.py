@@ -220,7 +220,10 @@ def edf(signals, top=None, date="01.02.23", starts=None, annotations=()):
 
 
 def xdf(*streams):
-    """Each stream is (name, type, rate, labels, timestamps, rows). Rows of strings make a marker stream."""
+    """Each stream is (name, type, rate, labels, timestamps, rows). Rows of strings make a marker stream.
+
+    A label may be (label, unit).
+    """
 
     def chunk(tag, content):
         return struct.pack("<BIH", 4, len(content) + 2, tag) + content
@@ -228,7 +231,8 @@ def xdf(*streams):
     out = b"XDF:" + chunk(1, b"<info><version>1.0</version></info>")
     for number, (name, kind, rate, labels, stamps, rows) in enumerate(streams, 1):
         is_text = isinstance(rows[0][0], str)
-        channels = "".join(f"<channel><label>{label}</label><unit>microvolts</unit></channel>" for label in labels)
+        described = [label if isinstance(label, tuple) else (label, "microvolts") for label in labels]
+        channels = "".join(f"<channel><label>{label}</label><unit>{unit}</unit></channel>" for label, unit in described)
         info = (
             f"<info><name>{name}</name><type>{kind}</type><channel_count>{len(labels)}</channel_count>"
             f"<nominal_srate>{rate}</nominal_srate>"

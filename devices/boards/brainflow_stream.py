@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
+import sys
+import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +30,12 @@ _ANY_HEADSET = (
     "If there may be another, name yours with --mac-address or --serial-number."
 )
 _MAYBE_ANOTHER = "No headset was named, so this may be another one in range: blink, and check that it shows."
+_REMEDIES = {
+    "darwin": " Let your terminal use Bluetooth: System Settings, Privacy & Security, Bluetooth.",
+    "linux": " BrainFlow needs libdbus-1 and a running bluetooth service; see `bluetoothctl show`.",
+    "win32": " Do not pair it in Windows' own settings; remove it there if you have.",
+}
+"""For Bluetooth, by platform."""
 _FTDI_DONGLE = (0x0403, 0x6015)
 _WIFI_LOCAL_PORT = 6789
 
@@ -36,6 +47,19 @@ def serial_ports() -> list[dict[str, Any]]:
         {"port": port.device, "description": port.description, "openbci_dongle": (port.vid, port.pid) == _FTDI_DONGLE}
         for port in sorted(comports())
     ]
+
+
+@contextmanager
+def logged_errors() -> Iterator[Callable[[], str]]:
+    """BrainFlow gives the cause of a failure only in its log. Yields a function that tells the first errors there."""
+    shim = brainflow().BoardShim
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        shim.set_log_file(str(log := Path(folder, "brainflow.log")))
+        shim.set_log_level(brainflow().LogLevels.LEVEL_ERROR.value)
+        try:
+            yield lambda: "; ".join(re.findall(r"\[error] *(.+?)\.?\s*\n", log.read_text(errors="replace"))[:2])[:300]
+        finally:
+            shim.disable_board_logger()
 
 
 def _shim(number: int, parameters: dict[str, Any]) -> Any:
@@ -95,22 +119,30 @@ class BrainFlowStream:
                 step()
 
     def open(self) -> None:
-        try:
-            self._connect()
-        except brainflow().BrainFlowError as error:
-            if "ANOTHER_BOARD_IS_CREATED" not in str(error):
+        with logged_errors() as logged:
+            try:
+                self._connect()
+            except brainflow().BrainFlowError as error:
+                if "ANOTHER_BOARD_IS_CREATED" in str(error):
+                    raise NeurobisimError(
+                        f"{self._board.name} is held open by another BoardShim in this program. Release that first."
+                    ) from error
+                cause, remedy = (
+                    self._cause(error, logged()),
+                    _REMEDIES.get(sys.platform, "") * self._board.is_found_by_scan,
+                )
                 self._release()
-            raise NeurobisimError(
-                f"cannot connect to {self._board.name} ({self._cause(error)}). {self._board.advice}"
-            ) from error
+                raise NeurobisimError(
+                    f"cannot connect to {self._board.name} ({cause}). {self._board.advice}{remedy}"
+                ) from error
 
-    def _cause(self, error: Exception) -> str:
+    def _cause(self, error: Exception, logged: str) -> str:
         port = self._parameters.get("serial_port", "")
         if port.startswith("/") and not os.path.exists(port):
             return f"there is no port {port}; `neurobisim devices` lists them"
         if port.startswith("/") and not os.access(port, os.R_OK | os.W_OK):
             return f"no permission for {port}; add your user to its group, usually dialout"
-        return str(error).split(":")[0]
+        return ": ".join(filter(None, [str(error).split(":")[0], logged]))
 
     def read(self) -> Chunk | None:
         if self.is_reconnecting:

@@ -71,7 +71,16 @@ BOARDS = (
     Board("muse-2", "MUSE_2", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12, (8, 256, 4)),
     Board("muse-s", "MUSE_S", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12),
     Board("muse-athena", "MUSE_S_ATHENA", "", _BLUETOOTH, None, ATHENA_RAILS, 12, (11, 256, 4)),
-    Board("synthetic", "SYNTHETIC", "", "Reinstall brainflow.", BYTE_COUNTER, (), 1, (32, 250, 16)),
+    Board(
+        "synthetic",
+        "SYNTHETIC",
+        "",
+        "It needs no hardware, so the fault lies in BrainFlow itself.",
+        BYTE_COUNTER,
+        (),
+        1,
+        (32, 250, 16),
+    ),
 )
 _ALIASES = {"daisy": "cyton-daisy", "daisy-wifi": "cyton-daisy-wifi"}
 

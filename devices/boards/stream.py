@@ -50,6 +50,7 @@ class Chunk:
     counts: NDArray[np.int64]
     restarted: bool = False
     markers: tuple[tuple[float, str], ...] = ()
+    notices: tuple[str, ...] = ()
 
 
 class Stream(Protocol):

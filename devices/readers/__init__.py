@@ -11,8 +11,9 @@ from ...models.errors import NeurobisimError
 from ...models.files import PathLike, byte_blocks, is_workbook
 from ..recording import Recording
 from .events import events_beside, with_events
-from .file_types import MATLAB, MNE, WORKBOOK, by_content, by_name, is_named_for_mne
+from .file_types import MATLAB, MNE, WORKBOOK, by_content, by_name, is_named_for_mne, parts_in
 from .options import ReadOptions
+from .scale import in_unit
 
 TEXT_FORMATS = ("sd_card", "muse_player", "openbci", "muse", "brainflow_file", "scores", "named_table")
 """Modules with ``matches(table)`` and ``read(table, options)``, tried in order."""
@@ -50,6 +51,8 @@ def _dispatch(file: Path, options: ReadOptions) -> Recording:
     def module(name: str) -> ModuleType:
         return importlib.import_module(name, __name__)
 
+    if parts_in(file):
+        return module(".gui_folder").read(file, options, _dispatch)
     if is_workbook(file):
         return module(WORKBOOK.reader).read(file, options)
     head = b"" if file.is_dir() and file.suffix == ".mff" else next(byte_blocks(file, 512), b"")
@@ -68,8 +71,10 @@ def _dispatch(file: Path, options: ReadOptions) -> Recording:
     from .table import Table
 
     table = Table.sniff(file)
+    module(".unreadable").refuse_known_forms(table)
     reader = next(reader for reader in (module(f".{name}") for name in TEXT_FORMATS) if reader.matches(table))
-    return reader.read(table, options)
+    recording = reader.read(table, options)
+    return recording if recording.format == "table" else in_unit(recording, options.unit)
 
 
 __all__ = ["ReadOptions", "read_recording"]

@@ -7,16 +7,17 @@ import math
 import numpy as np
 
 from ...models.errors import NeurobisimError
-from ..boards.catalogue import BOARDS, Board, find_board, has_fixed_electrodes, layout_of
+from ..boards.catalogue import ATHENA_RAILS, BOARDS, Board, find_board, has_fixed_electrodes, layout_of
 from ..recording import Recording
 from .columns import Columns, read_columns
 from .looks import Look, look_of
 from .options import ReadOptions
 from .table import Table
-from .timing import assemble, to_seconds
+from .timing import assemble, table_rate, to_seconds
 
 _TOLERANCE = math.log(2) / 2
 _WIDEST = 300
+_OLD_ATHENA_GAIN = 4.5526
 
 
 def matches(table: Table) -> bool:
@@ -74,6 +75,22 @@ def _why_unlike(table: Table, columns: Columns, eeg: list[int], stamp: int, sfre
     return ""
 
 
+def _mend_athena(columns: Columns, options: ReadOptions) -> tuple[float, ...]:
+    """Its values count from the lower rail, so their middle shows their scale. Returns the rails."""
+    head, top = columns.samples[:20_000], 2 * ATHENA_RAILS[1]
+    middle = float(np.median(head[np.isfinite(head)])) if np.isfinite(head).any() else 0.0
+    if middle <= top:
+        return (0.0, top) if middle > top / 4 else ATHENA_RAILS
+    if options.unit:
+        return (0.0, top * _OLD_ATHENA_GAIN)
+    columns.samples /= _OLD_ATHENA_GAIN
+    columns.notes.append(
+        f"The values lie beyond an Athena's range, as BrainFlow before 5.23 wrote them {_OLD_ATHENA_GAIN:.2f} times "
+        "too large. They are corrected (--unit overrides)."
+    )
+    return (0.0, top)
+
+
 def read(table: Table, options: ReadOptions) -> Recording:
     board, note = (find_board(options.board), "") if options.board else infer_board(table)
     layout, offset = layout_of(board), _offset(table)
@@ -96,7 +113,10 @@ def read(table: Table, options: ReadOptions) -> Recording:
         )
     if not len(columns.samples):
         raise NeurobisimError(f"{table.path}: holds no EEG, only an impedance check or a cut row.")
+    sfreq, rails = table_rate(columns, sfreq, options.sfreq, board.counter), board.rails
+    if rails == ATHENA_RAILS:
+        rails = _mend_athena(columns, options)
     return assemble(
         table, columns, sfreq, (board.counter,), board.smear,
-        channels=layout.channels, format="brainflow", rails=board.rails, named=named,
+        channels=layout.channels, format="brainflow", rails=rails, named=named,
     )  # fmt: skip

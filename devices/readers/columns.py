@@ -19,11 +19,11 @@ from ...models.text import text_blocks
 from ..carried import unwrapped
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
-from .pace import rows_per_second
+from .pace import in_order, rows_per_second
 from .table import PAIR, PAIRED, TRAILING_SIGN, Table, split_line
 
 _BLOCK_BYTES = 8 << 20
-_DAY_S = 86_400
+_HOUR_S, _DAY_S = 3600, 86_400
 _NO_MARKER = ("", "0", "-0", "nan", "na", "null", "none", "[]")
 _TOTALS = re.compile(rb"[\W_]*(grand )?(totals?|sum|summe|mean|average|min|max|median|count|std?(dev)?)\b.*\d", re.I)
 
@@ -37,6 +37,8 @@ class Columns:
     counts: NDArray[np.int32] | None
     events: list[tuple[int, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_unit_guessed: bool = False
+    """Of the stamps."""
 
     @cached_property
     def pace(self) -> float | None:
@@ -51,6 +53,31 @@ class Columns:
             vars(self).pop("pace", None)
             self.stamps = None if self.stamps is None else self.stamps[rows]
             self.counts = None if self.counts is None else self.counts[rows]
+
+    def tidy(self) -> None:
+        """Put rows in the order of their stamps, and drop those without a signal that take no time."""
+        if self.stamps is None:
+            return
+        if (order := in_order(self.stamps)) is not None:
+            places = np.append(np.argsort(order), len(order))
+            self.events = sorted((int(places[index]), name) for index, name in self.events)
+            self.samples, self.stamps = self.samples[order], self.stamps[order]
+            self.counts = None if self.counts is None else self.counts[order]
+            self.notes.append("Some rows were written out of order, and are sorted by their stamps.")
+        is_empty = np.isnan(self.samples[:, 0])
+        is_empty[is_empty] = np.isnan(self.samples[is_empty]).all(axis=1)
+        if 0 < is_empty.sum() < len(is_empty) - 2:
+            present = np.flatnonzero(~is_empty)
+            steps = np.diff(self.stamps[present])
+            usual = np.median(steps[:4096])
+            if np.mean(np.abs(steps[:4096] - usual) < 0.3 * usual) > 0.9:
+                is_between = np.append(steps < 1.5 * usual, False)[np.cumsum(~is_empty) - 1]
+                self.without_others(is_empty & is_between)
+
+    def without_others(self, rows: NDArray[np.bool_]) -> None:
+        if rows.any():
+            self.notes.append(f"{rows.sum():,} rows hold no signal, but only scores or the like, and are no samples.")
+            self.keep(~rows)
 
 
 def _blocks(table: Table, notes: list[str]) -> Iterator[bytes]:
@@ -145,19 +172,22 @@ def frames(table: Table, numbers: Sequence[int], texts: Sequence[int], notes: li
 
 def _clock_seconds(column: pl.Series) -> pl.Series:
     """Seconds from a time of day, plus the days of a year-first date before it."""
-    parts = column.str.extract_groups(r"(?:(\d{1,2}):)?(\d\d):(\d\d(?:[.,]\d+)?)").struct.unnest()
+    parts = column.str.extract_groups(r"(?:(\d{1,2}):)?(\d{1,2}):(\d\d(?:[.,]\d+)?)").struct.unnest()
     hours, minutes, seconds = (part.str.replace(",", ".").cast(pl.Float64, strict=False) for part in parts)
     date = column.str.strip_chars().str.slice(0, 10).str.replace_all("/", "-").str.to_date("%Y-%m-%d", strict=False)
     days = date.cast(pl.Float64).fill_null(strategy="forward").fill_null(strategy="backward").fill_null(0)
-    return days * _DAY_S + hours.fill_null(0) * 3600 + minutes * 60 + seconds
+    is_am, is_pm = (column.str.contains(f"(?i){half}\\s*$") for half in ("AM", "PM"))
+    hours = hours.fill_null(0)
+    hours += 12 * (is_pm.cast(pl.Float64) - ((hours == 12) & (is_am | is_pm)).cast(pl.Float64))
+    return days * _DAY_S + hours * _HOUR_S + minutes * 60 + seconds
 
 
-def _events(values: pl.Series, is_sample: pl.Series, before: int) -> list[tuple[int, str]]:
+def _events(values: pl.Series, is_sample: pl.Series, before: int, heading: str) -> list[tuple[int, str]]:
     """The markers of one column, each with the index of its sample or of the next one."""
     names = {}
     for text in values.unique().drop_nulls():
         name = re.sub(r"^'(?=[-=+@])|(?<=\d)[.,]0*$", "", text.strip(' \r"'))
-        if name.lower() not in _NO_MARKER:
+        if name.lower() not in (*_NO_MARKER, heading.lower()):  # joined parts repeat their header
             names[text] = marker_name(unwrapped(name))
     if not names:
         return []
@@ -174,6 +204,7 @@ def read_columns(
     markers: Sequence[int] = (),
     event_rows: bool = False,
     dtype: type[np.floating[Any]] = np.float32,
+    is_tidied: bool = True,
 ) -> Columns:
     """A row is a sample if it has a signal value, or a time or count and ``event_rows`` is false."""
     table.require_rows()
@@ -193,7 +224,9 @@ def read_columns(
         if keys and frame.height and all(frame[str(key)][-1] is None for key in keys) and is_sample[-1]:
             frame, is_sample = frame[:-1], is_sample[:-1]  # a row of totals, whose sum of markers is none
         for column, found in zip(markers, events, strict=True):
-            found += _events(frame[str(column)].cast(pl.String), is_sample, total)
+            found += _events(
+                frame[str(column)].cast(pl.String), is_sample, total, "".join(table.header[column : column + 1])
+            )
         frame = frame if is_sample.all() else frame.filter(is_sample)
         signal = frame.select(pl.col(map(str, signals)).cast(pl.Float32 if dtype == np.float32 else pl.Float64))
         blanks += sum(signal.null_count().row(0))
@@ -211,8 +244,9 @@ def read_columns(
     stamps = np.frombuffer(times) if stamp is not None else None
     if stamps is not None:
         stamps[~(np.abs(stamps) < 1e20)] = np.nan
-        for midnight in np.flatnonzero(np.abs(np.diff(stamps) + 0.75 * _DAY_S) < 0.25 * _DAY_S) if clock else ():
-            stamps[midnight + 1 :] += _DAY_S
+        turn_s = _HOUR_S if clock and table.cells(stamp or 0)[0].count(":") == 1 else _DAY_S
+        for turned in np.flatnonzero(np.abs(np.diff(stamps) + 0.75 * turn_s) < 0.25 * turn_s) if clock else ():
+            stamps[turned + 1 :] += turn_s
     onsets = [
         event
         for found in events
@@ -221,4 +255,7 @@ def read_columns(
     ]
     samples = np.frombuffer(values, dtype).reshape(total, len(signals))
     counted_rows = np.frombuffer(counts, np.int32) if count is not None else None
-    return Columns(samples, stamps, counted_rows, sorted(onsets), notes)
+    columns = Columns(samples, stamps, counted_rows, sorted(onsets), notes)
+    if is_tidied:
+        columns.tidy()
+    return columns

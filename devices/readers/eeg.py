@@ -13,7 +13,7 @@ from ...models.words import some
 from ..channels import channel_key, distinct_names, holds_electrode, is_numbered, is_other_signal, names_electrode
 from ..recording import MIN_SFREQ, Samples
 from .described import Described
-from .looks import Look, look_of
+from .looks import Look, are_powers, gravity_at, look_of
 from .options import ReadOptions
 from .units import is_other_quantity, microvolts_per
 
@@ -21,7 +21,9 @@ BY_NAME = "its name is that of another kind of signal"
 _NO_ELECTRODE = "other names are electrodes, and this is not"
 _NOT_CALLED_EEG = "other names say EEG, and this does not"
 _NO_VOLTAGE = "others are in a unit of voltage, and this is not"
-_DOUBTFUL = (_NO_ELECTRODE, _NOT_CALLED_EEG, _NO_VOLTAGE, Look.CONSTANT, Look.HELD, Look.STUCK)
+SENSORS = "it is a motion sensor, or follows one"
+_POWERS = "it is never negative, as a band power is, and is no signal"
+_DOUBTFUL = (SENSORS, _NO_ELECTRODE, _NOT_CALLED_EEG, _NO_VOLTAGE, Look.CONSTANT, Look.HELD, Look.STUCK)
 _SAYS_EEG = re.compile(r"eeg|(?<![a-z])raw", re.I)
 _MAY_BE_ELECTRODE = re.compile(r"[amt][12]")
 """Such a name alone shows no cap: it may be a reference, or short for a band."""
@@ -109,6 +111,11 @@ class Choice:
     def narrowed(self, samples: Samples) -> Samples:
         """``samples``, which has `columns`, without those that turn out to be no EEG."""
         before, placed = self.columns, self._having(names_electrode)
+        if not placed and all(map(is_numbered, (self.signals[index].name for index in before))):
+            if are_powers(samples):
+                self._why |= dict.fromkeys(before, _POWERS)
+            elif first := gravity_at(samples):
+                self._why |= dict.fromkeys(before[first:], SENSORS)
         for index in self._having(bool) - placed:
             look = look_of(samples[:, before.index(index)])
             is_dead_lead = look in (Look.CONSTANT, Look.STUCK) and _is_called_eeg(self.signals[index].name)

@@ -71,7 +71,7 @@ SUFFIXES = tuple(_BY_SUFFIX)
 CLASSES_COLUMNS = ("path", "subject", "class", "status", "reason", "started", "cells", "usable", "settings")
 """Of the table that `group` writes."""
 _OUR_TABLES = f"{','.join(CLASSES_COLUMNS)}|path,subject,session,|seconds,session_seconds,cell,"
-_OUR_TEXT = re.compile(rf"\s*(\{{|<!doctype html|des\s*\(|digraph|# neurobisim trits|{_OUR_TABLES})", re.I)
+_GUI_PART = re.compile(r"OpenBCI-RAW-[\d_-]+")
 _BRAINVISION_PARTS = (".eeg", ".vmrk")
 """Either may be named in place of its header."""
 
@@ -93,9 +93,9 @@ def start_of_text(file: Path) -> str:
     return ""
 
 
-def is_our_text(start: str) -> bool:
-    """Whether a text begins as one of our results does. Some have rows of numbers, and none is a recording."""
-    return _OUR_TEXT.match(start) is not None
+def is_our_table(start: str) -> bool:
+    """Whether a text begins as one of our tables does. They have rows of numbers, and are no recordings."""
+    return re.match(_OUR_TABLES, start) is not None
 
 
 def is_named_for_mne(file: PurePath) -> bool:
@@ -121,7 +121,15 @@ def companions(file: AnyPath, exists: Callable[[AnyPath], bool], text: Callable[
     return sorted(set(filter(exists, found)))
 
 
+def parts_in(folder: Path) -> list[Path]:
+    """The files into which OpenBCI's GUI cut a session, if this is a folder of them, and none has been renamed."""
+    texts = sorted(file for file in folder.glob("*.txt") if not file.name.startswith(".")) if folder.is_dir() else []
+    return texts if all(_GUI_PART.fullmatch(file.stem) for file in texts) else []
+
+
 def files_of(file: Path) -> list[Path]:
     """Every file on disk that reading this one may use, itself first."""
+    if parts := parts_in(file):
+        return parts
     main = main_file(file)
     return list(dict.fromkeys([file, main, *companions(main, Path.is_file, first_text)]))

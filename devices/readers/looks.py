@@ -11,6 +11,7 @@ from ..recording import Samples
 _STRETCHES, _ROWS, _FEWEST_ROWS = 8, 1024, 32
 _FEW_VALUES = 5
 _LARGEST_FLAG = 255
+_UNLIKE = 5
 
 
 class Look(StrEnum):
@@ -51,3 +52,28 @@ def _is_lively(values: Samples) -> bool:
     steps = np.diff(values)
     is_busy = np.count_nonzero(steps) > 0.3 * len(steps)
     return bool(is_busy and _goes_both_ways(steps) and len(np.unique(values)) >= _FEW_VALUES)
+
+
+def gravity_at(samples: Samples) -> int | None:
+    """The first of three columns that hold an accelerometer in g, and that move quite unlike those before them."""
+    head = samples[:_ROWS][np.isfinite(samples[:_ROWS]).all(axis=1)].astype(float)
+    if len(head) < _FEWEST_ROWS:
+        return None
+    swings = head.std(axis=0)
+    for first in range(1, head.shape[1] - 2):
+        sizes = np.linalg.norm(head[:, first : first + 3], axis=1)
+        own, before = swings[first : first + 3].max(), np.median(swings[:first])
+        if np.mean(np.abs(sizes - 1) < 0.15) > 0.7 and not 1 / _UNLIKE < own / max(before, 1e-30) < _UNLIKE:
+            return first
+    return None
+
+
+def are_powers(samples: Samples) -> bool:
+    """Whether columns are never negative, and swing in proportion to sizes that differ. An offset of EEG does not."""
+    head = samples[: _STRETCHES * _ROWS]
+    if head.shape[1] < 3 or len(head) < _FEWEST_ROWS or not (np.all(head >= 0) and head.std(axis=0).all()):
+        return False
+    means, swings = head.mean(axis=0, dtype=float), head.std(axis=0, dtype=float)
+    return bool(
+        np.all(means < 10 * swings) and np.ptp(np.log(means)) > 1 and np.corrcoef(np.log([means, swings]))[0, 1] > 0.8
+    )

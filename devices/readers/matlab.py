@@ -83,10 +83,10 @@ def _texts(value: Any) -> list[str]:
 
 
 def _rate(file: Path, stated: list[Any], times: list[Any], options: ReadOptions, notes: list[str]) -> float:
-    if rates := [rate for rate in stated if isinstance(rate, int | float | np.number) and rate > 0]:
-        return float(rates[0])
     if options.sfreq:
         return options.sfreq
+    if rates := [rate for rate in stated if isinstance(rate, int | float | np.number) and rate > 0]:
+        return float(rates[0])
     for stamps in (np.asarray(time, np.float64) for time in times):
         if (pace := rows_per_second(stamps)) and pace != 1:
             sfreq = nominal_rate(pace, stamps) if pace > 10 else nominal_rate(1000 * pace, stamps / 1000)

@@ -9,20 +9,19 @@ from ..boards.catalogue import ATHENA_RAILS, MUSE_RAILS
 from ..channels import is_electrode
 from ..loss import Stamps
 from ..recording import MIN_SFREQ, Recording, Samples
+from . import band_powers
 from .columns import read_columns
 from .named_table import beside
 from .options import ReadOptions
-from .pace import is_even, nominal_rate
+from .pace import MUSE_RATE, is_even, nominal_rate, straightened_note
 from .table import Table
 from .timing import assemble, marker_columns, stated_time_unit, time_column, to_seconds, without_repeats
 
 ELECTRODES = ("TP9", "AF7", "AF8", "TP10")
 EARLY_ELECTRODES, EARLY_RATES = ("TP9", "FP1", "FP2", "TP10"), (220.0, 500.0)
 """Of the first Muse, of 2014."""
-USUAL_RATE = 256.0
 UNSIGNED_RAILS = (0.0, 1682.815)
 """Muse's own software, and Mind Monitor with it, counts from the lower rail."""
-_REMEDY = "In Mind Monitor's settings, set Recording Interval to Constant, and record again."
 
 
 def _electrodes(table: Table, prefix: str, names: tuple[str, ...] = ELECTRODES) -> list[int]:
@@ -47,21 +46,26 @@ def _athena_rails(samples: Samples, is_unsigned: bool) -> tuple[float, ...]:
 
 def read(table: Table, options: ReadOptions) -> Recording:
     mind_monitor = _is_mind_monitor(table)
-    names = EARLY_ELECTRODES if mind_monitor and table.find("raw ?af7") is None else ELECTRODES
+    names = EARLY_ELECTRODES if mind_monitor and table.find("(raw|alpha) ?af7") is None else ELECTRODES
     signals = _electrodes(table, "raw ?" if mind_monitor else "", names)
     if len(signals) < len(names):
-        raise NeurobisimError(f"{table.path}: lacks the four RAW columns, and band powers are no signal. {_REMEDY}")
+        return band_powers.read(table, names, options)
     stamp, (back, left_out) = time_column(table), beside(table, signals, options)
     columns = read_columns(table, signals + back, stamp, markers=marker_columns(table), event_rows=mind_monitor)
-    pace = to_seconds(columns, USUAL_RATE, stated_time_unit(table, stamp))
-    if pace and pace <= MIN_SFREQ and (mind_monitor or not options.sfreq):
+    pace = to_seconds(columns, MUSE_RATE, stated_time_unit(table, stamp))
+    if mind_monitor and (pace <= MIN_SFREQ if pace else not band_powers.are_held(table)):
+        return band_powers.read(table, names, options)
+    if pace and pace <= MIN_SFREQ and not options.sfreq:
         raise NeurobisimError(
             f"{table.path}: has {pace:.2g} rows a second, so its values are snapshots and no signal; the beta band "
-            f"needs a sampling rate over {MIN_SFREQ:g} Hz. {_REMEDY if mind_monitor else ''}".strip()
+            f"needs a sampling rate over {MIN_SFREQ:g} Hz."
         )
     pace = without_repeats(columns, pace, options.sfreq)
     sfreq = options.sfreq or nominal(pace, mind_monitor, columns.stamps)
-    if not options.sfreq:
+    if not (options.sfreq or mind_monitor) and (straightened := straightened_note(pace, columns.stamps)):
+        sfreq, columns.stamps = MUSE_RATE, None
+        columns.notes.append(straightened)
+    elif not options.sfreq:
         basis = "from the timestamps" if pace else "as Muse's usual one"
         columns.notes.append(f"The file states no rate; {sfreq:g} Hz is assumed {basis} (--sfreq overrides).")
     cues = [event for event in columns.events if not event[1].lower().startswith("/muse/")]
@@ -82,6 +86,6 @@ def read(table: Table, options: ReadOptions) -> Recording:
 def nominal(pace: float | None, mind_monitor: bool, stamps: Stamps | None) -> float:
     """A phone drops packets, so a pace somewhat under 256 is still 256 Hz."""
     if not pace or stamps is None:
-        return USUAL_RATE
+        return MUSE_RATE
     rate = nominal_rate(pace, stamps)
-    return rate if rate in EARLY_RATES or (not mind_monitor and is_even(stamps, pace)) else USUAL_RATE
+    return rate if rate in EARLY_RATES or (not mind_monitor and is_even(stamps, pace)) else MUSE_RATE

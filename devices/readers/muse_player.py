@@ -46,7 +46,8 @@ def read(table: Table, options: ReadOptions) -> Recording:
     rows = pl.concat(parts)
     samples, stamps = rows.select(_VALUES).to_numpy(order="c").astype(np.float32), rows[_STAMP].to_numpy().copy()
     columns = Columns(samples, stamps, None, events, notes)
-    sfreq = options.sfreq or nominal(columns.pace, True, stamps)
+    columns.tidy()
+    sfreq = options.sfreq or nominal(columns.pace, True, columns.stamps)
     if not options.sfreq:
         notes.append(f"The file states no rate; {sfreq:g} Hz is assumed from the timestamps (--sfreq overrides).")
     if drops:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
+
 from ...models.errors import NeurobisimError
 from ..channels import channel_key, is_electrode, is_numbered, is_other_signal
 from ..recording import Recording
@@ -20,6 +22,7 @@ from .timing import (
     counter_in,
     marker_columns,
     stated_time_unit,
+    table_rate,
     time_column,
     to_seconds,
     unit_below,
@@ -96,6 +99,18 @@ def _units(table: Table, choice: Choice, columns: Columns, options: ReadOptions)
     return choice.units
 
 
+def _drop_rows_of_others(table: Table, columns: Columns, signals: list[int], keys: list[int | None]) -> None:
+    """Rows without a signal, where another column has a value in those and hardly anywhere else."""
+    others = [column for column in range(len(table.header)) if column not in (*signals, *keys)]
+    if not others or not np.isnan(columns.samples[:, 0]).any():
+        return
+    is_empty = np.asarray(np.isnan(columns.samples).all(axis=1))
+    again = read_columns(table, signals + others, keys[0], keys[1], is_tidied=False).samples[:, len(signals) :]
+    if len(again) == len(is_empty) and not is_empty.all():
+        has_value = np.isfinite(again)
+        columns.without_others(is_empty & has_value[:, has_value[~is_empty].mean(axis=0) < 0.1].any(axis=1))
+
+
 def read(table: Table, options: ReadOptions) -> Recording:
     if not table.header or (not table.rows and len(table.header) < 2):
         raise NeurobisimError(
@@ -104,9 +119,11 @@ def read(table: Table, options: ReadOptions) -> Recording:
     table.require_rows()
     stamp, choice = time_column(table), choice_in(table, options)
     count = table.find(r"(eeg.|sample )?counter")
-    columns = read_columns(table, choice.required(_SCORES_REMEDY), stamp, count, marker_columns(table))
+    columns = read_columns(table, choice.required(_SCORES_REMEDY), stamp, count, marker_columns(table), is_tidied=False)
+    _drop_rows_of_others(table, columns, choice.columns, [stamp, count, *marker_columns(table)])
+    columns.tidy()
     columns.samples = choice.narrowed(columns.samples)
-    sfreq, unit = _stated_rate(table, stamp) or options.sfreq, stated_time_unit(table, stamp)
+    sfreq, unit = options.sfreq or _stated_rate(table, stamp), stated_time_unit(table, stamp)
     pace = without_repeats(columns, to_seconds(columns, sfreq or _USUAL_RATE, unit), sfreq)
     if not sfreq:
         counts_rows = unit is None and stamp is not None and table.numbers(stamp)[1:3] in ([1, 2], [2, 3])
@@ -114,6 +131,8 @@ def read(table: Table, options: ReadOptions) -> Recording:
             raise NeurobisimError(f"{table.path}: does not tell its sampling rate. Give --sfreq.")
         sfreq = nominal_rate(pace, columns.stamps)
         columns.notes.append(f"The file states no rate; {sfreq:g} Hz is taken from its times (--sfreq overrides).")
+    else:
+        sfreq = table_rate(columns, sfreq, options.sfreq, next(iter(counter_in(columns.counts)), None))
     units = _units(table, choice, columns, options)
     columns.notes += to_microvolts(str(table.path), columns.samples, sfreq, units, options) + choice.notes
     if table.find("event id") is not None:  # OpenViBE joins events of the same sample

@@ -17,7 +17,7 @@ from .columns import Columns, read_columns
 from .named_table import beside
 from .options import ReadOptions
 from .table import Table
-from .timing import assemble, to_seconds
+from .timing import assemble, table_rate, to_seconds
 
 _EXG = r"(exg|eeg) channel \d+"
 _RADIO_RATES = {4: 200.0, 8: 250.0, 16: 125.0}
@@ -89,12 +89,12 @@ def read(table: Table, options: ReadOptions) -> Recording:
 
 def _rate(table: Table, columns: Columns, count: int, options: ReadOptions) -> float:
     stated, usual = _stated(table, "sample rate"), _RADIO_RATES.get(count, _CARD_RATE)
-    pace = to_seconds(columns, stated or options.sfreq or usual)
-    if count == 16 and stated == _CARD_RATE and pace and abs(pace / usual - 1) < 0.1:
+    pace = to_seconds(columns, options.sfreq or stated or usual)
+    if count == 16 and stated == _CARD_RATE and not options.sfreq and pace and abs(pace / usual - 1) < 0.1:
         columns.notes.append("The header says 250 Hz, but this Daisy sent 125 rows a second; 125 Hz is used.")
         return usual
-    if rate := stated or options.sfreq:
-        return rate
+    if rate := options.sfreq or stated:
+        return table_rate(columns, rate, options.sfreq, GANGLION_COUNTER if count == 4 else BYTE_COUNTER)
     rate = min((*_RADIO_RATES.values(), 500.0, 1000.0, 1600.0), key=lambda r: abs(r - pace)) if pace else _CARD_RATE
     columns.notes.append(f"The file states no rate; {rate:g} Hz is assumed (--sfreq overrides).")
     return rate

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ...models.errors import NeurobisimError
@@ -14,7 +14,7 @@ from .units import microvolts_per
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """``sfreq`` and ``unit`` apply to files that do not state them. ``channels`` are read even if they seem no EEG."""
+    """``sfreq`` and ``unit`` win over what a file states. ``channels`` are read even if they seem no EEG."""
 
     sfreq: float | None = None
     unit: str | None = None
@@ -31,6 +31,10 @@ class ReadOptions:
             raise NeurobisimError(
                 f"unknown unit {self.unit!r}. Choose from: uV, mV, V, nV, or the size of one count, such as 0.195uV."
             )
+
+    def for_mne(self) -> ReadOptions:
+        """A Raw or Epochs in memory has its own rate, and is in volts."""
+        return replace(self, sfreq=None, unit=None)
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in READING} | {"events": self.events and os.fspath(self.events)}

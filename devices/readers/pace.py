@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..loss import Stamps
+from ..recording import MIN_SFREQ
 
 _STANDARD_RATES = (100, 125, 128, 160, 200, 220, 250, 256, 300, 500, 512, 1000, 1024, 1600, 2000, 2048, 4000)
 _BURST_ROWS = 128
 """No link delivers more rows at once, as a rule."""
 _RUNS = 25
+MUSE_RATE = 256.0
+_FEWEST_ROWS, _JUDGED_ROWS, _LONG_S, _LEAST_MISFIT = 128, 200_000, 15.0, 0.015
 
 
 def rows_per_second(stamps: Stamps) -> float | None:
@@ -80,3 +84,61 @@ def nominal_rate(pace: float, stamps: Stamps) -> float:
 def misfit(pace: float, rate: float | None) -> float:
     """How far a pace is, as a share, from the stated rate or else from any standard one."""
     return min(abs(pace / standard - 1) for standard in ((rate,) if rate else _STANDARD_RATES))
+
+
+def in_order(stamps: Stamps, before: Stamps | None = None) -> NDArray[np.intp] | None:
+    """The order of rows that were written out of turn with their right stamps, if some were.
+
+    Sorting those makes the clock more even. Sorting a clock that jitters or is set back makes it less so. ``before``
+    has the stamp that came ahead of these.
+    """
+    ahead = stamps[:0] if before is None else before
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(stamps, prepend=ahead)
+        if not (back := np.count_nonzero(steps < 0)) or not np.isfinite(stamps).all():
+            return None
+        order, usual = np.argsort(stamps, kind="stable"), np.median(steps[:4096])
+        both = steps, np.diff(stamps[order], prepend=ahead)
+        uneven, after = (np.count_nonzero(np.abs(own - usual) > usual / 2) for own in both)
+    return order if usual > 0 and after <= uneven - back and after < 0.1 * len(steps) else None
+
+
+def steady_rate(stamps: Stamps, stated: float) -> float | None:
+    """The rate that stamps in seconds show steadily, if that is not the stated one. Lost rows lower no rate."""
+    stamps = stamps[:_JUDGED_ROWS][np.isfinite(stamps[:_JUDGED_ROWS])]
+    if len(stamps) < _FEWEST_ROWS or (seconds := float(stamps[-1] - stamps[0])) <= 0:
+        return None
+    is_long = seconds >= _LONG_S
+    stretches = np.array_split(stamps, 8 if is_long else 4)
+    spans = np.diff([np.quantile(one - np.arange(len(one)) * seconds / len(stamps), 0.1) for one in stretches])
+    with np.errstate(divide="ignore"):
+        paces = np.array([len(one) for one in stretches[:-1]]) / spans
+    pace, slack = float(np.median(paces)), 0.006 if is_long else 0.03
+    nearest = min(_STANDARD_RATES, key=lambda rate: abs(rate - pace))
+    steps = np.diff(stamps)
+    is_usual = np.abs(steps - np.median(steps)) < 0.3 * np.median(steps)
+    if is_usual.mean() > 0.99 or (is_usual.mean() > 0.9 and abs(nearest / pace - 1) > slack):
+        rate = nominal_rate(float(1 / steps[is_usual].mean()), stamps[:1] + np.arange(9) * steps[is_usual].mean())
+        return rate if abs(rate / stated - 1) > _LEAST_MISFIT else None
+    is_steady = np.mean(np.abs(paces / nearest - 1) < 2 * slack) > 0.6 and abs(pace / nearest - 1) < slack
+    return float(nearest) if is_steady and abs(nearest / stated - 1) > max(_LEAST_MISFIT, 3 * slack) else None
+
+
+def settled_rate(stated: float, stamps: Stamps | None, given: float | None, notes: list[str]) -> float:
+    """The user's rate wins over the stamps', and that over the stated one."""
+    if given or stamps is None or not (shown := steady_rate(stamps, stated)):
+        return given or stated
+    notes.append(f"The stated rate is {stated:g} Hz, but the stamps run steadily at {shown:g}, which is used.")
+    return shown
+
+
+def straightened_note(pace: float | None, stamps: Stamps | None) -> str | None:
+    """Of a Muse whose stamps were fitted to a line over a loss, and so show a rate that nobody would resample to."""
+    if not pace or stamps is None or not is_even(stamps, pace) or not MIN_SFREQ < pace < 0.99 * MUSE_RATE:
+        return None
+    if misfit(pace, None) < 0.001:
+        return None
+    return (
+        f"The stamps show {pace:.0f} Hz, a rate that no Muse has: they were straightened over a loss of "
+        f"{1 - pace / MUSE_RATE:.0%} of the samples. {MUSE_RATE:g} Hz is used, and where the loss lies cannot be told."
+    )

@@ -67,8 +67,8 @@ def from_raw(
     pauses, in_real_time = header.pauses(sfreq, raw.n_times) if header else (no_gaps(), [])
     choice = Choice(name, described(raw, header), options)
     choice.required("Or set the channel types.")
-    check_rate(name, sfreq)
-    gains = _gains(raw, choice, header)
+    check_rate(name, options.sfreq or sfreq)
+    gains = _gains(raw, choice, header) / (1 if header or not options.unit else _microvolts_as_stored(raw, format))
     samples = choice.narrowed(_values(raw, name, choice.columns, gains))
     notes, rails = _scale(name, samples, sfreq, choice, options, header)
     if bads := [bad for bad in raw.info["bads"] if bad in choice.left_out]:
@@ -84,7 +84,7 @@ def from_raw(
     date = raw.info["meas_date"]
     return Recording(
         present,
-        sfreq,
+        options.sfreq or sfreq,
         name=name,
         format=format,
         gaps=gaps,
@@ -104,6 +104,12 @@ def _gains(raw: Any, choice: Choice, header: EdfHeader | None) -> NDArray[np.flo
     return np.round(1 / np.asarray(applied)) if is_own else np.full(len(raw.ch_names), 1e6)
 
 
+def _microvolts_as_stored(raw: Any, format: str) -> NDArray[np.float64]:
+    """What one of the file's own numbers stands for, by its header. MNE has turned them into volts."""
+    usual = "V" if format in ("fif", "mne") else "uV"
+    return np.array([microvolts_per(raw._orig_units.get(name, usual)) or 1 for name in raw.ch_names], float)
+
+
 def _values(raw: Any, name: str, picks: list[int], gains: NDArray[np.float64]) -> Samples:
     check_size(name, raw.n_times, len(picks))
     samples = np.empty((raw.n_times, len(picks)), np.float32)
@@ -120,7 +126,8 @@ def _scale(
     """To microvolts, in place. Returns notes, and the rails if that shows them."""
     top = gui_bdf.stated_top(header) if header else None
     if top is None:
-        return to_microvolts(name, samples, sfreq, choice.units, options), ()
+        units = choice.units if header or not options.unit else [""] * len(choice.units)
+        return to_microvolts(name, samples, sfreq, units, options), ()
     if options.unit:
         samples *= microvolts_per(options.unit) or 1
         return [], ()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...models.errors import NeurobisimError
-from ..recording import Samples
+from ..recording import Recording, Samples
 from .options import ReadOptions
 from .units import is_counts, microvolts_per
 
@@ -41,10 +42,24 @@ def _typical(swings: NDArray[np.float64]) -> float:
 
 
 def to_microvolts(name: str, samples: Samples, sfreq: float, units: Sequence[str], options: ReadOptions) -> list[str]:
-    """Scale in place, given the unit that the file states for each channel. Returns notes of what was assumed."""
-    stated = list(map(microvolts_per, units))
-    unstated, unit, notes = [index for index, factor in enumerate(stated) if factor is None], options.unit, []
-    if unstated and unit is None:
+    """Scale in place. Returns notes of what was assumed."""
+    factors, notes = microvolt_factors(name, samples, sfreq, units, options)
+    if np.any(factors != 1):
+        with np.errstate(over="ignore"):
+            samples *= factors
+    return notes
+
+
+def microvolt_factors(
+    name: str, samples: Samples, sfreq: float, units: Sequence[str], options: ReadOptions
+) -> tuple[NDArray[np.float64], list[str]]:
+    """For each channel, given the unit that the source states for it. The user's unit wins. Also returns notes."""
+    stated, notes = list(map(microvolts_per, units)), list[str]()
+    if given := options.unit and microvolts_per(options.unit):
+        overridden = dict.fromkeys(unit for unit, own in zip(units, stated, strict=True) if own not in (None, given))
+        return np.full(len(units), given), [overriding(options.unit, unit) for unit in list(overridden)[:1]]
+    unstated, unit = [index for index, factor in enumerate(stated) if factor is None], "uV"
+    if unstated:
         part = samples if len(unstated) == len(stated) else samples[:, unstated]
         swing, is_whole = _typical(_swings(part, sfreq)), are_whole(part)
         if any(map(is_counts, units)) or (is_whole and swing > _NOT_MICROVOLTS):
@@ -54,20 +69,26 @@ def to_microvolts(name: str, samples: Samples, sfreq: float, units: Sequence[str
             )
         unit = "V" if 0 < swing < 1e-3 else "mV" if 0 < swing < 0.2 else "uV"
         doubt = " They are whole numbers: if they are counts, give the size of one." if is_whole and swing > 0 else ""
-        notes.append(
-            f"The file states no unit; {unit} is assumed from the size of the values (--unit overrides).{doubt}"
-        )
-    if options.unit and not unstated:
-        notes.append("--unit has no effect: the file says that itself.")
-    factors = np.array([factor or microvolts_per(unit or "uV") for factor in stated], np.float64)
-    with np.errstate(over="ignore"):
-        if np.any(factors != 1):
-            samples *= factors
-        if not unstated and (too_large := _mislabelled(_swings(samples, sfreq))).any():
-            samples[:, slice(None) if too_large.all() else too_large] *= 1e-6
-            which = "The values" if too_large.all() else f"The values of {too_large.sum()} channels"
-            notes.append(f"{which} {MISLABELLED}")
-    return notes
+        notes.append(f"It states no unit; {unit} is assumed from the size of the values (--unit overrides).{doubt}")
+    factors = np.array([factor or microvolts_per(unit) for factor in stated], np.float64)
+    if not unstated and (too_large := _mislabelled(_swings(samples, sfreq) * factors)).any():
+        factors[too_large] *= 1e-6
+        which = "The values" if too_large.all() else f"The values of {too_large.sum()} channels"
+        notes.append(f"{which} {MISLABELLED}")
+    return factors, notes
+
+
+def overriding(given: str | None, stated: str) -> str:
+    return f"Its values are taken to be in {given} (--unit), and not in {stated} as it says."
+
+
+def in_unit(recording: Recording, unit: str | None) -> Recording:
+    """Of a format that is in microvolts as a rule."""
+    if not unit or (factor := microvolts_per(unit) or 1) == 1 or recording.is_scores or not recording.has_signal:
+        return recording
+    rails = (*recording.rails, *(rail * factor for rail in recording.rails))
+    notes = (*recording.notes, overriding(unit, "uV"))
+    return replace(recording, samples=recording.samples * np.float32(factor), rails=rails, notes=notes)
 
 
 def _mislabelled(swings: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -85,7 +85,7 @@ def _rate(table: Table, columns: Columns, options: ReadOptions) -> tuple[float |
 def read(table: Table, options: ReadOptions) -> Recording:
     column, stamp = _column(table) or 0, time_column(table)
     count = table.find(r"window|index|row|") if table.width > 1 else None
-    columns = read_columns(table, [column], stamp, count, marker_columns(table), dtype=np.float64)
+    columns = read_columns(table, [column], stamp, count, marker_columns(table), dtype=np.float64, is_tidied=False)
     if _has_eeg_beside(table, columns, options):
         return named_table.read(table, options)
     rate, is_regular = _rate(table, columns, options)

@@ -76,6 +76,8 @@ def _is_unit(cell: str) -> bool:
 def _numbered_columns(row: list[str]) -> int:
     """How many columns this row numbers in order, if it is such a header as pandas gives an array."""
     cells = [cell.removesuffix(".0") for cell in row if cell]
+    while len(cells) > 3 and cells[-1][0].isalpha() and not _is_value(cells[-1]):
+        cells.pop()
     has_name = bool(cells) and not _is_value(cells[0])
     cells = cells[1:] if has_name or cells[1:2] == ["0"] else cells
     orders = [list(map(str, range(first, first + len(cells)))) for first in range(1 + has_name)]
@@ -130,11 +132,12 @@ class Table:
         data = [n for n, count in values.items() if count >= max(1, 0.6 * usual)]
         has_index, numbers_at = False, None
         if len(data) > 1 and (numbered := _numbered_columns(rows[data[0]])):
-            has_index = len(rows[data[1]]) > numbered and bool(rows[data[1]][numbered])
+            has_names = rows[data[0]][-1][:1].isalpha()
+            has_index = not has_names and len(rows[data[1]]) > numbered and bool(rows[data[1]][numbered])
             numbers_at = data.pop(0)
         first_whole = next((n for n in data if values[n] >= usual), len(head))
         at, header = cls._header({n: row for n, row in rows.items() if n < first_whole}, usual)
-        if numbers_at is not None and _are_channels(rows[numbers_at], rows[data[0]]):
+        if numbers_at is not None and (has_names or _are_channels(rows[numbers_at], rows[data[0]])):
             at, header = numbers_at, rows[numbers_at]
         # Below a header any row with a value is data, however dirty. Without one, most cells must be values.
         first = (

@@ -13,7 +13,7 @@ from ...models.errors import NeurobisimError
 from ..loss import PacketCounter, find_gaps
 from ..recording import Gaps, Marker, Recording, Samples, positions_of
 from .columns import Columns
-from .pace import misfit
+from .pace import misfit, settled_rate
 from .table import Table
 from .triggers import is_trigger
 
@@ -87,11 +87,22 @@ def to_seconds(columns: Columns, expected_rate: float, unit: float | None = None
         return None
     size = abs(float(np.nanmedian(columns.stamps[:1000]))) if np.isfinite(columns.stamps[:1000]).any() else 0.0
     since_1970 = [unit for unit in _SECONDS_PER_UNIT if 1e9 < size * unit < 3e9 and unit <= 1]
+    is_known = bool(unit or since_1970)
     unit = unit or min(since_1970 or _SECONDS_PER_UNIT, key=lambda u: abs(math.log(pace / u / expected_rate)))
+    columns.is_unit_guessed = not is_known and unit != 1
     if unit != 1:
         columns.stamps *= unit
         columns.pace = pace / unit
     return pace / unit
+
+
+def table_rate(columns: Columns, stated: float, given: float | None, counter: PacketCounter | None = None) -> float:
+    """As `settled_rate`, for stamps in seconds. They have no say if their unit is a guess, or over much loss."""
+    stamps, pace = columns.stamps, columns.pace
+    is_timed = stamps is not None and pace and 0.4 < pace / stated < 2.5 and not columns.is_unit_guessed
+    if is_timed and counter and columns.counts is not None and _fits(counter, columns):
+        is_timed = np.maximum(counter.lost(columns.counts[:20_000]), 0).mean() < 0.01
+    return settled_rate(stated, stamps if is_timed else None, given, columns.notes)
 
 
 def without_repeats(columns: Columns, pace: float | None, rate: float | None) -> float | None:

@@ -18,6 +18,7 @@ _NAME = re.compile(
 )
 _MOST_CHANGES = 0.2
 """Of the samples. A channel that changes more often is a measurement."""
+_FEW_CHANGES = 4
 
 
 def is_trigger(name: str, kind: str = "") -> bool:
@@ -27,7 +28,7 @@ def is_trigger(name: str, kind: str = "") -> bool:
 def events_on(name: str, values: NDArray[Any], notes: list[str]) -> list[tuple[int, str]]:
     """Each change to a code other than 0. What a channel holds from the start is its resting level."""
     codes = np.nan_to_num(values)
-    if np.count_nonzero(np.diff(codes)) > _MOST_CHANGES * len(codes):
+    if np.count_nonzero(np.diff(codes)) > max(_MOST_CHANGES * len(codes), _FEW_CHANGES):
         notes.append(f"{name} changes all the time, so it gives no markers.")
         return []
     found = np.flatnonzero((codes[1:] != codes[:-1]) & (codes[1:] != 0)) + 1

@@ -16,6 +16,8 @@ _OTHER_QUANTITY = re.compile(
 
 def microvolts_per(unit: str) -> float | None:
     """For a unit of voltage in any letter case, or a multiple of one, such as ``0.195uV``."""
+    if re.fullmatch(r"-\d", unit.strip()):  # a power of ten of volts. 0 also stands for no unit.
+        return 10.0 ** (int(unit) + 6)
     found = _SIZED.fullmatch(unit.strip().casefold().replace("\N{GREEK SMALL LETTER MU}", "u"))
     return (float(found[1] or 1) * _MICROVOLTS.get(found[2], 0) or None) if found else None
 

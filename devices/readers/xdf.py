@@ -12,14 +12,13 @@ import numpy as np
 
 from ...models.errors import NeurobisimError
 from ...models.files import byte_blocks
-from ..channels import is_other_signal, numbered_names
 from ..loss import find_gaps
-from ..recording import Marker, Recording, check_rate, marker_name, positions_of
-from .described import Described
-from .eeg import Choice
+from ..recording import Marker, Recording, positions_of
+from .lsl_streams import Declared, Judged, fitting, judged, markers_in
 from .options import ReadOptions
+from .pace import in_order
 from .scale import to_microvolts
-from .triggers import events_on, is_trigger, outside_note
+from .triggers import outside_note
 
 _Stream = dict[str, Any]
 _OTHER_CLOCK_S = 3600
@@ -64,44 +63,59 @@ def _load(file: Path, options: ReadOptions) -> tuple[list[_Stream], list[str]]:
     return streams, ["Damaged parts of the file were skipped."] if complaints.count else []
 
 
-def _rate(stream: _Stream) -> float:
-    return float(_field(stream["info"], "nominal_srate") or 0)
+def _declared(stream: _Stream) -> Declared:
+    info = stream["info"]
+    count, described = int(_field(info, "channel_count")), (_field(info, "desc", "channels") or {}).get("channel", [])
+    channels = [[_field(one, key) for key in ("label", "type", "unit")] for one in described]
+    said = (_field(info, key) for key in ("name", "type", "source_id"))
+    form = float(_field(info, "nominal_srate") or 0), _field(info, "channel_format") == "string"
+    return Declared.of(
+        next(said), next(said), next(said), *form, channels if len(channels) == count else [[""] * 3] * count
+    )
 
 
-def _choose(file: Path, streams: list[_Stream], wanted: str | None) -> tuple[_Stream, list[str]]:
-    signals = [
-        s for s in streams if _rate(s) and _field(s["info"], "channel_format") != "string" and len(s["time_stamps"])
-    ]
-    listing = ", ".join(f"{s['info']['stream_id']} ({_field(s['info'], 'name')})" for s in signals) or "none"
-    if wanted is None:
-        chosen = [stream for stream in signals if _field(stream["info"], "type").strip().lower() == "eeg"]
-        chosen = chosen or [s for s in signals if not is_other_signal(_field(s["info"], "type"))]
-    else:
-        key = str(wanted).lower()
-        chosen = [s for s in signals if key in (str(s["info"]["stream_id"]), _field(s["info"], "name").lower())]
-    if not chosen:
-        which = "EEG stream" if wanted is None else f"stream {wanted!r}"
-        raise NeurobisimError(f"{file}: has no {which} with samples. Streams for --stream: {listing}.")
-    if len(chosen) == 1:
-        return chosen[0], []
-    first = _field(chosen[0]["info"], "name")
-    return chosen[0], [f"Several streams fit; the first, {first}, is used. Streams for --stream: {listing}."]
+def _sorted(stream: _Stream, notes: list[str]) -> _Stream:
+    stamps = np.asarray(stream["time_stamps"], np.float64)
+    if (order := in_order(stamps)) is None or not isinstance(stream["time_series"], np.ndarray):
+        return stream | {"time_stamps": stamps}
+    notes.append("Some samples were written out of order, and are sorted by their stamps.")
+    return stream | {"time_stamps": stamps[order], "time_series": stream["time_series"][order]}
+
+
+def _choose(file: Path, streams: list[_Stream], options: ReadOptions, notes: list[str]) -> tuple[_Stream, Judged]:
+    """The first that fits and turns out to hold EEG."""
+    signals = [stream for stream in streams if not _declared(stream).is_text]
+    listing = ", ".join(f"{one['info']['stream_id']} ({_declared(one).name})" for one in signals) or "none"
+    chosen = [one for one in signals if str(one["info"]["stream_id"]) == str(options.stream)]
+    chosen = chosen or [signals[at] for at in fitting(list(map(_declared, signals)), options.stream)]
+    found, errors = [], []
+    for one in chosen:
+        try:
+            found.append((one, judged(str(file), _declared(one), one["time_series"], one["time_stamps"], options)))
+        except NeurobisimError as error:
+            errors.append(error)
+    if not found:
+        which = "EEG stream" if options.stream is None else f"stream {options.stream!r}"
+        errors.append(NeurobisimError(f"{file}: has no {which} with samples. Streams for --stream: {listing}."))
+        raise errors[0]
+    if len(found) > 1:
+        notes.append(
+            f"Several streams fit; the first, {_declared(found[0][0]).name}, is used. Streams for --stream: {listing}."
+        )
+    return found[0]
 
 
 def read(file: Path, options: ReadOptions) -> Recording:
     streams, notes = _load(file, options)
-    stream, more = _choose(file, streams, options.stream)
-    series, stamps, sfreq = (stream["time_series"], np.asarray(stream["time_stamps"], np.float64), _rate(stream))
-    check_rate(str(file), sfreq)
-    choice = Choice(str(file), _signals(stream), options)
-    with np.errstate(over="ignore", invalid="ignore"):
-        samples = np.ascontiguousarray(series[:, choice.required("Or choose another --stream.")], np.float32)
-    samples = choice.narrowed(samples)
-    notes += more + to_microvolts(str(file), samples, sfreq, choice.units, options) + choice.notes
-    gaps = find_gaps(sfreq, np.where(np.abs(stamps) < 1e20, stamps, np.nan))
+    streams = [_sorted(stream, notes) for stream in streams if len(stream["time_stamps"])]
+    stream, found = _choose(file, streams, options, notes)
+    choice, samples, stamps, sfreq = found.choice, found.samples, stream["time_stamps"], found.sfreq
+    notes += to_microvolts(str(file), samples, sfreq, choice.units, options) + found.notes
+    gaps = find_gaps(sfreq, np.where(np.abs(stamps) < 1e20, stamps, np.nan) if found.is_timed else None)
     markers, rising = [], np.fmax.accumulate(stamps)
     for other in streams:
-        events = _events(other, notes)
+        marked = markers_in(_declared(other), other["time_series"], notes)
+        events = [(other["time_stamps"][at], name) for at, name in marked]
         inside = [(time, name) for time, name in events if rising[0] <= time <= rising[-1]]
         times = np.array([time for time, _ in inside])
         before = np.maximum(np.searchsorted(rising, times, "right") - 1, 0)
@@ -118,39 +132,3 @@ def read(file: Path, options: ReadOptions) -> Recording:
         samples, sfreq, name=str(file), format="xdf", gaps=gaps, markers=tuple(sorted(markers)), notes=tuple(notes),
         **choice.fields(),
     )  # fmt: skip
-
-
-def _signals(stream: _Stream) -> list[Described]:
-    count = int(_field(stream["info"], "channel_count"))
-    described = (_field(stream["info"], "desc", "channels") or {}).get("channel", [])
-    described = described if len(described) == count else [{}] * count
-    return [
-        Described(_field(one, "label") or number, _field(one, "type"), _field(one, "unit"))
-        for one, number in zip(described, numbered_names(count), strict=True)
-    ]
-
-
-def _events(stream: _Stream, notes: list[str]) -> list[tuple[float, str]]:
-    """The time and name of each marker of a marker stream, or on the trigger channels of another."""
-    kind, times, series = _field(stream["info"], "type"), stream["time_stamps"], stream["time_series"]
-    is_text = _field(stream["info"], "channel_format") == "string"
-    is_markers = "marker" in kind.lower() or (is_text and not _rate(stream)) or is_trigger(kind)
-    if not len(times):
-        return []
-    if is_text or not _rate(stream):
-        names = [marker_name(row[0]) for row in series] if is_markers else [""] * len(times)
-        is_held = bool(_rate(stream))
-        blank = ("",) if is_text and not is_held else ("", "0")
-        events = zip(times, names, ["", *names], strict=False)
-        return [(time, name) for time, name, last in events if name not in blank and not (is_held and name == last)]
-    return [
-        (times[index], name)
-        for column, signal in enumerate(_signals(stream))
-        if is_markers or is_trigger(signal.name, signal.kind)
-        for index, name in _with_first(series[:, column], is_markers) + events_on(signal.name, series[:, column], notes)
-    ]
-
-
-def _with_first(codes: Any, is_markers: bool) -> list[tuple[int, str]]:
-    """A marker stream that rests at 0 may begin with a marker."""
-    return [(0, marker_name(codes[0]))] if is_markers and codes[0] and not np.all(codes) else []

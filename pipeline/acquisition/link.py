@@ -36,6 +36,8 @@ class Link:
         if (chunk := self.stream.read()) is not None:
             chunk = self._steady.steadied(chunk, self.silent_s) if self._steady else chunk
             self._heard = self._clock()
+            for text in chunk.notices:
+                self._view.publish("notice", text=text)
         return chunk
 
     def watch(self, channels: Iterable[str]) -> None:

@@ -74,6 +74,7 @@ def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack
         note(text)
     is_dense = len(rest.channels(settings)) > MOST_COUPLED
     usual = [name for name, kind in DECODERS.items() if not (is_dense and kind.is_quadratic)]
+    usual = [name for name in usual if first.has_signal or DECODERS[name].takes_band_powers]
     resolver = Resolver(Given(rest), target, also=(*usual, *chosen.given.get("metric", ())))
     aimed = target.state.aimed_metrics if target and isinstance(target.state, Calibration) else WITH_TARGET[:1]
     found = resolver.calibration(first, settings.but(metric=tuple(aimed))) if target else resolver.zero(first, settings)

@@ -19,7 +19,7 @@ from ..focus.calibration import Calibration
 from ..focus.decoders.registry import needs_target
 from ..focus.needs import aimed_metric, missing_baseline, needs_baseline
 from ..focus.settings import ALL_CHANNELS, Settings
-from ..inputs.channels import Header, columns_of
+from ..inputs.channels import Header, columns_of, require_one_kind
 from .given import Given, names_a_span, own_rest, rest_is_needed, target_in
 from .stretch import Stretch
 
@@ -126,6 +126,7 @@ def fitting(
 ) -> Calibration:
     """The same, if it can serve this session under these settings."""
     header = Header.of(session)
+    require_one_kind([header, Header.of(calibration)])
     columns = columns_of(header, settings)
     keys = {channel_key(header.channels[column]) for column in columns}
     by_name = header.named and calibration.named and settings.channels != ALL_CHANNELS

@@ -17,7 +17,7 @@ from ..focus.calibration import Calibration
 from ..focus.needs import MIN_BASELINE_S
 from ..focus.settings import Settings
 from ..focus.spectra import Spectra
-from ..inputs.channels import Header, columns_of, cutter_for
+from ..inputs.channels import Header, columns_of, cutter_for, require_one_kind
 from ..inputs.parts import positions
 from .blocks import Block, Place, places_of
 
@@ -114,6 +114,7 @@ class Stretch:
 
     def _learn(self, settings: Settings, target: Stretch | None, metrics: Sequence[str]) -> Calibration:
         channels, cut = self.channels(settings), settings.but(metric=metrics)
+        require_one_kind(list(map(Header.of, self.recordings + (target.recordings if target else []))))
         places = places_of(self.blocks, target.blocks) if target else None
         rest = self.windows(cut, "baseline", channels, places)
         zero = Calibration.of(rest, self.seconds, channels, self.recording.named, settings, metrics)

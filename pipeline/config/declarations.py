@@ -180,12 +180,16 @@ class EachSideOptions(TypedDict, total=False):
 class ReadingOptions(TypedDict, total=False):
     """With `BoardOption`, the fields of `ReadOptions`."""
 
-    sfreq: Annotated[float | None, Option(READING, "The rate in Hz, for a file that does not state it.")]
+    sfreq: Annotated[float | None, Option(READING, "The rate in Hz, in place of what a file or stream states.")]
     unit: Annotated[
-        str | None, Option(READING, "uV, mV, V or the size of a count (0.195uV), for a file that does not state it.")
+        str | None, Option(READING, "uV, mV, V or the size of a count (0.195uV), in place of what is stated.")
     ]
     stream: Annotated[
-        str | int | None, Option(READING, "The XDF or LSL stream, the sheet of a workbook, or the MATLAB variable.")
+        str | int | None,
+        Option(
+            READING,
+            "The XDF or LSL stream by name or source id, a workbook's sheet, or a MATLAB variable.",
+        ),
     ]
     events: Annotated[
         PathLike | None, Option(READING, "A table of times and names, such as BIDS events.tsv, to give the markers.")

@@ -155,6 +155,8 @@ def original_for(inputs: list[Input], options: Options, budget: Budget) -> tuple
         return golden, no_effect(options, ("baseline", "target", "crop"), f"{before.name} has its own")
     if not isinstance(before.content, Recording):
         raise NeurobisimError(f"{before.name}: has no focus to hold within a margin. Give EEG or focus scores.")
+    for recording in filter(None, (found.eeg for found in inputs)):
+        recording.require_signal("A margin")
     if before.eeg and (after := inputs[-1].eeg) and "channels" not in options.settings:
         own, other = Header.of(before.eeg), Header.of(after)
         if not (own.keys <= other.keys or matched_by_position([own, other])):

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from ...devices.recording import APP_BANDS
 from ..focus.bands import NAMED_BANDS
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.inhibits import MUSCLE_BAND
@@ -25,7 +26,8 @@ def band_powers(spectra: Spectra) -> Floats:
         [(spectra.freqs > low - 1e-6) & (spectra.freqs < high + 1e-6) for low, high in TABLE_BANDS.values()]
     )
     power = 2 * spectra.freqs[1] * density @ within.T / np.maximum(spectra.usable.sum(axis=1, keepdims=True), 1)
-    return np.where(power > 0, power, np.nan)
+    is_known = [spectra.has_phase or name in APP_BANDS for name in TABLE_BANDS]
+    return np.where((power > 0) & is_known, power, np.nan)
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,6 +56,8 @@ class Calibration:
     seconds: float
     fits: dict[str, Fit]
     rereference: tuple[str, ...] | None = None
+    has_signal: bool = True
+    """False if it was learned from an app's band powers."""
 
     @classmethod
     def of(
@@ -71,7 +73,9 @@ class Calibration:
         names = dict.fromkeys(name for metric in metrics for name in (metric, *decoder_class(metric).brings))
         fits = {name: decoder_class(name).learn_zero(rest, settings) for name in names}
         fits |= learn_inhibits(rest, {MUSCLE: None, **dict.fromkeys(settings.inhibit)})
-        return cls(tuple(channels), named, settings.window, settings.band, seconds, fits, settings.rereference)
+        return cls(
+            tuple(channels), named, settings.window, settings.band, seconds, fits, settings.rereference, rest.has_phase
+        )
 
     @property
     def aimed_metrics(self) -> list[str]:
@@ -157,7 +161,7 @@ class Calibration:
         freqs = np.arange(0, MAX_HZ + 1, 1 / max(1, min(self.window, 60)))
         samples = np.resize([-1.0, 1.0], (*shape, 2 * len(freqs)))
         values = np.ones((*shape, len(freqs)), np.complex128)
-        window = Spectra(freqs, values, np.zeros(shape, np.uint8), samples, values)
+        window = Spectra(freqs, values, np.zeros(shape, np.uint8), samples, values, has_phase=self.has_signal)
         inhibits = tuple(name.removeprefix(PREFIX) for name in self.fits if name.startswith(PREFIX))
         Inhibits(inhibits, self.fits).causes(window)
         self.separation_under(self.aimed_metrics)

@@ -58,15 +58,21 @@ class Spectra:
     """In a calibration: which alternation of rest and target each window is from."""
     sittings: NDArray[np.intp] | None = None
     """In a calibration: windows with one number share a rest."""
+    has_phase: bool = True
+    """False for an app's band powers."""
 
     @classmethod
     def joined(cls, parts: Sequence[Spectra]) -> Spectra:
-        rows = [name for name, value in vars(parts[0]).items() if name != "freqs" and value is not None]
-        return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in rows})
+        names = parts[0]._by_window()
+        rows: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        return replace(parts[0], **rows)
 
     def at(self, windows: NDArray[np.intp]) -> Spectra:
-        rows = {name: value for name, value in vars(self).items() if name != "freqs" and value is not None}
-        return replace(self, **{name: value[windows] for name, value in rows.items()})
+        rows = self._by_window()
+        return replace(self, **{name: getattr(self, name)[windows] for name in rows})
+
+    def _by_window(self) -> list[str]:
+        return [name for name, value in vars(self).items() if name != "freqs" and isinstance(value, np.ndarray)]
 
     def flat_topped(self) -> Spectra:
         """With ``flat`` for its values."""

@@ -31,17 +31,19 @@ class WindowCutter:
         against: Sequence[int] = (),
     ) -> None:
         """``against`` has the columns of the new reference, if there is one."""
-        self._settings, self._sfreq, self._rails = settings, sfreq, rails
-        self._columns = list(dict.fromkeys([*columns, *against]))
+        self._begin(settings, sfreq, list(dict.fromkeys([*columns, *against])))
         places, needs_all = [self._columns.index(column) for column in against], settings.rereference != AVERAGE
-        self._reference = Rereference(len(columns), places, needs_all) if against else None
+        self._rails, self._reference = rails, Rereference(len(columns), places, needs_all) if against else None
         kinds = list(map(decoder_class, settings.metric))
         self._extras = any(kind.sees_samples for kind in kinds), any(kind.sees_flat for kind in kinds)
         self._top_hz = max(TOP_HZ, settings.band[1], *(high for _, (_, high) in needed_bands(settings)))
-        self.size, self.hop = round(settings.window * sfreq), max(1, round(settings.hop_s * sfreq))
         low, high = settings.band
         if high - low < sfreq / self.size or low > sfreq / 2 - sfreq / self.size:
             raise NeurobisimError(f"--band {low:g}-{high:g} holds no frequency of a {settings.window:g} s window.")
+
+    def _begin(self, settings: Settings, sfreq: float, columns: list[int]) -> None:
+        self._settings, self._sfreq, self._columns = settings, sfreq, columns
+        self.size, self.hop = (max(1, round(seconds * sfreq)) for seconds in (settings.window, settings.hop_s))
         self.batch = max(1, _VALUES_PER_BATCH // (len(self._columns) * max(self.size, self.hop))) * self.hop
         """How many positions to feed at a time."""
         self._rows: Samples = np.zeros((0, len(self._columns)), np.float32)
@@ -77,10 +79,14 @@ class WindowCutter:
             return None
         return self._latest[1].at(np.searchsorted(self._latest[0], starts))
 
-    def _analyse(self, start: int) -> Spectra:
+    def _windows(self, start: int) -> tuple[Samples, NDArray[np.bool_]]:
         view = np.lib.stride_tricks.sliding_window_view
-        windows = view(self._rows[start:], self.size, axis=0)[:: self.hop]
-        lost = view(self._lost[start:], self.size)[:: self.hop]
+        return view(self._rows[start:], self.size, axis=0)[:: self.hop], view(self._lost[start:], self.size)[
+            :: self.hop
+        ]
+
+    def _analyse(self, start: int) -> Spectra:
+        windows, lost = self._windows(start)
         limits = (self._rails, self._settings.max_ptp, self._top_hz)
         return analyse(windows, lost, self._sfreq, *limits, self._reference, *self._extras)
 

@@ -14,7 +14,7 @@ from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.registry import DECODERS, REST_ONLY, WITH_BASELINE, WITH_TARGET, needs_target
 from ..focus.needs import aimed_metric, empty_band, needs_baseline
 from ..focus.settings import Settings
-from .channels import Header, common_channels
+from .channels import Header, common_channels, require_one_kind
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ def agree(
 
     ``are_compared`` is whether all the inputs are among these, and will be set against others.
     """
+    require_one_kind([one for one in (*sessions, *baselines, *targets) if isinstance(one, Header)])
     covered = [bool(given) or header.has_baseline for header, given in zip(sessions, baselines, strict=True)]
     rested = [own or (isinstance(aim, Header) and bool(aim.metrics)) for own, aim in zip(covered, targets, strict=True)]
     is_by_parts = options.asks_state and are_compared and bool(rested) and all(rested)

@@ -11,6 +11,7 @@ from ...devices.recording import Recording
 from ...devices.stored import Stored
 from ...models.errors import NeurobisimError
 from ...models.words import some
+from ..focus.app_bands import BandCutter, beyond_bands
 from ..focus.calibration import Calibration, metrics_served
 from ..focus.decoders.registry import needs_target
 from ..focus.settings import ALL_CHANNELS, AVERAGE, Settings
@@ -28,18 +29,22 @@ class Header:
     stored: Stored | None = None
     metrics: tuple[str, ...] = ()
     """Those that the calibration serves, if it is one or stores one."""
+    has_signal: bool = True
 
     @classmethod
     def of(cls, source: Recording | StreamInfo | Calibration | Header, name: str = "") -> Header:
         if isinstance(source, Header):
             return source
         if isinstance(source, Calibration):
-            return cls(name, source.channels, source.named, metrics=metrics_served(source.fits))
+            return cls(
+                name, source.channels, source.named, metrics=metrics_served(source.fits), has_signal=source.has_signal
+            )
         if isinstance(source, StreamInfo):
             return cls(name, source.channels, source.named, source.sfreq)
         fits = ((source.stored and source.stored.calibration) or {}).get("fits")
         metrics = metrics_served(fits) if isinstance(fits, dict) else ()
-        return cls(name or source.name, source.channels, source.named, source.sfreq, source.stored, metrics)
+        sfreq = source.sfreq if source.has_signal else None
+        return cls(name or source.name, source.channels, source.named, sfreq, source.stored, metrics, source.has_signal)
 
     @property
     def keys(self) -> frozenset[str]:
@@ -57,6 +62,15 @@ class Header:
     @property
     def has_target(self) -> bool:
         return any(map(needs_target, self.metrics))
+
+
+def require_one_kind(headers: Sequence[Header]) -> None:
+    kinds = {header.has_signal: header.name or "the calibration" for header in headers}
+    if len(kinds) > 1:
+        raise NeurobisimError(
+            f"{kinds[False]} has an app's band powers, and {kinds[True]} a raw signal. Those are measured differently, "
+            "so they are not mixed: give every input, baseline and target in one form."
+        )
 
 
 def matched_by_position(headers: Sequence[Header]) -> bool:
@@ -96,6 +110,10 @@ def columns_of(header: Header, settings: Settings, like: Sequence[str] | None = 
 def cutter_for(source: Recording | StreamInfo, name: str, settings: Settings, columns: Sequence[int]) -> WindowCutter:
     """For a recording or a stream. A new reference is made of its channels, used or not."""
     header, against = Header.of(source, name), settings.rereference
+    if isinstance(source, Recording) and not source.has_signal:
+        if what := beyond_bands(settings):
+            source.require_signal(what[0].upper() + what[1:])
+        return BandCutter(settings, source.sfreq, columns)
     others = columns_of(header, settings.but(channels=None if against == AVERAGE else against)) if against else []
     if len(others) == 1 and list(columns) == others:
         raise NeurobisimError(f"{name}: --rereference leaves nothing of its one channel. Name another.")

@@ -86,12 +86,14 @@ def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "
     if is_raw(value):
         from ...devices.readers.raw import from_raw
 
-        return Input(default_name, with_events(from_raw(value, default_name, options=reading), reading.events))
+        return Input(
+            default_name, with_events(from_raw(value, default_name, options=reading.for_mne()), reading.events)
+        )
     if is_epochs(value) or is_array(value):
         from ...devices.readers.arrays import from_array, from_epochs
 
         if is_epochs(value):
-            return Input(default_name, from_epochs(value, default_name, reading))
+            return Input(default_name, from_epochs(value, default_name, reading.for_mne()))
         values, sfreq = value if isinstance(value, tuple) else (value, reading.sfreq)
         return Input(default_name, with_events(from_array(values, sfreq, default_name, reading), reading.events))
     if isinstance(value, Process):

@@ -110,7 +110,7 @@ def _counterpart(value: Any, source: Any, before: Input, name: str, reading: Rea
         from ...devices.readers.arrays import from_epochs, starts_of
 
         origin_s = float(starts_of(source).min()) if is_epochs(source) else source.first_time if is_raw(source) else 0.0
-        return Input(name, from_epochs(value, name, reading, origin_s))
+        return Input(name, from_epochs(value, name, reading.for_mne(), origin_s))
     if is_array(value) and before.eeg:
         from ...devices.readers.arrays import from_array
         from ...devices.readers.raw import described

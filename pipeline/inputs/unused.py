@@ -24,8 +24,8 @@ _OF_BARE_CELLS = ("window", "hop", "block")
 """They say how long a cell is, where its file does not."""
 _OF_BOARDS = {"course": ("simulator",), "seed": ("simulator",), "unit": ("replay", "lsl"), "stream": ("replay", "lsl")}
 _OF_FORMATS = {"board": ("brainflow",), "stream": ("xdf", "matlab", "fieldtrip")}
-_IN_MICROVOLTS = ("openbci", "brainflow", "muse", "bluemuse", "mind-monitor", "focus-scores", "session", "simulat")
-"""How the names of the formats begin whose readers never look at a unit."""
+_IN_MICROVOLTS = ("focus-scores", "mind-monitor-bands", "session", "simulator", "mne", "epochs")
+"""The formats whose readers never look at a unit."""
 
 
 def no_effect(options: Options, names: Iterable[str], why: str, on: str = "") -> list[str]:
@@ -45,10 +45,11 @@ def unused_by(function: str, options: Options, used: Collection[str]) -> list[st
 
 
 def unused_in_reading(recording: Recording, options: Options) -> list[str]:
-    """The readers themselves say when a file that may lack a unit has one: see `about_the_unit`."""
     names = [name for name, formats in _OF_FORMATS.items() if recording.format not in formats]
     names = [name for name in names if name != "stream" or by_name(Path(recording.name)) is not WORKBOOK]
-    names += _holding(unit=recording.format.startswith(_IN_MICROVOLTS), sfreq=options.reading.sfreq != recording.sfreq)
+    names += _holding(
+        unit=recording.format in _IN_MICROVOLTS, sfreq=recording.has_signal and options.reading.sfreq != recording.sfreq
+    )
     return no_effect(options, names, "the file says that itself", recording.name)
 
 

@@ -49,6 +49,9 @@ def _processing(session: Encoded) -> Iterator[str]:
         else "the mean of " + " and ".join(settings.rereference or ())
     )
     yield f"re-referenced to {against}." if settings.rereference else "with the reference as recorded."
+    if session.recording and not session.recording.has_signal:
+        yield "A channel was rejected where the app rated its fit as bad, or repeated its last band powers."
+        return
     yield (
         f"The signal was cut into windows of {settings.window:g} s, one every {hop_s:g} s, counted in "
         "samples. Lost samples kept their place in time, and a window that lacked more than "
@@ -69,7 +72,10 @@ def _processing(session: Encoded) -> Iterator[str]:
 
 def _feature(session: Encoded) -> Iterator[str]:
     settings, calibration, metrics = session.recipe.settings, session.recipe.calibration, session.decoders()
-    yield "Each channel was linearly detrended and Hann-tapered, and its spectrum was taken with MNE."
+    if session.recording and session.recording.has_signal:
+        yield "Each channel was linearly detrended and Hann-tapered, and its spectrum was taken with MNE."
+    else:
+        yield "The powers were the recording app's own, in five bands. Each stood for all narrower bands within it."
     yield from (f"Metric {name}: {metric.definition()}" for name, metric in zip(settings.metric, metrics, strict=True))
     yield from (text for metric in metrics for text in metric.remarks())
     if any(metric.uses_band for metric in metrics):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...devices.readers.events import events_beside
-from ...devices.readers.file_types import FILE_TYPES, SUFFIXES, by_name, files_of, is_our_text
+from ...devices.readers.file_types import FILE_TYPES, SUFFIXES, by_name, files_of, is_our_table, parts_in
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ...models.text import first_text
@@ -35,6 +35,8 @@ class Entry:
     def files(self) -> list[Path]:
         """Every file that reading this one may use."""
         path = Path(self.path)
+        if parts := parts_in(path):
+            return parts
         found = [*files_of(path)[1:], *filter(None, [events_beside(path)])]
         if self.bids_root:
             folders = [folder for folder in path.parents if folder.is_relative_to(self.bids_root)]
@@ -83,12 +85,16 @@ def _in_bids(root: Path) -> Iterator[Entry]:
 
 def _is_our_table(path: Path) -> bool:
     """An earlier run's CSV output is no session."""
-    return path.suffix == ".csv" and is_our_text(first_text(path))
+    return path.suffix == ".csv" and is_our_table(first_text(path))
 
 
 def _is_folder(path: Path) -> bool:
-    """An EGI recording is a folder too."""
-    return path.is_dir() and path.suffix != ".mff"
+    """An EGI recording is a folder too, and so is a session of OpenBCI's GUI in several parts."""
+    return path.is_dir() and path.suffix != ".mff" and not _is_in_parts(path)
+
+
+def _is_in_parts(path: Path) -> bool:
+    return path.name.startswith("OpenBCISession") and len(parts_in(path)) > 1
 
 
 def _in_folder(folder: Path, pattern: str | None) -> Iterator[Entry]:
@@ -100,7 +106,7 @@ def _in_folder(folder: Path, pattern: str | None) -> Iterator[Entry]:
             continue
         if _is_folder(path):
             yield from () if path.is_symlink() else _in_folder(path, pattern)
-        elif by_name(path) and not _is_our_table(path):
+        elif _is_in_parts(path) or (by_name(path) and not _is_our_table(path)):
             yield _entry(str(path), pattern)
 
 

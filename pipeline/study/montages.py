@@ -8,9 +8,15 @@ from ..inputs.channels import Header, matched_by_position
 from .members import Member
 
 
-def by_montage(headers: dict[Member, Header]) -> list[dict[Member, Header]]:
-    """The largest first. Each set of channels, commonest first, joins the first montage that keeps one of them."""
-    if matched_by_position(list(headers.values())):
+def by_montage(headers: dict[Member, Header], is_given: bool) -> list[dict[Member, Header]]:
+    """The largest first. Each set of channels, commonest first, joins the first montage that keeps one of them.
+
+    Where the channels are given, only an app's band powers stand apart.
+    """
+    kinds = [{m: h for m, h in headers.items() if h.has_signal == kind} for kind in (True, False)]
+    if all(kinds):
+        return sorted((montage for own in kinds for montage in by_montage(own, is_given)), key=len, reverse=True)
+    if is_given or matched_by_position(list(headers.values())):
         return [headers]
     shared: list[frozenset[str]] = []
     place = {}

@@ -50,7 +50,7 @@ def sort_sessions(entries: list[Entry], members: list[Member], options: Options,
         for member, outcome in outcomes.items()
         if outcome.header and not outcome.error
     }
-    montages = [headers] if "channels" in options.settings else by_montage(headers)
+    montages = by_montage(headers, "channels" in options.settings)
     agreements = [_agree(montage, outcomes, options) for montage in montages]
     for number, montage in enumerate(montages, 1):
         for member in montage:
@@ -157,8 +157,8 @@ def _notes(
         )
     if len(agreements) > 1:
         notes.append(
-            f"The sessions have {len(agreements)} montages that share no channel, and each is grouped apart. "
-            "--channels all groups them together, each on its own channels."
+            f"The sessions have {len(agreements)} montages, which share no channel or are band powers beside a "
+            "signal, and each is grouped apart. --channels all joins those that differ only in their channels."
         )
     return notes
 

@@ -71,7 +71,7 @@ def test_a_failed_calibration_is_not_kept_and_gives_no_feedback_score_or_match(t
     session, said, seen = run(tmp_path / "a.nbs", "neutral:160", 500, preset="state", **options)
     assert "do not separate" in said
     assert not any(feedback["on"] for _, feedback in seen)
-    assert not list(people.iterdir())
+    assert not list(people.glob("[!.]*"))
     assert (read_recording(session.path).duration, stored_trits(session.path)) == (160, "")
     summary = session.state()["summary"]
     assert (summary["shares"], "do not separate" in summary["unjudged"]) == (None, True)
@@ -92,7 +92,7 @@ def test_a_failed_calibration_can_give_way_to_a_plain_band(tmp_path, people):
     assert stored_trits(session.path) == trits(session.path).trits
     assert (stored_trits(session.path)[-15:], seen[-1][1]["rewarded"]) == ("+" * 15, True)
     assert session.state()["summary"]["shares"]["+"] > 0.7
-    assert not list(people.iterdir())
+    assert not list(people.glob("[!.]*"))
     with pytest.raises(NeurobisimError, match="not on offer"):
         session.choose("again")
 

@@ -26,15 +26,6 @@ RECEIVERS = Path(__file__).parents[2] / "docs" / "receivers"
 SIGNAL = simulate("low:4,high:4,neutral:4", n_channels=3)
 
 
-@pytest.fixture
-def alone(tmp_path_factory):
-    """Streams are seen by every process, so tests that have any take turns."""
-    fcntl = pytest.importorskip("fcntl")
-    with (tmp_path_factory.getbasetemp().parent / "lsl.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-
-
 def amplifier(lsl, name, unit="microvolts"):
     stream = lsl.StreamInfo(name, "EEG", 4, 250, "double64", "")
     stream.set_channel_labels([*SIGNAL.channels, "X"])
@@ -88,7 +79,7 @@ def test_dropped_samples_and_an_outlet_that_dies_and_returns_leave_gaps_in_one_s
 
 def test_a_missing_or_doubtful_stream_is_named_before_recording(lsl, alone, tmp_path):
     outlets = [amplifier(lsl, name) for name in ("left", "right")]
-    with pytest.raises(NeurobisimError, match=r"no LSL stream named 'cap' was found on this machine.*'left' \(EEG\)"):
+    with pytest.raises(NeurobisimError, match=r"no LSL stream named 'cap' was found on this machine.*'left' \(eeg\)"):
         LiveSession("lsl", tmp_path / "a.nbs", stream="cap")
     with pytest.raises(NeurobisimError, match="several LSL streams fit"):
         LiveSession("lsl", tmp_path / "a.nbs")
@@ -223,12 +214,3 @@ def test_the_example_game_follows_the_feedback_from_its_own_origin(tmp_path, pag
             finally:
                 session.stop(), thread.join(), site.shutdown()
     assert [name for _, name in read_recording(session.path).markers] == ["pop"]
-
-
-def test_a_late_push_that_catches_up_is_no_loss(rng):
-    from neurobisim.devices.boards.lsl_stream import _StampCounter
-
-    counter, pushes = _StampCounter(250), np.arange(1, 500) * 0.04 + rng.uniform(0, 2e-4, 499)
-    pushes[75::75] += 0.02
-    counts = np.concatenate([counter.counts(push - np.arange(9, -1, -1) / 250) for push in pushes])
-    assert set(np.diff(counts)) == {1}

@@ -59,7 +59,7 @@ def _terms(spectra: Spectra, any_phase: bool) -> Iterator[tuple[Floats, Floats]]
     """
     count, size = spectra.faults.shape
     logs = log_power(spectra)
-    if any_phase and size > MOST_COUPLED:
+    if any_phase and (size > MOST_COUPLED or not spectra.has_phase):
         yield logs, np.full((count, size, 1, len(BANDS)), np.nan)
         return
     step = max(1, _VALUES_PER_BATCH // (size * size * len(BANDS)))

@@ -57,6 +57,8 @@ class Decoder(ABC):
     needs_baseline = needs_target = False
     sees_samples = False
     """Whether it wants `Spectra.samples`."""
+    takes_band_powers = False
+    """Whether it can do with an app's powers of whole bands."""
     sees_flat = False
     """Whether it wants `Spectra.flat`."""
     allows_for_muscle = False

@@ -39,7 +39,11 @@ class Power(FeatureDecoder):
     @classmethod
     def of(cls, form: PowerForm) -> type[Power]:
         is_relative, is_ratio = any(band.is_relative for band in form.bands), len(form.bands) > 1
-        facts = {"needs_baseline": is_relative or not is_ratio, "uses_scale": is_ratio}
+        facts = {
+            "needs_baseline": is_relative or not is_ratio,
+            "uses_scale": is_ratio,
+            "takes_band_powers": not is_relative,
+        }
         return type(
             "Power", (cls,), {"form": form, "bands": tuple(b.at(PEAK_WITHIN_HZ[1]) for b in form.bands), **facts}
         )
