@@ -132,6 +132,13 @@ class Recording:
                 "Recording Interval to Constant."
             )
 
+    def require_unsealed(self, what: str) -> None:
+        if self.shown and self.shown.sealed:
+            raise NeurobisimError(
+                f"{self.name}: is of a double-blind study. {what} would show how the person did. If you mean to, "
+                "`export` it and use that."
+            )
+
     @property
     def n_samples(self) -> int:
         return len(self.samples)

@@ -33,6 +33,7 @@ class ReplayStream:
             if what.is_scores:
                 raise NeurobisimError(f"{what.name}: holds focus scores, and only EEG can be played.")
             what.require_signal("Playing it")
+            what.require_unsealed("Playing it")
             self.info = replace(self.info, board="replay", rails=what.rails, named=what.named)
         self._what, self._clock = what, clock
         self.finished = self.is_reconnecting = False

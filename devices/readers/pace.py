@@ -14,6 +14,8 @@ _BURST_ROWS = 128
 _RUNS = 25
 MUSE_RATE = 256.0
 _FEWEST_ROWS, _JUDGED_ROWS, _LONG_S, _LEAST_MISFIT = 128, 200_000, 15.0, 0.015
+_ODD_MISFIT = 0.1
+"""A pace that is no standard rate may be that of a slow sender, and must differ by more."""
 
 
 def rows_per_second(stamps: Stamps) -> float | None:
@@ -119,7 +121,7 @@ def steady_rate(stamps: Stamps, stated: float) -> float | None:
     is_usual = np.abs(steps - np.median(steps)) < 0.3 * np.median(steps)
     if is_usual.mean() > 0.99 or (is_usual.mean() > 0.9 and abs(nearest / pace - 1) > slack):
         rate = nominal_rate(float(1 / steps[is_usual].mean()), stamps[:1] + np.arange(9) * steps[is_usual].mean())
-        return rate if abs(rate / stated - 1) > _LEAST_MISFIT else None
+        return rate if abs(rate / stated - 1) > (_LEAST_MISFIT if rate in _STANDARD_RATES else _ODD_MISFIT) else None
     is_steady = np.mean(np.abs(paces / nearest - 1) < 2 * slack) > 0.6 and abs(pace / nearest - 1) < slack
     return float(nearest) if is_steady and abs(nearest / stated - 1) > max(_LEAST_MISFIT, 3 * slack) else None
 

@@ -28,7 +28,7 @@ COMMIT_EVERY_S = 0.5
 _ROW_BYTES = 100
 _CLOSE_ATTEMPTS = 5
 _BLOCKED_S = 2.0
-_BACKLOG_VALUES = 1_000_000
+_BACKLOG_VALUES = 100_000
 
 
 def library_versions() -> dict[str, str]:

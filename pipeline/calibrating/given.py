@@ -52,7 +52,10 @@ def recordings_of(values: Sequence[Any], reading: ReadOptions) -> list[Recording
     paths = [os.path.realpath(value) for value in values if is_path(value)]
     if twice := [path for path in paths if paths.count(path) > 1]:
         raise NeurobisimError(f"{Path(twice[0]).name}: is given twice. Pool each recording once.")
-    return [load_eeg(value, reading) for value in values]
+    recordings = [load_eeg(value, reading) for value in values]
+    for recording in recordings:
+        recording.require_unsealed("Calibrating on it")
+    return recordings
 
 
 def span_of(value: Any, role: str) -> SpanRequest:
@@ -114,6 +117,8 @@ class Given:
         value = values[0] if values else value
         found = None if value is None else _open(value, reading, budget, "target")
         file = Path(value).name if is_path(value) else ""
+        if isinstance(found, Recording):
+            found.require_unsealed("Learning a target from it")
         if isinstance(found, Recording) and found.stored and Header.of(found).has_target:
             kept = Calibration.from_json(found.stored.calibration, found.name)
             return cls(kept, file, learned_in=found if found.stored.target else None)
@@ -132,7 +137,7 @@ class Given:
 
     def in_words(self, role: str) -> str:
         if self.span:
-            return f"its own part {self.span}"
+            return f"its own {'span' if self.span.points else 'phase'} {self.span}"
         name = self.state.recording.name if isinstance(self.state, Stretch) else "that was saved"
         more = len(self.state.recordings) - 1 if isinstance(self.state, Stretch) else 0
         return f"the {role} {self.file or Path(name).name}" + f" with {more} more" * bool(more)

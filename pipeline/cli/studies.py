@@ -8,6 +8,7 @@ from typing import Any
 
 from ... import pipeline
 from ...models.progress import progress
+from ...models.words import plural
 from ..answers.preservation import Preservation
 from ..api.check import exit_code
 from ..config.declarations import EachSideOptions
@@ -69,10 +70,13 @@ def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any
         lines += [f"unknown: {reason}" for reason in dict.fromkeys(grouping.unknown.values())]
         lines += [f"error: {reason}" for reason in grouping.errors.values()]
         lines += _learning_lines(facts["learning"])
-        total = f"{len(rows):,} sessions in {len(grouping.classes):,} classes" + (
+        total = f"{plural(len(rows), 'session')} in {plural(len(grouping.classes), 'class', 'classes')}" + (
             f", {blinded:,} blinded" if blinded else ""
         )
-        say(*map(printable, lines), f"{total}; {len(grouping.unknown):,} unknown, {len(grouping.errors):,} unreadable.")
+        say(
+            *map(printable, lines),
+            f"{total}; {len(grouping.unknown):,} unknown, {plural(len(grouping.errors), 'error')}.",
+        )
     return 0 if grouping.classes or blinded else EXIT_CODES[None] if grouping.unknown else _ERROR
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -152,7 +153,11 @@ def _common_settings(
         kinds = {getattr(settings, option.name) for settings in stored}
         if option.name == "inhibit":  # a session without a baseline could have none
             kinds = {one.inhibit for one, header in zip(stored, saved, strict=True) if header.has_baseline} or {()}
-        if len(kinds) > 1:
+        usual, count = Counter(getattr(settings, option.name) for settings in stored).most_common(1)[0]
+        if len(kinds) > 1 and 2 * count > len(stored) > 2:
+            notes.append(f"The sessions were stored with different {option.flag}; that of most is used for all.")
+            values[option.name] = usual
+        elif len(kinds) > 1:
             notes.append(f"The sessions were stored with different {option.flag}; the default is used for all.")
         elif (value := kinds.pop()) != option.default:
             values[option.name] = value

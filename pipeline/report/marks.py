@@ -58,6 +58,7 @@ def shaded_spans(result: Comparison) -> list[list[tuple[float, float]]]:
         inside = np.any([(start <= times) & (times < stop) for start, stop in part["spans"]], axis=0)
         if "condition" not in part:
             inside &= _part_levels(result, side) != _at_times_of(own, other, _part_levels(result, 1 - side))
+        inside &= not inside.all()  # shading all of it would single out nothing
         stretches = zip(*runs(inside.astype(np.int8)), strict=True)
         found[side] = [
             (start * own.step_s, (start + count) * own.step_s) for start, count in stretches if inside[start]

@@ -18,7 +18,7 @@ from ...models.sessions import MODELS
 from ..encoding.encoded import Encoded
 from ..results.comparison import Comparison
 from ..results.methods import HEADINGS, methods_of
-from ..results.plain import band_changes, interval_words, meaning_of_focus, part_cells
+from ..results.plain import OF_CONDITIONS, band_changes, interval_words, meaning_of_focus, part_cells
 from .figures import STYLE, figures
 from .marks import marked_windows, shaded_spans
 from .templates import render, short_names
@@ -68,6 +68,7 @@ def write_report(result: Comparison, path: PathLike) -> None:
         reason=without_folders(result.reason),
         notes=list(map(without_folders, (*result.warnings, *result.notes))),
         sides=result.roles,
+        of_conditions=OF_CONDITIONS,
         part_cells=part_cells,
         interval_words=interval_words,
         is_marked=any(window is not None for window in marked_windows(result)),

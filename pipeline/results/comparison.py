@@ -125,8 +125,10 @@ class Comparison:
         if not self.pair:
             return self.reason
         said = self.reason if self.holds is None else self.model.answer(self.pair, self.holds, self.reason)
+        usual = [side.input.eeg and side.input.eeg.stored and side.input.eeg.stored.scored_part for side in self._sides]
         crops = [
-            side.recipe.crop if self._options.for_side("crop", at) else None for at, side in enumerate(self._sides)
+            side.recipe.crop if self._options.for_side("crop", at) and side.recipe.crop != usual[at] else None
+            for at, side in enumerate(self._sides)
         ]
         is_unasked = not (self._options.stays_exact or self._options.among(("model", "preset")))
         lacks_rest = (

@@ -20,6 +20,9 @@ WITHOUT_REST = (
     "With no rest to measure from, this asked whether every cell is identical, as in a replay. To ask about the "
     "person's state, give a resting recording as --baseline."
 )
+OF_CONDITIONS = (
+    "A condition needs only a small, steady lead over its rests, so it can be focused with little time in target."
+)
 _LEAST_CHANGE = np.log(1.25)
 _SHOWN_CHANNELS = 3
 
@@ -71,7 +74,7 @@ def meaning_of_focus(session: Encoded) -> str:
     recipe, found = session.recipe, session.recipe.separation
     if not recipe.calibration:
         return ""
-    sentences = [f"Neutral is {recipe.calibration.seconds:g} s of rest, from {recipe.baseline or 'its calibration'}."]
+    sentences = [f"Neutral is {recipe.calibration.seconds:.0f} s of rest, from {recipe.baseline or 'its calibration'}."]
     if recipe.is_self_centred:
         sentences.append("That was cut by times, so nothing but your word says that the person rested.")
     if found:

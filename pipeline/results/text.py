@@ -11,7 +11,7 @@ from ...models.sessions import MODELS
 from ...models.words import clock, is_shown, some
 from ..encoding.encoded import Encoded
 from .comparison import Comparison
-from .plain import band_changes, failed_words, part_cells
+from .plain import OF_CONDITIONS, band_changes, failed_words, part_cells
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60
@@ -92,7 +92,8 @@ def part_lines(result: Comparison) -> list[str]:
         rows += [["" if at else row["part"], name, *part_cells(own)] for at, (name, own) in enumerate(sides)]
     widths = [max(len(printable(row[column])) for row in rows) for column in range(len(rows[0]))]
     lines = ["  " + "  ".join(map(str.ljust, map(printable, row), widths)).rstrip() for row in rows]
-    return [*lines, "  Rest is 0. Focused begins at +1, and unfocused at -1."]
+    is_marked = any("condition" in (row["a"] or row["b"]) for row in result.parts)
+    return [*lines, "  Rest is 0. Focused begins at +1, and unfocused at -1.", *[f"  {OF_CONDITIONS}"] * is_marked]
 
 
 def overview_lines(result: Comparison) -> list[str]:

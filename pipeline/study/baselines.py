@@ -16,7 +16,7 @@ from ..config.spans import SpanRequest, parse_span
 from ..focus.calibration import Calibration
 from ..inputs.loading import is_path
 from .discovery import Entry
-from .sittings import of_the_sitting, words_of
+from .sittings import has_words_of, of_the_sitting, words_of
 
 SUBJECT = "{subject}"
 
@@ -44,7 +44,9 @@ def state_of(entry: Entry, given: Any, entries: list[Entry], role: str) -> Entry
     elif "*" in text and not os.path.exists(text):
         own = (other.path for other in entries if other.subject == entry.subject)
         has_folder = "/" in text or os.sep in text
-        paths = [path for path in own if fnmatch.fnmatch(path if has_folder else Path(path).name, text)]
+        names = {path: path if has_folder else Path(path).name for path in own}
+        paths = [path for path, name in names.items() if fnmatch.fnmatch(name.casefold(), text.casefold())]
+        paths = [path for path in paths if has_words_of(names[path], text)] or paths
     elif names_a_span(given):
         return span_of(given, role)
     else:

@@ -87,6 +87,7 @@ def _of_person(subject: str, sessions: list[Member]) -> dict[str, Any]:
         if one.means and lengths[one] >= least
     ]
     arms = {one.arm for one in sessions if one.means}
+    arms = {BLINDED} if BLINDED in arms else arms
     person: dict[str, Any] = {"subject": subject, "arm": arms.pop() if len(arms) == 1 else "mixed", "sessions": rows}
     person["too_short"] = [one.path for one, length in lengths.items() if length < least]
     for name in MEASURES:

@@ -49,3 +49,8 @@ def of_the_sitting(session: str, candidates: Sequence[str], sessions: Sequence[s
         if not theirs or not all(map(str.isdecimal, lacking[best] - theirs)):
             return None
     return by_path[best]
+
+
+def has_words_of(name: str, pattern: str) -> bool:
+    """Whether a word of the name begins with each of the pattern's: `resting` has `rest`, and `forrest` has not."""
+    return all(any(own.startswith(word) for own in words_of(name)) for word in words_of(pattern))

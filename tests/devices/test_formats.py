@@ -170,6 +170,8 @@ def test_the_manifest(shared):
             found = (len(facts["channels"]), facts["sfreq"], facts["n_samples"])
             assert found == (entry["n_channels"], entry["sfreq"], entry["n_samples"]), path
             assert all(gap["samples"] == 1 for gap in facts["gaps"]) or "clock-resets" in path.name, path
+        elif "interval export" in entry["quirks"][0]:
+            assert (inspect(path)["format"], inspect(path)["n_samples"]) == ("mind-monitor-bands", entry["n_samples"])
         else:
             with suppress(NeurobisimError):
                 assert compare(path, path).verdict == "unknown", path

@@ -9,7 +9,17 @@ import polars as pl
 import pytest
 
 from neurobisim.devices.store.reader import read_feedback
-from neurobisim.pipeline import LiveSession, NeurobisimError, compare, export, group, inspect, simulate, trits
+from neurobisim.pipeline import (
+    LiveSession,
+    NeurobisimError,
+    calibrate,
+    compare,
+    export,
+    group,
+    inspect,
+    simulate,
+    trits,
+)
 from neurobisim.pipeline.inputs.allocation import Allocation
 
 PEOPLE = ["p1", "p2", "p3", "p4"]
@@ -159,3 +169,20 @@ def test_a_sham_differs_each_time_with_a_folder_for_each_session_and_pauses_are_
 def test_a_recording_of_no_study_is_not_hidden():
     export(simulate("high:5"), "a.edf")
     assert trits("a.edf").trits == "+++++"
+
+
+def test_neither_an_open_session_beside_them_nor_another_command_shows_how_a_person_did():
+    for number in range(3):
+        run(f"study/p1-{number}.nbs", "p1")
+    run("study/p1-9.nbs", None, sham=None)
+    LiveSession("simulator", "study/stray.nbs", course="low:45", speed=0).run()
+    found = group("study", jobs=1)
+    assert (found.learning["people"], found.settings["metric"]) == ([], ["smr"])
+    session = "study/p1-1.nbs"
+    for ask in (
+        lambda: calibrate(session, crop="rest", target="go"),
+        lambda: trits("pilot.nbs", target=session),
+        lambda: LiveSession("replay", "again.nbs", file=session),
+    ):
+        with pytest.raises(NeurobisimError, match="would show how the person did"):
+            ask()

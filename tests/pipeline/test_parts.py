@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from neurobisim import data
 from neurobisim.devices import Recording
 from neurobisim.models.sessions.parts.estimates import Z, error_of_mean
 from neurobisim.models.sessions.track import Measure, Track
@@ -203,7 +204,7 @@ def test_the_report_leads_with_the_parts_and_shades_only_what_differs(tmp_path):
     result = compare(STEADY, LAPSING, target=tmp_path / "sums.edf", report=tmp_path / "r.html", **OWN)
     page = (tmp_path / "r.html").read_text()
     assert page.index('id="parts"') < page.index('id="part-table"') < page.index("toward the target sums.edf")
-    assert page.index("from its own part rest") < page.index("It is unconfirmed") < page.index('id="focus"')
+    assert page.index("from its own phase rest") < page.index("It is unconfirmed") < page.index('id="focus"')
     assert marked_windows(result) == [None, None]
     assert shaded_spans(result) == [[], [pytest.approx((300, 540), abs=15)]]
 
@@ -249,3 +250,15 @@ def test_live_follows_the_parts_provisionally_and_ends_as_compare_does(tmp_path)
     assert said[100]["text"] == "So far you were focused, like a.nbs. This is provisional."
     assert said[-1]["text"].startswith("So far you were focused, then unfocused, and a.nbs was focused throughout.")
     assert session.result.parts == compare(tmp_path / "b.nbs", tmp_path / "a.nbs").parts != []
+
+
+def test_a_gain_that_lasts_through_the_pauses_of_a_protocol_counts(tmp_path):
+    for size in (0, 4):
+        course = f"neutral:60,neutral+{size}uV@12-15:210"
+        own = {"course": course, "seed": size, "speed": 0, "protocol": data.folder / "smr.toml", "feedback_hz": 1}
+        LiveSession("simulator", tmp_path / f"{size}.nbs", **own).run()
+    result = compare(tmp_path / "0.nbs", tmp_path / "4.nbs")
+    assert (result.holds, [(row["part"], row["a"]["level"], row["b"]["level"]) for row in result.parts]) == (
+        False,
+        [("train", "0", "+")],
+    )

@@ -91,3 +91,14 @@ def test_a_session_s_own_rest_is_no_training(tmp_path):
     save(tmp_path, "s1.edf", "rest=neutral:60,go=high:60", 0)
     (person,) = group(tmp_path, baseline="rest", cache=False).learning["people"]
     assert person["sessions"][0]["time_in_target"]["mean"] > 0.85
+
+
+def test_a_name_that_holds_the_pattern_is_no_rest_and_letter_case_does_not_matter(tmp_path):
+    for seed, name in enumerate(("forrest-rest", "forrest-task", "Bob-Rest", "Bob-Task")):
+        save(tmp_path, f"{name}.edf", "high:40" if seed % 2 else "neutral:40", seed)
+    found = group(tmp_path, baseline="*rest*", cache=False, jobs=1)
+    assert sorted([Path(path).stem for path in own] for own in found.classes) == [
+        ["Bob-Rest", "forrest-rest"],
+        ["Bob-Task", "forrest-task"],
+    ]
+    assert [one["subject"] for one in found.learning["people"]] == ["bob", "forrest"]

@@ -24,9 +24,9 @@ _LEAST_SHARE = 0.5
 _COVERED = 0.9
 LONG_S = 300.0
 """A session's only condition, if it is one block of this length, is the session itself and has episodes."""
-_REST = re.compile(
-    r"(rest(ing)?|baseline|pause|break|relax(ed)?|fixation)\b[\W\d_]*(state|eyes open)?|(rest|baseline)[\d_]+"
-)
+_REST = re.compile(r"(rest(ing)?|baseline|relax(ed)?|fixation)\b[\W\d_]*(state|eyes open)?|(rest|baseline)[\d_]+")
+_PAUSE = re.compile(r"(pause|break)[\W\d_]*")
+"""It is neither rest nor a condition: nobody is asked to let go in it, and what was gained in training may last."""
 
 Blocks = list[tuple[float, float]]
 
@@ -34,17 +34,20 @@ Blocks = list[tuple[float, float]]
 def marked_blocks(track: Track, rest_names: Collection[str]) -> tuple[Blocks, dict[str, Blocks]]:
     """Those of rest, and those of each other condition. There are none unless the markers look like a design.
 
-    That takes a rest and a condition, or two conditions that repeat or fill the session. A few key presses are none.
+    That takes a condition and a rest or pause, or two conditions that repeat or fill the session. Key presses are none.
     """
     duration, rests, conditions = len(track.cells) * track.step_s, Blocks(), dict[str, Blocks]()
+    has_pauses = False
     for (start, marker), end in zip(track.cues, phase_ends(track.cues), strict=True):
         name, stop = marker.casefold(), min(end or duration, duration)
         if stop - start >= SHORTEST_BLOCK_S and not name.endswith(END_SUFFIX):
             is_rest = name in rest_names or _REST.fullmatch(name)
-            (rests if is_rest else conditions.setdefault(name, [])).append((start, stop))
+            if is_rest or not _PAUSE.fullmatch(name):
+                (rests if is_rest else conditions.setdefault(name, [])).append((start, stop))
+            has_pauses |= bool(_PAUSE.fullmatch(name))
     covered = sum(stop - start for blocks in conditions.values() for start, stop in blocks)
     is_design = len(conditions) > 1 and (covered >= _COVERED * duration or min(map(len, conditions.values())) > 1)
-    return (rests, conditions) if (rests and conditions) or is_design else ([], {})
+    return (rests, conditions) if ((rests or has_pauses) and conditions) or is_design else ([], {})
 
 
 def _pooled(measure: Measure, blocks: Blocks) -> Floats:

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from .departure import APART, lie_apart
+from .departure import APART, has_departed, lie_apart
 from .estimates import Z
 from .part import LEAST_ERROR, Part
 from .reading import Reading, Row, levels_of, side_by_side
@@ -46,7 +46,8 @@ def may_be_alike(a: Reading, b: Reading) -> bool:
     if a.is_marked:
         return all(one and other and one.may_equal(other, shares_rest) for one, other in side_by_side(a, b))
     is_at_rest = any(one.is_neutral and not one.has_departed for one in (a, b))
-    if is_at_rest and len(a.parts) == len(b.parts) and lie_apart(a.measure, b.measure, APART):
+    has_left = any(has_departed(one.measure) for one in (a, b))
+    if is_at_rest and has_left and len(a.parts) == len(b.parts) and lie_apart(a.measure, b.measure, APART):
         return False
     readings = product([a.parts, *a.others], [b.parts, *b.others])
     return any(_may_run_alike(one, other, shares_rest) for one, other in readings)

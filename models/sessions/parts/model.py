@@ -166,7 +166,15 @@ class Parts(Model):
             return Parting(
                 f"They had different conditions: {conditions_words(rows)}.{shared}", (windows[0], windows[1])
             )
-        sentence = f"{where_words(row, pair)}, {levels_words(row)}: {lead_words(row, _shares_rest(pair))}."
+        lead = lead_words(row, _shares_rest(pair))
+        if row[0] and row[1] and row[0].may_equal(row[1], _shares_rest(pair)):
+            is_whole = len(reading_of(pair[0]).parts) == len(reading_of(pair[1]).parts) == 1
+            lead = "their focus is close, but " + (
+                f"only the spectrum of {'A' if row[0].level else 'B'} moved clearly away from its rest"
+                if is_whole
+                else "their courses have clearly different steps"
+            )
+        sentence = f"{where_words(row, pair)}, {levels_words(row)}: {lead}."
         return Parting(sentence, (windows[0], windows[1]))
 
     def answer(self, pair: Pair, holds: bool, reason: str) -> str:
