@@ -1,7 +1,7 @@
 """What verdicts mean: on trials of real people beside two peers, and on the simulator. All through the public API.
 
 python benchmarks/validate.py trials FOLDER    (it holds trials.jsonl; docs/accuracy.md gives the form)
-python benchmarks/validate.py following|artifacts|checks|sessions FOLDER    (it holds cases.jsonl)
+python benchmarks/validate.py following|artifacts|checks|sessions|rules FOLDER    (it holds cases.jsonl)
 python benchmarks/validate.py real FOLDER      (sNN-rest.edf and sNN-task.edf of PhysioNet's eegmat)
 python benchmarks/validate.py simulated|drifting
 """
@@ -9,7 +9,7 @@ python benchmarks/validate.py simulated|drifting
 import sys
 from pathlib import Path
 
-from accuracy import courses, eegmat, sessions, simulated, trials
+from accuracy import courses, eegmat, rules, sessions, simulated, trials
 
 if __name__ == "__main__":
     match sys.argv[1:]:
@@ -19,6 +19,8 @@ if __name__ == "__main__":
             getattr(courses, f"report_{what}")(Path(folder))
         case ["sessions", folder]:
             sessions.report_real(Path(folder))
+        case ["rules", folder]:
+            rules.report(Path(folder))
         case ["drifting"]:
             sessions.report_simulated()
         case ["real", folder]:

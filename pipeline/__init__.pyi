@@ -1,3 +1,4 @@
+from .answers.adherence import Adherence as Adherence
 from .answers.encoding import Encoding as Encoding
 from .answers.preservation import Preservation as Preservation
 from .answers.result import Result as Result
@@ -26,6 +27,7 @@ from .focus.calibration import Calibration as Calibration
 from .focus.decoders.separation import Separation as Separation
 from .focus.spectra import Spectra as Spectra
 from .live.session import LiveSession as LiveSession
+from .live.stream import Stream as Stream
 from .study.grouping import Grouping as Grouping
 from .study.switching import Switch as Switch
 

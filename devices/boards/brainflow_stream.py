@@ -14,11 +14,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
-from .catalogue import GANGLION_COUNTER, Board, board_id, brainflow, has_fixed_electrodes, layout_of
+from .board_data import chunk_of, info_of
+from .catalogue import GANGLION_COUNTER, Board, board_id, brainflow, layout_of
 from .stream import Chunk, StreamInfo
 
 _RETRY_S = 0.5
@@ -97,10 +96,7 @@ class BrainFlowStream:
 
     def _set_up(self, board: Board, number: int, parameters: dict[str, Any]) -> None:
         self._board, self._layout, self._parameters = board, layout_of(board), parameters
-        layout, named = self._layout, has_fixed_electrodes(board, self._layout)
-        self.info = StreamInfo(
-            board.name, layout.sfreq, layout.channels, board.rails, named, board.counter, board.smear
-        )
+        self.info = info_of(board, self._layout)
         self.finished = False
         self._shim = _shim(number, parameters)
         self._reconnecting: threading.Thread | None = None
@@ -152,12 +148,10 @@ class BrainFlowStream:
         except brainflow().BrainFlowError:  # to the watchdog, a link that fails is a silent one
             return None
         self._rows_read += data.shape[1]
-        data = data[:, self._board.is_sample(data[self._layout.count])]
-        if not data.shape[1]:
+        if (chunk := chunk_of(data, self._board, self._layout)) is None:
             return None
         restarted, self._restarted = self._restarted, False
-        samples = np.ascontiguousarray(data[list(self._layout.eeg)].T, np.float32)
-        return Chunk(samples, data[self._layout.stamp], data[self._layout.count].astype(np.int64), restarted)
+        return replace(chunk, restarted=restarted)
 
     @property
     def is_reconnecting(self) -> bool:

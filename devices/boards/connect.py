@@ -12,7 +12,7 @@ from ..simulator import Simulator
 from .brainflow_stream import BrainFlowStream, PlaybackStream, serial_ports
 from .catalogue import BOARDS, find_board, layout_of, other_boards
 from .replay import ReplayStream
-from .stream import Stream
+from .stream import BoardStream
 
 OWN_STREAMS = {
     "simulator": "nothing; --course, --seed and --speed are optional",
@@ -40,7 +40,7 @@ class Connection:
     course: str = "neutral:40,high:20,low:20,high:20,neutral:20"
     seed: int = 0
 
-    def stream(self, reading: ReadOptions) -> Stream:
+    def stream(self, reading: ReadOptions) -> BoardStream:
         """The stream, not yet open."""
         name = str(self.board).lower() or ("replay" if self.file else "")
         if not name:

@@ -43,6 +43,7 @@ class Chunk:
     """New samples in microvolts. ``restarted`` marks the first after a reconnection.
 
     ``markers`` are those that have come since the last chunk, each with its time on the clock of ``stamps``.
+    ``row_markers`` came with a sample, and have its row.
     """
 
     samples: Samples
@@ -51,9 +52,10 @@ class Chunk:
     restarted: bool = False
     markers: tuple[tuple[float, str], ...] = ()
     notices: tuple[str, ...] = ()
+    row_markers: tuple[tuple[int, str], ...] = ()
 
 
-class Stream(Protocol):
+class BoardStream(Protocol):
     info: StreamInfo
     finished: bool
 

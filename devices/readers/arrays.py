@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...models.errors import NeurobisimError
 from ..recording import Marker, Recording, check_rate, check_size, gaps_between, marker_name, no_gaps
+from . import brainflow_array
 from .described import Described
 from .eeg import Choice
 from .options import ReadOptions
@@ -46,6 +47,8 @@ def from_array(
     if not isinstance(sfreq, int | float | np.number):
         raise NeurobisimError(f"{name}: an array has no sampling rate. Give (array, rate), or sfreq=rate.")
     rows = as_rows(values)
+    if not signals and brainflow_array.has_clock(rows):
+        return brainflow_array.read(rows, float(sfreq), name, options)
     signals = signals if len(signals) == rows.shape[1] else numbered(rows.shape[1])
     return from_trials(name, "array", [rows], [0], float(sfreq), signals, options)
 

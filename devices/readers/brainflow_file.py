@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ...models.errors import NeurobisimError
+from ...models.files import PathLike
 from ..boards.catalogue import ATHENA_RAILS, BOARDS, Board, find_board, has_fixed_electrodes, layout_of
 from ..recording import Recording
 from .columns import Columns, read_columns
@@ -102,7 +103,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
     markers = [column + offset for column in [layout.marker] if column is not None and column + offset < table.width]
     columns = read_columns(table, eeg, stamp, layout.count + offset, markers)
     columns.notes += [note] if note else []
-    named, sfreq = has_fixed_electrodes(board, layout), options.sfreq or layout.sfreq
+    sfreq = options.sfreq or layout.sfreq
     if columns.counts is not None:
         columns.keep(board.is_sample(columns.counts))
     pace = to_seconds(columns, sfreq)
@@ -113,10 +114,13 @@ def read(table: Table, options: ReadOptions) -> Recording:
         )
     if not len(columns.samples):
         raise NeurobisimError(f"{table.path}: holds no EEG, only an impedance check or a cut row.")
-    sfreq, rails = table_rate(columns, sfreq, options.sfreq, board.counter), board.rails
-    if rails == ATHENA_RAILS:
-        rails = _mend_athena(columns, options)
+    return from_columns(table.path, columns, board, sfreq, options)
+
+
+def from_columns(name: PathLike, columns: Columns, board: Board, sfreq: float, options: ReadOptions) -> Recording:
+    layout, sfreq = layout_of(board), table_rate(columns, sfreq, options.sfreq, board.counter)
+    rails = _mend_athena(columns, options) if board.rails == ATHENA_RAILS else board.rails
     return assemble(
-        table, columns, sfreq, (board.counter,), board.smear,
-        channels=layout.channels, format="brainflow", rails=rails, named=named,
+        name, columns, sfreq, (board.counter,), board.smear,
+        channels=layout.channels, format="brainflow", rails=rails, named=has_fixed_electrodes(board, layout),
     )  # fmt: skip

@@ -187,7 +187,10 @@ def _events(values: pl.Series, is_sample: pl.Series, before: int, heading: str) 
     names = {}
     for text in values.unique().drop_nulls():
         name = re.sub(r"^'(?=[-=+@])|(?<=\d)[.,]0*$", "", text.strip(' \r"'))
-        if name.lower() not in (*_NO_MARKER, heading.lower()):  # joined parts repeat their header
+        if " ".join(name.lower().split()) not in (
+            *_NO_MARKER,
+            " ".join(heading.lower().split()),
+        ):  # joined parts repeat their header
             names[text] = marker_name(unwrapped(name))
     if not names:
         return []

@@ -73,7 +73,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         columns.notes.append(f"{own:,} events of the headband's own, such as blinks, are not taken as markers.")
     columns.events, rails = cues, UNSIGNED_RAILS if mind_monitor else MUSE_RAILS
     return assemble(
-        table,
+        table.path,
         columns,
         sfreq,
         channels=(*names, *(table.header[column] for column in back)),

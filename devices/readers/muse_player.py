@@ -54,7 +54,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         notes.append(f"The headband reports {drops:,} dropouts. Only those that show in the timestamps are gaps.")
     left_out = {path: "it is not the path of raw EEG" for path in sorted(others) if path.count("/") and len(path) < 99}
     return assemble(
-        table,
+        table.path,
         columns,
         sfreq,
         channels=EARLY_ELECTRODES if sfreq in EARLY_RATES else ELECTRODES,

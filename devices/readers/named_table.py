@@ -143,4 +143,4 @@ def read(table: Table, options: ReadOptions) -> Recording:
             f"If a Cyton recorded these {count} channels, the last 3 are its accelerometer and no EEG: "
             f"give --channels {','.join(map(str, range(1, count - 2)))}."
         )
-    return assemble(table, columns, sfreq, counter_in(columns.counts), format="table", **fields)
+    return assemble(table.path, columns, sfreq, counter_in(columns.counts), format="table", **fields)

@@ -75,7 +75,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
     channels, note = electrodes(count)
     columns.notes.append(note)
     return assemble(
-        table,
+        table.path,
         columns,
         sfreq,
         counters,

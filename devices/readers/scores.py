@@ -106,4 +106,4 @@ def read(table: Table, options: ReadOptions) -> Recording:
     fields: dict[str, Any] = {"format": "focus-scores", "is_scores": True, "left_out": others}
     positions = None if steps is None else np.cumsum([0, *np.minimum(steps, 1e12)]).astype(np.int64)
     gaps = None if positions is None else gaps_between(positions)
-    return assemble(table, columns, sfreq, gaps=gaps, channels=("focus",), **fields)
+    return assemble(table.path, columns, sfreq, gaps=gaps, channels=("focus",), **fields)

@@ -60,7 +60,14 @@ def read(table: Table, options: ReadOptions) -> Recording:
     samples = np.frombuffer(values, np.float32).reshape(-1, count)
     columns = Columns(samples, None, np.frombuffer(counts, np.int32), notes=notes)
     recording = assemble(
-        table, columns, sfreq, (BYTE_COUNTER,), channels=channels, format="openbci-sd", rails=CYTON_RAILS, named=False
+        table.path,
+        columns,
+        sfreq,
+        (BYTE_COUNTER,),
+        channels=channels,
+        format="openbci-sd",
+        rails=CYTON_RAILS,
+        named=False,
     )
     gaps = dict(recording.gaps.tolist())
     for (at, stop, stopped_ms), (_, start, started_ms) in itertools.pairwise(logged):

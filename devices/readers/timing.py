@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...models.errors import NeurobisimError
+from ...models.files import PathLike
 from ..loss import PacketCounter, find_gaps
 from ..recording import Gaps, Marker, Recording, Samples, positions_of
 from .columns import Columns
@@ -149,7 +150,7 @@ def _gaps(columns: Columns, sfreq: float, counters: tuple[PacketCounter | None, 
 
 
 def assemble(
-    table: Table,
+    name: PathLike,
     columns: Columns,
     sfreq: float,
     counters: tuple[PacketCounter | None, ...] = (),
@@ -159,11 +160,11 @@ def assemble(
 ) -> Recording:
     """Timestamps must be in seconds by now. Unless ``gaps`` are known, the first fitting counter helps find them."""
     if not len(columns.samples):
-        raise NeurobisimError(f"{table.path}: has no complete row of samples.")
+        raise NeurobisimError(f"{name}: has no complete row of samples.")
     gaps = _gaps(columns, sfreq, counters, smear) if gaps is None else gaps
     last = len(columns.samples) - 1
     places = positions_of([min(index, last) for index, _ in columns.events], gaps).tolist()
-    markers = tuple(Marker(place, name) for place, (_, name) in zip(places, columns.events, strict=True))
+    markers = tuple(Marker(place, text) for place, (_, text) in zip(places, columns.events, strict=True))
     return Recording(
-        columns.samples, sfreq, name=str(table.path), gaps=gaps, markers=markers, notes=tuple(columns.notes), **fields
+        columns.samples, sfreq, name=str(name), gaps=gaps, markers=markers, notes=tuple(columns.notes), **fields
     )

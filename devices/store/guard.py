@@ -23,6 +23,8 @@ _KINDS = {
     "system": r"des \(|digraph lts \{",
     "table of classes": ",".join(CLASSES_COLUMNS),
     "table of phases": "path,subject,session,arm,phase,",
+    "table of effects": "path,subject,session,arm,condition,",
+    "table of courses": "path,subject,session,arm,marker,",
     "table": "(path,subject,session,arm,)?seconds,session_seconds,cell,",
 }
 """How each kind of output begins."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...devices.boards.stream import Stream
+from ...devices.boards.stream import BoardStream
 from ..encoding.coder import Coder
 from ..events.monitor import Monitor
 from ..events.view import LiveView
@@ -18,7 +18,7 @@ _POLL_S, _SILENT_S, _RETRY_S = 0.02, 2.0, 10.0
 
 
 def watch_fit(
-    stream: Stream, settings: Settings, view: LiveView, monitor: Monitor, is_done: Callable[[], bool]
+    stream: BoardStream, settings: Settings, view: LiveView, monitor: Monitor, is_done: Callable[[], bool]
 ) -> None:
     """The stream is open. A recording or the simulator starts again when it runs out."""
     coder = Coder("the board", stream.info, settings, is_scoring=False, feedback_hz=5)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from ...devices.boards.steady_clock import SteadyClock
-from ...devices.boards.stream import Chunk, Stream
+from ...devices.boards.stream import BoardStream, Chunk
 from ..events.view import LiveView
 from ..focus.spectra import Fault
 
@@ -17,7 +17,7 @@ _RETRY_AFTER_S = 10.0
 
 
 class Link:
-    def __init__(self, stream: Stream, view: LiveView, clock: Callable[[], float]) -> None:
+    def __init__(self, stream: BoardStream, view: LiveView, clock: Callable[[], float]) -> None:
         self.stream, self._view, self._clock = stream, view, clock
         self._heard = self._retried = clock()
         self._steady = SteadyClock(stream.info) if stream.info.has_wall_clock and not stream.info.exact else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -34,6 +35,8 @@ class Recorder:
         self.tracker = LossTracker(info.sfreq, info.counter, info.smear, info.exact)
         self._marker_clock, self._passed = MarkerClock(info.sfreq), 0
         self._held, self._held_stamps = np.zeros((0, len(info.channels)), np.float32), np.zeros(0)
+        self._row_markers: deque[tuple[int, str]] = deque()
+        """Each with the index of its sample, until that has a place."""
         self._suspected: list[int] | None = None
         self._was_blocked, self._times_moved = False, 0
 
@@ -50,6 +53,8 @@ class Recorder:
             chunk = replace(chunk, samples=chunk.samples[:kept], stamps=chunk.stamps[:kept], counts=chunk.counts[:kept])
             self._held = np.concatenate([self._held, chunk.samples])
             self._held_stamps = np.concatenate([self._held_stamps, chunk.stamps])
+            first = tracker.settled + tracker.held
+            self._row_markers.extend((first + row, name) for row, name in chunk.row_markers if row < kept)
             self._marker_clock.expect(chunk.markers)
             with self._writer.lock:
                 self._writer.add_samples(chunk)
@@ -77,8 +82,12 @@ class Recorder:
             rows, self._held = np.split(self._held, [index - done])
             stamps, self._held_stamps = np.split(self._held_stamps, [index - done])
             self._marker_clock.see(self._passed, stamps)
+            markers = list(self._marker_clock.due())
+            while self._row_markers and self._row_markers[0][0] < index:
+                at, name = self._row_markers.popleft()
+                markers.append(Marker(self._passed + at - done, name))
             done, self._passed = index, self._passed + len(rows) + lost
-            self._on_run(Run(rows, self._marker_clock.due(), lost))
+            self._on_run(Run(rows, markers, lost))
             if lost:
                 self._writer.add("gaps", index, lost)
                 facts["gaps"] += 1

@@ -21,6 +21,7 @@ from ..inputs.blinding import HIDDEN
 from ..inputs.loading import Input
 from ..inputs.trits_file import write_track
 from ..report.markup import card, strip_html
+from ..results.effects import course_rows, effect_rows
 
 if TYPE_CHECKING:
     import polars as pl
@@ -80,6 +81,16 @@ class Encoding(Encoded):
             return model.rows([self])
         return []
 
+    @property
+    def effects(self) -> list[dict[str, Any]]:
+        """Each marked condition's effect against rest, with its interval and its artifacts. See docs/studies.md."""
+        return effect_rows(self)
+
+    @property
+    def courses(self) -> list[dict[str, Any]]:
+        """The mean focus from 10 s before each kind of marker to 30 s after it."""
+        return course_rows(self)
+
     def table(self, unblind: bool = False) -> pl.DataFrame:
         """A Polars table with a row per window. A double-blind session's focus is left out unless asked for."""
         session: Encoded = self
@@ -102,6 +113,7 @@ class Encoding(Encoded):
                 else {}
             ),
             **({"parts": self.parts} if self.model.uses_measure else {}),
+            **({"effects": self.effects, "courses": self.courses} if self.cues else {}),
             "step_seconds": self.step_s,
             "usable": usable_share(self.cells),
             "channels": list(self.signal.channels) if self.signal else [],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget
@@ -67,4 +67,7 @@ class Result(Comparison):
     def save_witness(self, path: PathLike) -> None:
         """Save the proof, for `verify`."""
         check_outputs({"witness": path}, (*self.names, *self._options.reads))
-        write_witness(path, self._decision, self._words(), self._sides)
+        write_witness(path, self._decision, self._words() | self._proofs(), self._sides)
+
+    def _proofs(self) -> dict[str, Any]:
+        return {"evidence": self._decision.evidence()}

@@ -19,7 +19,7 @@ from ..study.grouping import Grouping
 from ..study.members import Member
 from ..study.runner import Progress
 from ..study.sorting import files_read, sort_sessions
-from ..study.tables import phases_file, write_tables
+from ..study.tables import BESIDE, file_beside, write_tables
 
 
 @takes(GroupOptions)
@@ -54,7 +54,8 @@ def group(
     entries = discover(given, chosen["subject_pattern"])
     check_table_name(table := chosen["table"])
     if csv or report or table:
-        tables = {"table of classes": csv, "table": table, "table of phases": table and phases_file(table)}
+        tables = {"table of classes": csv, "table": table}
+        tables |= {f"table of {kind}": file_beside(table, kind) for kind in BESIDE if table}
         check_outputs({"report": report, **tables}, (*given, *chosen.reads, *files_read(entries, chosen)))
     members = [Member(entry.path, entry.subject) for entry in entries]
     grouping = sort_sessions(entries, members, chosen, progress or (lambda done, total: None))

@@ -5,18 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
-from ...models.budget import Undecided
+from ...models.budget import Budget, Undecided
 from ...models.checker import Rejected, check_evidence
 from ...models.files import PathLike
 from ...models.progress import progress
-from ...models.relations import verdict_words
+from ...models.rules.reading import RulesLike, is_rules, read_rules
+from ...models.rules.ruling import RELATION
 from ..config.declarations import TimeoutOption
 from ..config.options import Options
 from ..config.signatures import takes
-from ..encoding.systems import Source
+from ..encoding.systems import EncodedInput, Source
 from ..inputs.processing import Processing
 from ..results.conditions import conditions
-from ..results.rebuilding import rebuilt
+from ..results.rebuilding import rebuilt, rebuilt_session
+from ..results.rulings import check_rules
 from ..results.witness import UNCHECKED, Witness
 
 
@@ -50,8 +52,28 @@ class Verification:
         return self.valid is True
 
 
+def _checked_pair(saved: Witness, a: Any, b: Any, budget: Budget) -> list[EncodedInput]:
+    if is_rules(a) or is_rules(b):
+        raise Rejected("it is of two systems or sessions, and not of rules")
+    sides = rebuilt(saved, a, b, budget)
+    progress("Checking the evidence")
+    check_evidence(sides[0].lts(), sides[1].lts(), saved.relation, saved.holds, saved.evidence, budget)
+    return sides
+
+
+def _checked_rules(saved: Witness, a: Any, b: Any, budget: Budget) -> list[EncodedInput]:
+    if is_rules(a) == is_rules(b) or saved.relation != RELATION:
+        raise Rejected("it is of rules, so give the rules and the session")
+    rules, side = read_rules(a if is_rules(a) else b), rebuilt_session(saved, b if is_rules(a) else a, budget)
+    progress("Checking the evidence")
+    check_rules(saved.rules, saved.holds, rules, side.session, budget)
+    return [side]
+
+
 @takes(TimeoutOption)
-def verify(witness: PathLike, a: Source, b: Source | Processing, **options: Unpack[TimeoutOption]) -> Verification:
+def verify(
+    witness: PathLike, a: Source | RulesLike, b: Source | Processing | RulesLike, **options: Unpack[TimeoutOption]
+) -> Verification:
     """Check a saved witness against two inputs, with code that shares nothing with the refinement.
 
     Parameters
@@ -60,7 +82,7 @@ def verify(witness: PathLike, a: Source, b: Source | Processing, **options: Unpa
         A file that `compare`, `refines` or `preserves` saved.
     a, b : any input of `compare`
         In either order. They are encoded again under the witness's own settings. For a witness of
-        `preserves`, ``b`` may be the function that it was given.
+        `preserves`, ``b`` may be the function that it was given. For one of rules, give them and the session.
 
     Returns
     -------
@@ -78,19 +100,18 @@ def verify(witness: PathLike, a: Source, b: Source | Processing, **options: Unpa
     budget = Options("verify", options, TimeoutOption).budget()
     try:
         saved = Witness.read(witness)
-        sides = rebuilt(saved, a, b, budget)
-        progress("Checking the evidence")
-        holds = saved.verdict == verdict_words(saved.relation)[0]
-        check_evidence(sides[0].lts(), sides[1].lts(), saved.relation, holds, saved.evidence, budget)
+        sides = (_checked_pair if saved.rules is None else _checked_rules)(saved, a, b, budget)
         if not saved.is_intact:
             raise Rejected("it was edited after it was written")
     except Rejected as cause:
         return Verification(False, f"The witness does not hold: {cause}.")
     except Undecided as reason:
         return Verification(None, str(reason))
-    first, second = names = [side.input.name for side in sides]
+    names = [side.input.name for side in sides]
+    first, second = names[0], names[-1]
     is_refinement = saved.relation.startswith("refines")
     roles = f"implementation {first} and spec {second}" if is_refinement else f"{first} and {second}"
+    roles = roles if saved.rules is None else f"{first} and these rules"
     narrowing = conditions(saved, [side.input for side in sides])
     claim = f"The witness proves {saved.verdict} ({saved.relation}) for {roles}"
     claim += f", only under these conditions: {'; '.join(narrowing)}." if narrowing else "."

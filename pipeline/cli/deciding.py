@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from ... import pipeline
+from ..answers.adherence import Adherence
 from ..answers.result import Result
 from ..config.declarations import TimeoutOption
 from ..config.keywords import CompareOptions, RefinesOptions
@@ -26,6 +27,8 @@ from .shared import INPUT, PAIR, argument, command, flag
 
 def result_lines(result: Result, verbose: bool = False, given: Collection[str] = ()) -> list[str]:
     """Two sessions get the answer in words, and the proof only if asked. Systems always get theirs."""
+    if isinstance(result, Adherence):
+        return [headline(result.verdict, result.holds, result.reason), "", *result.lines(paint)]
     names = [f"  {side} = {printable(name)}" for side, name in zip("AB", result.names, strict=False) if result.sessions]
     blocks = [[headline(result.verdict, result.holds, result.answer())], names]
     if result.pair is None:
@@ -69,7 +72,9 @@ def compare(a: str, b: str, verbose: bool, as_json: bool, **options: Any) -> int
 
 
 @command(
-    flag("--spec", f"What is allowed. {INPUT}", required=True),
+    flag(
+        "--spec", f"What is allowed: a TOML file of rules, a protocol with rules, or a system. {INPUT}", required=True
+    ),
     flag("--impl", "What must stay within it.", required=True),
     takes=RefinesOptions,
 )

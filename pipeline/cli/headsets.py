@@ -11,11 +11,13 @@ from typing import Any
 from ...devices.boards.connect import list_devices
 from ...models.cells import word_of
 from ...models.errors import NeurobisimError
+from ...models.rules.ruling import all_hold
 from ...models.words import clock
 from ..config.keywords import LiveOptions, RecordOptions
 from ..config.option import Stage
 from ..display import terminal
 from ..live.session import LiveSession
+from ..results.comparison import EXIT_CODES
 from .deciding import result_lines
 from .output import emit_json, say, tell
 from .shared import command, flag, output_flag
@@ -105,12 +107,14 @@ def _run(
 
 def _conclude(session: LiveSession, jsonl: bool, as_json: bool) -> int:
     state, result = session.state(), session.result
+    results = [one for one in dict.fromkeys((result, session.adherence)) if one is not None]
     if as_json:
         facts = {
             key: state[key]
             for key in ("board", "seconds", "gaps", "lost_seconds", "electrodes", "calibration", "settings")
         }
-        emit_json({"output": str(session.path), **facts, **(result.to_json() if result is not None else {})})
+        verdict = result.to_json() if result is not None else {}
+        emit_json({"output": str(session.path), **facts, **verdict, "rules": state["rules"]})
     elif not state["summary"]["path"]:
         say(state["summary"]["error"])
     else:
@@ -123,9 +127,9 @@ def _conclude(session: LiveSession, jsonl: bool, as_json: bool) -> int:
             )
         elif result is None and (unjudged := state["summary"]["unjudged"]):
             say(f"There is no score. {unjudged}", err=jsonl)
-        if result is not None:
-            say(*result_lines(result), err=jsonl)
-    return 0 if result is None else result.exit_code
+        for one in results:
+            say(*result_lines(one), err=jsonl)
+    return EXIT_CODES[all_hold([one.holds for one in results])] if results else 0
 
 
 @command(*_OWN, takes=RecordOptions, without=[Stage.MODEL])

@@ -8,6 +8,7 @@ from typing import Any
 
 from ... import pipeline
 from ...models.progress import progress
+from ...models.rules.ruling import RULE_WORDS
 from ...models.words import plural
 from ..answers.preservation import Preservation
 from ..api.check import exit_code
@@ -36,6 +37,19 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Encoding", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _rule_lines(rules: list[dict[str, Any]], rulings: dict[str, list[dict[str, Any]]]) -> list[str]:
+    """A table of sessions by rules."""
+    if not rules:
+        return []
+    head = "".join(f"{f'rule {number}':<9}" for number in range(1, len(rules) + 1))
+    rows = ["".join(f"{RULE_WORDS[one['verdict']]:<9}" for one in own) + path for path, own in rulings.items()]
+    totals = [
+        f"rule {number}: {one['rule']}: {one['kept']:,} kept, {one['broken']:,} broken, {one['unknown']:,} unknown"
+        for number, one in enumerate(rules, 1)
+    ]
+    return ["", head + "session", *rows, *totals, ""]
 
 
 def _learning_lines(learning: dict[str, Any]) -> list[str]:
@@ -69,6 +83,7 @@ def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any
         lines += [f"class {number}: {words}" for number, words in enumerate(grouping.descriptions[:_SHOWN_CLASSES], 1)]
         lines += [f"unknown: {reason}" for reason in dict.fromkeys(grouping.unknown.values())]
         lines += [f"error: {reason}" for reason in grouping.errors.values()]
+        lines += _rule_lines(grouping.rules, grouping.rulings)
         lines += _learning_lines(facts["learning"])
         total = f"{plural(len(rows), 'session')} in {plural(len(grouping.classes), 'class', 'classes')}" + (
             f", {blinded:,} blinded" if blinded else ""

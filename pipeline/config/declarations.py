@@ -14,6 +14,7 @@ from ...models.budget import DEFAULT_MAX_STATES
 from ...models.files import PathLike
 from ...models.refine.strong import ENGINES
 from ...models.relations import EQUIVALENCES, PREORDERS
+from ...models.rules.reading import RulesLike
 from ...models.sessions import MODELS
 from ..focus.decoders.registry import FORMS
 from .option import Option, Stage
@@ -297,6 +298,10 @@ class StudyOptions(TypedDict, total=False):
     ]
 
 
+class RulesOption(TypedDict, total=False):
+    rules: Annotated[RulesLike | None, Option(COMMAND, "Rules that a session must keep: a TOML file, or a protocol.")]
+
+
 class RevisionOptions(TypedDict, total=False):
     rev: Annotated[str | None, Option(COMMAND, "The git revision to compare with.", "HEAD")]
     staged: Annotated[bool | None, Option(COMMAND, "Check what is staged, not the work tree.", False)]
@@ -342,7 +347,11 @@ class FeedbackOptions(TypedDict, total=False):
     feedback_hz: Annotated[float | None, Option(COMMAND, "Feedback updates a second.", 5.0, (0.001, 50))]
 
 
-class ConnectionOptions(TypedDict, total=False):
+class NetworkOption(TypedDict, total=False):
+    network: Annotated[bool | None, Option(CONNECTION, "Let LSL reach beyond this machine.", False)]
+
+
+class ConnectionOptions(NetworkOption, total=False):
     """The fields of `Connection`."""
 
     serial_port: Annotated[str | None, Option(CONNECTION, "The dongle's port, such as /dev/ttyUSB0 or COM3.")]
@@ -356,7 +365,6 @@ class ConnectionOptions(TypedDict, total=False):
     master_board: Annotated[
         str | int | None, Option(CONNECTION, "replay and playback: the board that wrote a BrainFlow file.")
     ]
-    network: Annotated[bool | None, Option(CONNECTION, "Let LSL reach beyond this machine.", False)]
     speed: Annotated[
         float | None, Option(CONNECTION, "simulator and replay: times real time; 0 is flat out.", 1.0, (0, inf))
     ]

@@ -56,6 +56,7 @@ class GroupOptions(
     d.EquivalenceOption,
     _Limits,
     d.StudyOptions,
+    d.RulesOption,
     d.ReportOption,
     d.TableOption,
     d.UnblindOption,
@@ -65,7 +66,12 @@ class GroupOptions(
 class RecordOptions(_Common, d.BaselineOption, d.ConnectionOptions, d.RecordingOptions, d.OverwriteOption): ...
 
 
-class LiveOptions(RecordOptions, d.FeedbackOptions): ...
+class LiveOptions(RecordOptions, d.FeedbackOptions, d.RulesOption): ...
+
+
+class StreamOptions(
+    _Common, d.BaselineOption, d.NetworkOption, d.RecordingOptions, d.OverwriteOption, d.FeedbackOptions, d.RulesOption
+): ...
 
 
 ALL = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,20 @@ from .keywords import ALL
 from .option import Stage, declared
 from .presets import PRESETS
 from .settings import SETTINGS
+from .spans import SpanRequest
 
-_READ = ("baseline", "target", "colours", "reference_baseline", "protocol", "file", "replay_log", "sham", "events")
+_READ = (
+    "baseline",
+    "target",
+    "colours",
+    "reference_baseline",
+    "protocol",
+    "file",
+    "replay_log",
+    "sham",
+    "events",
+    "rules",
+)
 """How the names of the options begin that may name a file to read."""
 _COMPARING = ("compare", "game", "group", "live")
 _GUARDS = ("check", "preserves", "switch", "golden_trits", "assert_bisimilar")
@@ -95,6 +108,11 @@ class Options:
 
     def __getitem__(self, name: str) -> Any:
         return self.given.get(name, self._declared[name].default)
+
+    def with_baseline(self, phase: str) -> Options:
+        other = copy(self)
+        other.given = self.given | {"baseline": SpanRequest(phase, phase, None)}
+        return other
 
     def flag(self, name: str) -> str:
         return self._declared[name].flag

@@ -22,7 +22,8 @@ def takes(keywords: type) -> Callable[[Function], Function]:
     """Spell out ``**options`` in the signature, and in the docstring after its Parameters."""
 
     def decorate(function: Function) -> Function:
-        signature, options = inspect.signature(function), declared(keywords).values()
+        signature = inspect.signature(function)
+        options = [option for name, option in declared(keywords).items() if name not in signature.parameters]
         own = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
         added = [
             inspect.Parameter(

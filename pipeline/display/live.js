@@ -125,6 +125,8 @@ function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, us
   say("path", path ? `Saved in ${path}` : "");
 }
 
+const RULE_WORDS = { open: "So far so good", refines: "Kept", "does-not-refine": "Broken", unknown: "Unknown" };
+
 function show(next) {
   if (next.id !== state?.id) {
     lastMarker = "";
@@ -138,6 +140,8 @@ function show(next) {
   showStage(state.stage);
   for (const name of ["reference", "calibration"]) byId(`${name}-box`).hidden = !state[name];
   say("reference", [state.reference?.text, state.reference?.where].filter(Boolean).join(" "));
+  byId("rules-box").hidden = !state.rules?.length;
+  fill("rules", "li", (state.rules ?? []).map(({ rule, verdict, reason }) => `${RULE_WORDS[verdict]}: ${rule}.${verdict === "open" ? "" : ` ${reason}`}`), asText);
   say("calibration", state.calibration ?? "");
   const notices = state.notices.map(({ seconds, text }) => `${clock(seconds)} ${text}`);
   fill("notices", "li", [...notices.toReversed(), ...state.notes], asText);

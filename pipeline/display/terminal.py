@@ -52,6 +52,8 @@ def render(state: dict[str, Any], width: int) -> RenderableType:
     lines += [Text(f"check   {complaint}", "#E69F00") for complaint in complaints(state["electrodes"])]
     if state["reference"]:
         lines.append(Text(f"versus  {state['reference']['text']}"))
+    broken = [row for row in state["rules"] if row["seconds"] is not None]
+    lines += [Text(f"broken  {row['rule']}, at {clock(round(row['seconds']))}", "#E69F00") for row in broken[:3]]
     if state["markers"]:
         lines.append(
             Text("marks   " + ", ".join(f"{m['name']} {clock(int(m['seconds']))}" for m in state["markers"][-4:]))

@@ -45,6 +45,11 @@ class Encoded(Track):
         return self.caveats.doubt == HIDDEN
 
     @property
+    def markers(self) -> set[str]:
+        """The names of all that its recording has, also where there are no cells."""
+        return {name for _, name in (self.recording.markers if self.recording else self.cues)}
+
+    @property
     def model(self) -> Model:
         return self.recipe.settings.session_model()
 

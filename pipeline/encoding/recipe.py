@@ -116,6 +116,6 @@ def agree_on(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple
     baselines, targets = (
         [header_of(getattr(one, role)) for one in resolvers.values()] for role in ("baseline", "target")
     )
-    agreement = agree(list(headers.values()), baselines, targets, options, len(headers) == 2)
+    agreement = agree(list(headers.values()), baselines, targets, options, len(headers) == len(inputs))
     notes = agreement.notes + notes + unused_on(inputs, options, agreement.settings)
     return replace(agreement, notes=notes), [resolvers.get(side, Resolver()) for side in range(len(inputs))]

@@ -22,6 +22,7 @@ from ...models.budget import Budget
 from ...models.cells import Cells, from_text, read_trits
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
+from ...models.rules.reading import is_rules
 from ...models.sessions.track import Track
 from ...models.terms import Process
 from .trits_file import read_track
@@ -75,6 +76,9 @@ def kind_of(path: Path) -> str:
 def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "input") -> Input:
     if isinstance(value, Input):
         return value
+    if is_rules(value) and value:
+        name = os.fspath(value) if is_path(value) else default_name
+        raise NeurobisimError(f"{name}: is no session or system. Rules go to `refines`, as its --spec.")
     if is_path(value):
         if (kind := kind_of(Path(value))) == "trits":
             return Input(os.fspath(value), *read_track(value))

@@ -57,7 +57,7 @@ class Reference:
     def follower(self, step_s: float) -> Follower:
         return self.model.follower(self.lts, step_s, self.name)
 
-    def verdict(self, session: Path) -> Result:
+    def verdict(self, session: Input) -> Result:
         return answer((session, self.source), "strong", Options("live", self.options, PairOptions))
 
 

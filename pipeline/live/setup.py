@@ -9,6 +9,8 @@ from typing import Any
 from ...devices.boards.stream import StreamInfo
 from ...models.budget import Budget
 from ...models.errors import NeurobisimError
+from ...models.rules.reading import check_spelling, read_rules
+from ...models.rules.rule import Rule
 from ..calibrating.given import Given, header_of, names_a_span
 from ..calibrating.resolver import Resolver
 from ..config.options import Options
@@ -34,6 +36,7 @@ from ..training.protocol import (
     check_lengths,
     has_role,
     marker_names,
+    protocol_rules,
     read_protocol,
 )
 from ..training.schedule import CHECK_S, GUIDED_S, guided, with_role
@@ -56,11 +59,20 @@ class Setup:
     notes: list[str]
     is_self_centred: bool
     """Whether the baseline was asked for by times."""
+    rules: list[Rule]
+
+    @property
+    def protocol_phases(self) -> frozenset[str]:
+        return frozenset(phase.name.casefold() for phase in self.phases if self.ends_with_phases)
 
 
 def prepare(info: StreamInfo, options: Options, reference: Source | None, length_s: float) -> Setup:
     """``length_s`` is how long the session can last."""
     notes, phases = list(info.notes), read_protocol(options["protocol"]) if options["protocol"] else []
+    rules = protocol_rules(options["protocol"]) if options["protocol"] else []
+    if options["rules"] is not None:
+        rules += read_rules(options["rules"])
+        check_spelling(rules, {*marker_names(phases), *(marker.name for marker in info.markers)})
     board = Header.of(info, "the live session")
     target, keeping = _target(options, info, phases, notes)
     own = Resolver.of(options["baseline"], target, options.reading, Budget())
@@ -125,7 +137,15 @@ def prepare(info: StreamInfo, options: Options, reference: Source | None, length
         notes += no_effect(options, ("reference_baseline", "reference_crop"), "there is no --reference")
     notes += agreement.notes + unused_settings(options, settings)
     return Setup(
-        settings, calibrator, options["crop"], phases, bool(options["protocol"]), compared, notes, is_self_centred
+        settings,
+        calibrator,
+        options["crop"],
+        phases,
+        bool(options["protocol"]),
+        compared,
+        notes,
+        is_self_centred,
+        rules,
     )
 
 

@@ -19,6 +19,7 @@ from ...devices.stored import Stored
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.errors import NeurobisimError
 from ...models.phases import END_SUFFIX
+from ...models.rules.following import RuleFollower
 from ...models.sessions.track import Caveats, Track
 from ..config.settings import cell_settings
 from ..encoding.coder import Coder
@@ -75,6 +76,7 @@ class Timeline:
         self._follower = setup.reference.follower(self.coder.step_s) if setup.reference else None
         if self._follower:
             view.facts["reference"] = self._follower.status
+        self._rules: RuleFollower | None = None
         self._crop = LiveCrop(setup.crop, info.sfreq, self._planned())
         self._conclude()
         self._next_phase()
@@ -150,6 +152,8 @@ class Timeline:
             count = int(min(count, self._crop.next_edge(self.position) - self.position))
             while self._cues and self._cues[0].position < self.position + count:
                 position, name = self._cues.popleft()
+                if self._rules and position >= self._first_scored:
+                    self._rules.cue((position - self._first_scored) / self._info.sfreq, name)
                 if self._follower and position >= self._first_scored:
                     self._passed.append(((position - self._first_scored) / self._info.sfreq, name))
                     self._follower.cue(*self._passed[-1])
@@ -205,6 +209,9 @@ class Timeline:
         if is_wanted:
             self._first_scored = self.position
             self._store(scored=True)
+            if self._setup.rules and not self._calibrator.has_failed:
+                start_s = self.position / self._info.sfreq
+                self._rules = RuleFollower(self._setup.rules, self.coder.step_s, start_s, self._setup.protocol_phases)
             if self._follower:
                 self._follower.start_s = self.position / self._info.sfreq
         sfreq = self._info.sfreq
@@ -295,5 +302,11 @@ class Timeline:
                 self._follower.see(self.n_cells, cell)
                 self._follower.review(self._so_far, self._setup.reference.track if self._setup.reference else None)
                 event["reference"] = self._view.facts["reference"] = self._follower.status
+            broken = list(self._rules.see(cell)) if self._rules else []
+            if self._rules:
+                self._view.facts["rules"] = self._rules.status
             self._view.publish("cell", **event)
+            for row in broken:
+                self._view.publish("rule", **row)
+                self._view.publish("notice", text=f"A rule is broken: {row['rule']}. {row['reason']}")
             self.n_cells += 1

@@ -18,12 +18,15 @@ from matplotlib.ticker import FuncFormatter, MultipleLocator
 from ...models.cells import CONTRADICTION, HIGH, LOW, NOTHING, SYMBOLS, WORDS, thinned
 from ...models.errors import NeurobisimError
 from ...models.phases import END_SUFFIX
+from ...models.rules.ruling import RULE_WORDS
 from ...models.words import clock
 from ..encoding.encoded import Encoded
 from ..encoding.signal import Signal
 from ..focus.decoders.ratios import ALPHA, BETA
 from ..focus.spectra import Fault
 from ..results.comparison import Comparison
+from ..results.effects import course_rows
+from .course_figure import course_figure
 from .drawing import INK, MARK, draw_lts
 from .marks import marked_windows, shaded_spans
 from .markup import COLOURS, HEIGHTS
@@ -40,7 +43,7 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "neurobisim",
 }
-_WIDTH_IN = 9.6
+WIDTH_IN = 9.6
 _BINS = 720
 _ZOOM_CELLS = 60
 _MOST_PARTS = 24
@@ -52,7 +55,7 @@ _FAULT_WORDS = ("usable", "lost", "NaN", "railed", "flat", "too large", "muscle"
 
 
 def _figure(height_in: float) -> Figure:
-    return Figure(figsize=(_WIDTH_IN, height_in), layout="constrained")
+    return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
 
 
 def _time_axis(axes: Axes, start: float, end: float, began_s: float) -> None:
@@ -86,6 +89,25 @@ def cue_labels(cues: Sequence[tuple[float, str]], duration_s: float) -> list[tup
 def _parts(rows: Sequence[dict[str, Any]]) -> Figure:
     figure = _figure(0.8 + ROW_IN * len(rows))
     draw_parts(figure.subplots(), rows)
+    return figure
+
+
+def _rules(session: Encoded, rows: Sequence[dict[str, Any]]) -> Figure:
+    """The cells, and under them the moment at which each rule broke."""
+    figure, shown = _figure(0.9 + 0.25 * len(rows)), thinned(session.cells, _BINS)
+    axes, edges = figure.subplots(), np.linspace(0, _duration([session]), len(shown) + 1)
+    for code, height in HEIGHTS.items():
+        axes.stairs(-1.5 * height * (shown == code), edges, fill=True, color=COLOURS[code], linewidth=0)
+    for number, row in enumerate(rows, 1):
+        axes.axhline(number, color=INK, linewidth=0.3)
+        if row["seconds"] is not None:
+            moment = row["seconds"] - session.start_s
+            axes.plot([moment, moment], [-1.5, number], color=MARK, linewidth=0.8, clip_on=False, gid="broken")
+            axes.plot(moment, number, "X", color=MARK, markersize=8, clip_on=False)
+    names = [f"{number}. {RULE_WORDS[row['verdict']]}" for number, row in enumerate(rows, 1)]
+    axes.set(ylim=(len(rows) + 0.6, -1.6), yticks=[-0.7, *range(1, len(rows) + 1)], yticklabels=["cells", *names])
+    axes.tick_params(left=False)
+    _time_axis(axes, 0, edges[-1], session.start_s)
     return figure
 
 
@@ -127,7 +149,12 @@ def _focus(
         if session.scores is not None and session.scores.shape[1] > 1:
             axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=5, borderaxespad=0)
         detail = f" (median and 10th to 90th percentile of each {clock(size * session.step_s)})" if size > 1 else ""
-        axes.set(ylim=(-0.02, 1.02), yticks=(0, LOW, HIGH, 1), ylabel="focus", title=name + detail)
+        axes.set(
+            ylim=(-0.02, 1.02),
+            yticks=(0, LOW, HIGH, 1),
+            ylabel="focus",
+            title=(name * (len(sessions) > 1) + detail).strip(),
+        )
         _time_axis(axes, 0, _duration(sessions), session.start_s)
     return figure
 
@@ -145,7 +172,9 @@ def _strip_pair(axes: Axes, sessions: Sequence[Encoded], marks: Sequence[int | N
         axes.hlines(row, edges[0], edges[-1], color=INK, linewidth=0.4)
         if mark is not None:
             axes.plot((mark + 0.5) * session.step_s, row + 1.12, "v", color=MARK, markersize=7, clip_on=False)
-    axes.set(ylim=(-0.1, 2.55), yticks=(1.8, 0.5)[: len(sessions)], yticklabels=["A", "B"][: len(sessions)])
+    axes.set(
+        ylim=(-0.1, 2.55), yticks=(1.8, 0.5)[: len(sessions)], yticklabels=["A", "B"] if len(sessions) > 1 else [""]
+    )
     axes.spines["left"].set_visible(False)
     axes.tick_params(left=False)
     _time_axis(
@@ -162,7 +191,8 @@ def _strips(sessions: Sequence[Encoded], marks: Sequence[int | None]) -> Figure:
     rows = figure.subplots(1 if centre is None else 2, squeeze=False)[:, 0]
     _strip_pair(rows[0], sessions, marks, 0, longest)
     rows[0].set_title(
-        "The whole of each session" + (" (thinned, keeping the share of each level)" if longest > _BINS else "")
+        f"The whole of {'each' if len(sessions) > 1 else 'the'} session"
+        + (" (thinned, keeping the share of each level)" if longest > _BINS else "")
     )
     if centre is not None:
         first = max(0, centre - _ZOOM_CELLS // 2)
@@ -230,17 +260,21 @@ def _quotients(result: Comparison) -> Figure:
 
 
 def figures(result: Comparison) -> dict[str, Figure]:
-    """Those that apply, of: parts, focus, trits, artifacts, spectra and quotients."""
+    """Those that apply, of: parts, rules, focus, trits, courses, artifacts, spectra and quotients."""
     sessions, made = result.sessions, {}
     marks = marked_windows(result)
     signals = {name: s.signal for name, s in zip("AB", sessions, strict=False) if s.signal and len(s.signal.faults)}
     with mpl.rc_context(STYLE):
         if result.parts:
             made["parts"] = _parts(result.parts[:_MOST_PARTS])
-        if len(sessions) == 2 and any(len(session.cells) for session in sessions):
+        if result.rules and sessions and len(sessions[0].cells):
+            made["rules"] = _rules(sessions[0], result.rules[:_MOST_PARTS])
+        if (len(sessions) == 2 or result.rules) and any(len(session.cells) for session in sessions):
             if any(session.scores is not None for session in sessions):
                 made["focus"] = _focus(sessions, marks, shaded_spans(result))
             made["trits"] = _strips(sessions, marks)
+        if any((courses := dict(zip("AB", map(course_rows, sessions), strict=False))).values()):
+            made["courses"] = course_figure(courses, WIDTH_IN)
         if signals:
             made["artifacts"] = _artifacts(
                 signals,

@@ -17,6 +17,7 @@ from ...models.progress import progress
 from ...models.sessions import MODELS
 from ..encoding.encoded import Encoded
 from ..results.comparison import Comparison
+from ..results.effects import FAULT_TITLES, effect_rows
 from ..results.methods import HEADINGS, methods_of
 from ..results.plain import OF_CONDITIONS, band_changes, interval_words, meaning_of_focus, part_cells
 from .figures import STYLE, figures
@@ -43,7 +44,8 @@ def _described(name: str, content: Any, session: Encoded | None) -> dict[str, An
         "session": session,
         "course": session.model.course(session) if session else "",
         "meaning": meaning_of_focus(session) if session else "",
-        "methods": methods_of(session) if session else {},
+        "methods": methods_of(session, is_unblinded=not session.is_hidden) if session else {},
+        "effects": effect_rows(session) if session else [],
         "quality": session.signal.quality() if session and session.signal else {},
     }
 
@@ -80,6 +82,7 @@ def write_report(result: Comparison, path: PathLike) -> None:
         settings=result.settings,
         questions={name: model.question for name, model in MODELS.items()},
         headings=HEADINGS,
+        faults=FAULT_TITLES,
         versions=library_versions(),
     )
     write_text(path, page)

@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...models.rules.ruling import RULE_WORDS
 from ...models.version import VERSION
 from ...models.words import clock, plural
 
@@ -20,8 +21,12 @@ def render(template: str, **values: Any) -> str:
     )
     environment.filters["clock"] = clock
     environment.filters["percent"] = "{:.0%}".format
-    environment.filters |= {"plural": plural, "setting": setting_text}
+    environment.filters |= {"plural": plural, "setting": setting_text, "share": _share, "ruled": RULE_WORDS.get}
     return environment.get_template(template).render(version=VERSION, **values)
+
+
+def _share(value: float | None) -> str:
+    return "" if value is None else f"{value:.1%}"
 
 
 def setting_text(value: Any) -> str:

@@ -22,6 +22,7 @@ from ..config.settings import DEFAULTS
 from ..encoding.encoded import Encoded
 from ..encoding.pairs import pair_notes, systems_of, why_misleading, why_vacuous
 from ..encoding.systems import EncodedInput
+from .effects import effect_rows
 from .plain import WITHOUT_REST, crop_words, named
 from .statistics import describe
 
@@ -63,6 +64,7 @@ class Comparison:
         self.model = self._settings.session_model()
         self.verdict, self.holds, self.relation = decision.verdict, decision.holds, decision.relation
         self.sessions: tuple[Encoded, ...] = tuple(side.encoding for side in sides if side.encoding)
+        self.rules: list[dict[str, Any]] = []
         self.notes = notes + [f"{s.name}: {note}" for s in self.sessions for note in s.notes]
         self.notes = list(dict.fromkeys([*self.notes, *pair_notes(sides)]))
         warnings = dict.fromkeys(warning for s in self.sessions for warning in s.warnings())
@@ -255,6 +257,7 @@ class Comparison:
             "settings": self.settings,
             "models": self.models,
             "statistics": self.statistics,
+            "effects": list(map(effect_rows, self.sessions)),
             "shifted_verdict": self.shifted_verdict,
             "notes": self.notes,
             "warnings": self.warnings,

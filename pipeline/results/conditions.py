@@ -46,6 +46,8 @@ def _of_calibrations(inputs: Sequence[Input], recipes: Sequence[Recipe]) -> list
         if found.eeg
     ]
     calibrated = [name for name, calibration in used if calibration]
+    if calibrated and len(inputs) == 1:
+        return ["it uses a calibration from the witness, whose origin is not checked"]
     if len(calibrated) == 2:
         how = "the same calibration" if used[0][1] == used[1][1] else "different calibrations"
         return [f"the two use {how} from the witness, whose origin is not checked"]

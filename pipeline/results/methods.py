@@ -21,21 +21,24 @@ HEADINGS = {
     "feature": "Feature (CRED-nf 4a)",
     "feedback": "Feedback and reward (CRED-nf 4b to 4d)",
     "protocol": "Protocol",
-    "control": "Control and blinding (CRED-nf 2a to 2c)",
+    "control": "Control and blinding (CRED-nf 2a and 2b)",
+    "raters": "Blinding of raters and analysts (CRED-nf 2c)",
 }
 
 
-def methods_of(session: Encoded) -> dict[str, str]:
+def methods_of(session: Encoded, is_unblinded: bool) -> dict[str, str]:
     """A paragraph for each of `HEADINGS` that applies. None tells a double-blind session's arm."""
     if not (session.signal and session.recording):
         return {}
     found = {"processing": _processing(session), "feature": _feature(session)}
-    if shown := session.recording.shown:
+    shown = session.recording.shown
+    if shown:
         found |= {
             "feedback": _feedback(session, session.recording, shown),
             "protocol": _protocol(session.recording, shown),
             "control": _control(shown),
         }
+    found["raters"] = _raters(shown, is_unblinded)
     return {key: text for key, sentences in found.items() if (text := " ".join(sentences))}
 
 
@@ -141,6 +144,19 @@ def _control(shown: Shown) -> Iterator[str]:
         yield f"This was a sham, chosen by the experimenter: the display showed {sham}."
     else:
         yield "The feedback was the wearer's own, with no blinding."
+
+
+def _raters(shown: Shown | None, is_unblinded: bool) -> Iterator[str]:
+    yield "Nobody rated the EEG outcome or chose artifacts: a program did both, without regard to any group."
+    if not shown:
+        yield "The recording does not say whether its analysts were blinded."
+    elif not shown.blinded:
+        yield "Nothing hid the condition from the analysts."
+    elif is_unblinded:
+        yield "This analysis was made unblinded: its author could see each arm."
+    else:
+        yield "This analysis was made blind: no arm was shown to its author."
+    yield "Outcomes measured elsewhere need their own statement."
 
 
 def gathered(each: list[dict[str, str]]) -> dict[str, list[tuple[str, int]]]:

@@ -38,6 +38,18 @@ def rebuilt(witness: Witness, a: Source, b: Source | Processing, budget: Budget)
     raise Rejected(f"{_AGAIN} ({'; '.join(changes)})" if changes else _AGAIN)
 
 
+def rebuilt_session(witness: Witness, value: Source, budget: Budget) -> EncodedInput:
+    """The one input of a witness of rules."""
+    found = load(value, witness.reading, budget, "the session")
+    try:
+        (side,) = _encoded(witness, [found], budget)
+    except NeurobisimError:
+        raise Rejected(_AGAIN) from None
+    if not side.encoding or side.encoding.trits != witness.inputs[0].cells:
+        raise Rejected("; ".join([_AGAIN, *_changed_cells([side], witness.inputs)]))
+    return side
+
+
 def _loaded(witness: Witness, a: Source, b: Source | Processing, budget: Budget) -> list[Input]:
     try:
         if witness.margin is None:

@@ -52,12 +52,15 @@ def fingerprint(side: EncodedInput, lts: LTS) -> str:
 
 
 def write_witness(path: PathLike, decision: Decision, words: dict[str, Any], sides: list[EncodedInput]) -> None:
-    """An `unknown` verdict is written too, so that no earlier witness stays behind under this name."""
+    """An `unknown` verdict is written too, so that no earlier witness stays behind under this name.
+
+    ``words`` has the keys that explain, and the evidence.
+    """
     progress("Saving the witness")
     inputs = [
         {
             "name": side.input.name,
-            "fingerprint": None if decision.holds is None else fingerprint(side, side.lts()),
+            "fingerprint": None if decision.holds is None or "rules" in words else fingerprint(side, side.lts()),
             "colours": None if side.colours is None else to_text(side.colours),
             "cells": side.encoding.trits if side.encoding else None,
             "cell_seconds": side.encoding.step_s if side.encoding else None,
@@ -74,7 +77,6 @@ def write_witness(path: PathLike, decision: Decision, words: dict[str, Any], sid
         **words,
         "metric_packages": providers(sides[0].recipe.settings.metric if sides else ()),
         "inputs": inputs,
-        "evidence": decision.evidence(),
     }
     write_text(path, json.dumps(document | {"checksum": checksum(document)}, separators=(",", ":")) + "\n")
 
@@ -105,6 +107,12 @@ class Witness:
     inputs: Sequence[Held]
     recipes: list[Recipe]
     labels: list[dict[str, Any]]
+    rules: Any = None
+    """If it is of rules: each with its own verdict and evidence. It then has one input."""
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict == verdict_words(self.relation)[0]
 
     @classmethod
     def read(cls, path: PathLike) -> Witness:
@@ -119,7 +127,8 @@ class Witness:
             raise Rejected("its margin is malformed")
         try:
             document = _upgraded(document)
-            stored, inputs = dict(document["settings"]), msgspec.convert(document["inputs"], tuple[Held, Held])
+            stored, rules = dict(document["settings"]), document.get("rules")
+            inputs = msgspec.convert(document["inputs"], tuple[Held, Held] if rules is None else tuple[Held])
             options = Options("witness", {name: stored.pop(name, None) for name in _BESIDE_SETTINGS}, PairOptions)
             settings = stored_settings(stored, str(path))
             recipes = [
@@ -136,7 +145,7 @@ class Witness:
             raise Rejected(f"its settings are malformed ({error})") from error
         labels = [{"colours": own, "rename": options.rename, "hide": options.hide} for own in colours]
         how = (document["settings"], reading_for(options.reading, vars(settings)), inputs, recipes, labels)
-        return cls(verdict, relation, document.get("evidence"), margin, is_intact, *how)
+        return cls(verdict, relation, document.get("evidence"), margin, is_intact, *how, rules)
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from ...devices.store.guard import check_outputs
 from ...models.budget import Budget
 from ...models.files import PathLike
 from ...models.relations import Decision
+from ...models.rules.rule import Rule
 from ...models.version import VERSION
 from ..answers.result import Result
 from ..config.options import Options
@@ -17,6 +18,7 @@ from ..report.markup import card, strip_html
 from ..results.comparison import judge
 from .learning import learning
 from .members import Member
+from .pooling import pooled_courses, pooled_effects, rule_counts
 from .tasks import plain
 
 
@@ -39,10 +41,20 @@ class Grouping:
     montages : list of dict
         The ``sessions`` that share channels, and their ``settings``. Each is grouped apart, and the first is the
         largest, whose settings are also those of the whole.
+    rules : list of dict
+        For each ``rule``, the number of sessions in which it is ``kept``, ``broken`` and ``unknown``.
+    rulings : dict
+        For each path, each rule's ``verdict`` and ``reason``, and the ``seconds`` at which it broke.
     """
 
     def __init__(
-        self, members: list[Member], montages: list[Settings], notes: list[str], options: Options, cached: int
+        self,
+        members: list[Member],
+        montages: list[Settings],
+        notes: list[str],
+        options: Options,
+        cached: int,
+        rules: list[Rule],
     ) -> None:
         self._members, self._options, self._cached = members, options, cached
         self._classes: list[list[Member]] = [[] for _ in range(max((m.number or 0 for m in members), default=0))]
@@ -52,6 +64,8 @@ class Grouping:
         self.classes = [[member.path for member in own] for own in self._classes]
         self.unknown = {member.path: member.reason for member in members if member.status == "unknown"}
         self.errors = {member.path: member.reason for member in members if member.status == "error"}
+        self.rules = rule_counts(rules, members)
+        self.rulings = {member.path: member.rules for member in members if member.rules}
         self._paths = [member.path for member in members]
         self.notes, self._model = notes, montages[0].session_model()
         self.montages = [
@@ -87,6 +101,16 @@ class Grouping:
         """Slopes within and across sessions, for each person and arm. They never decide a class."""
         return learning(self._members)
 
+    @cached_property
+    def effects(self) -> list[dict[str, Any]]:
+        """For each arm and marked condition: its effect against rest, with an interval over people, and artifacts."""
+        return pooled_effects(self._members)
+
+    @cached_property
+    def courses(self) -> list[dict[str, Any]]:
+        """For each arm and marker: the mean focus at each time around it, with an interval over people."""
+        return pooled_courses(self._members)
+
     def difference(self, a: int, b: int) -> Result:
         """What tells two classes apart, by their indexes in ``classes``."""
         sides = [side for index in (a, b) if (side := self._classes[index][0].side)]
@@ -99,7 +123,7 @@ class Grouping:
         return Result(decision, sides, [], self._options, budget)
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("path", "subject", "status", "reason", "started", "montage", "arm")
+        keys = ("path", "subject", "status", "reason", "started", "montage", "arm", "rules")
         return {
             "classes": self.classes,
             "descriptions": self.descriptions,
@@ -108,6 +132,9 @@ class Grouping:
             "sessions": [{"class": m.number, **{key: getattr(m, key) for key in keys}} for m in self._members],
             "settings": self.settings,
             "learning": self.learning,
+            "rules": self.rules,
+            "effects": self.effects,
+            "courses": self.courses,
             "montages": self.montages,
             "notes": self.notes,
             "cached": self._cached,
@@ -119,7 +146,7 @@ class Grouping:
         from .output import write_csv
 
         check_outputs({"table of classes": path}, self._paths)
-        write_csv(self._members, self.settings, path)
+        write_csv(self._members, self.settings, [row["rule"] for row in self.rules], path)
 
     def save_report(self, path: PathLike) -> None:
         """Write a self-contained HTML page."""

@@ -40,6 +40,11 @@ class Member:
     """Why learning leaves it out, to follow its name."""
     digest: Digest | None = field(default=None, repr=False)
 
+    @property
+    def rules(self) -> list[dict[str, Any]]:
+        """A baseline or a target is no session, and has none."""
+        return self.digest.rules if self.digest and not self.serves_as else []
+
     def take(self, outcome: Outcome, recipe: Recipe, options: Options) -> None:
         self.started, self.digest, session = outcome.started, outcome.digest, None
         if digest := outcome.digest:

@@ -39,6 +39,10 @@ class Digest:
     methods: dict[str, str]
     windows: dict[str, list[Any]]
     phases: list[dict[str, Any]]
+    effects: list[dict[str, Any]]
+    courses: list[dict[str, Any]]
+    rules: list[dict[str, Any]]
+    markers: list[str]
 
 
 @dataclass

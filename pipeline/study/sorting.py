@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.native import cache_folder
 from ...models.relations import classes
+from ...models.rules.reading import check_spelling, read_rules
+from ...models.rules.rule import Rule
 from ..config.options import Options
 from ..config.settings import SETTINGS
 from ..encoding.pairs import steps_agree
@@ -40,7 +42,8 @@ _ROLES = ("baseline", "target")
 def sort_sessions(entries: list[Entry], members: list[Member], options: Options, progress: Progress) -> Grouping:
     """Fills in a member for each entry."""
     cache = options["cache"]
-    tasks = _tasks(entries, members, options)
+    rules = [] if options["rules"] is None else read_rules(options["rules"])
+    tasks = _tasks(entries, members, options, rules)
     folder = (cache_folder() / "encodings" if cache else None) if isinstance(cache, bool) else Path(cache)
     runner = Runner(list(tasks.values()), folder, options["jobs"], options["scheduler"], progress)
     outcomes = dict(zip(tasks, runner.run(list(tasks.values())), strict=True))
@@ -67,14 +70,17 @@ def sort_sessions(entries: list[Entry], members: list[Member], options: Options,
         systems, outcomes, agreements, options
     )
     notes += _number(systems, options["equivalence"], options.budget())
-    return Grouping(
-        members, [agreement.settings for agreement in agreements], list(dict.fromkeys(notes)), options, cached
-    )
+    check_spelling(rules, {name for member in members if member.digest for name in member.digest.markers})
+    settings = [agreement.settings for agreement in agreements]
+    return Grouping(members, settings, list(dict.fromkeys(notes)), options, cached, rules)
 
 
-def _tasks(entries: list[Entry], members: list[Member], options: Options) -> dict[Member, Task]:
+def _tasks(
+    entries: list[Entry], members: list[Member], options: Options, rules: Sequence[Rule] = ()
+) -> dict[Member, Task]:
     passed = plain(options.among(("preset", "crop", "unblind", *READING))) | options.among(SETTINGS)
     passed |= {"table": "wanted"} if options["table"] else {}
+    passed |= {"rules": [rule.written for rule in rules]} if rules else {}
     by_subject: dict[str, list[Entry]] = {}
     for entry in entries:
         by_subject.setdefault(entry.subject, []).append(entry)

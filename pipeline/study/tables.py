@@ -1,4 +1,4 @@
-"""A study as two tidy tables: a row per window, and a row per session and phase."""
+"""A study as tidy tables: a row per window, and beside it a row per phase, per condition, and per time around a marker."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ from ...models.files import PathLike
 from ..encoding.table import TEXTS, as_frame, write_table
 from .members import Member, by_person
 
+BESIDE = ("phases", "effects", "courses")
 
-def phases_file(table: PathLike) -> Path:
-    return Path(table).with_stem(f"{Path(table).stem}-phases")
+
+def file_beside(table: PathLike, kind: str) -> Path:
+    return Path(table).with_stem(f"{Path(table).stem}-{kind}")
 
 
 def _by_column(rows: list[dict[str, Any]]) -> dict[str, Any]:
@@ -28,7 +30,7 @@ def _by_column(rows: list[dict[str, Any]]) -> dict[str, Any]:
 def write_tables(members: Sequence[Member], table: PathLike) -> None:
     import polars as pl
 
-    windows, phases = [], []
+    windows, beside = [], {kind: list[dict[str, Any]]() for kind in BESIDE}
     for own in by_person(members).values():
         for number, member in zip(accumulate(not one.serves_as for one in own), own, strict=True):
             if member.digest and member.digest.phases:
@@ -42,8 +44,13 @@ def write_tables(members: Sequence[Member], table: PathLike) -> None:
                 windows.append(
                     as_frame({key: [value] * len(columns["cell"]) for key, value in whose.items()} | columns)
                 )
-                phases += [whose | row for row in member.digest.phases]
+                for kind, rows in beside.items():
+                    rows += [whose | row for row in getattr(member.digest, kind)]
     if not windows:
         raise NeurobisimError(f"{table}: is not written, as no session has a window. Leave out --table to see why.")
     write_table(pl.concat(windows), table)
-    write_table(as_frame(_by_column(phases)), phases_file(table))
+    for kind, rows in beside.items():
+        if rows:
+            write_table(as_frame(_by_column(rows)), file_beside(table, kind))
+        else:  # one from an earlier run would pass for this one's
+            file_beside(table, kind).unlink(missing_ok=True)

@@ -12,6 +12,8 @@ from ...models.budget import Budget
 from ...models.cells import usable_share
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
+from ...models.rules.reading import read_rules
+from ..answers.adherence import judged
 from ..calibrating.given import header_of
 from ..calibrating.resolver import Resolver
 from ..config.keywords import GroupOptions
@@ -27,7 +29,9 @@ from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import Input, is_path, load
 from ..inputs.unused import unused_in_reading
+from ..results.effects import course_rows, effect_rows, whole_session_rows
 from ..results.methods import methods_of
+from ..results.rulings import own_rest, rulings_on
 from .discovery import Entry
 from .outcome import Digest, Outcome, Terms
 from .summary import phase_rows, training_means
@@ -89,6 +93,18 @@ def _state(given: Any, options: Options) -> Any:
     return open_entry(given, options) if given.bids_root else Path(given.path)
 
 
+def _ruled(found: Input, session: Encoded, options: Options) -> list[dict[str, Any]]:
+    """As `refines` would, which takes a marked rest for the baseline of a recording that has none."""
+    if options["rules"] is None:
+        return []
+    rules = read_rules(options["rules"])
+    if not session.recipe.calibration and own_rest(found, options):
+        rows = judged(rules, found, options).rules
+    else:
+        rows = [one.to_json() for one in rulings_on(rules, session, Budget())]
+    return [{key: row[key] for key in ("rule", "verdict", "reason", "seconds")} for row in rows]
+
+
 def _digest(found: Input, session: Encoded, options: Options) -> Digest:
     columns = window_columns(session, options["unblind"], with_feedback=bool(options["table"]))
     recording, notes, means = session.recording, list(session.recipe.notes), training_means(session, columns)
@@ -104,7 +120,7 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         untrained = "cannot be judged"
     elif not columns["training"].any():
         untrained = "has no training"
-    warnings, methods = session.warnings(), methods_of(session)
+    warnings, methods = session.warnings(), methods_of(session, options["unblind"])
     if is_hidden := bool(shown and shown.blinded and not options["unblind"]):
         session, warnings = session.hidden(), []
         columns = window_columns(session)
@@ -124,6 +140,10 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         methods=methods,
         windows={name: column.tolist() for name, column in columns.items()} if options["table"] else {},
         phases=phase_rows(columns, hop_s) if options["table"] else [],
+        effects=effect_rows(session) or whole_session_rows(session),
+        courses=course_rows(session),
+        rules=_ruled(found, session, options),
+        markers=sorted(session.markers) if options["rules"] else [],
     )
 
 

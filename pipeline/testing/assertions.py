@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 if TYPE_CHECKING:
+    from ...models.rules.reading import RulesLike
     from ..answers.preservation import Preservation
     from ..answers.result import Result
-    from ..config.keywords import CompareOptions, GoldenOptions, PreservesOptions
+    from ..config.keywords import CompareOptions, GoldenOptions, PreservesOptions, RefinesOptions
     from ..encoding.systems import Source
     from ..inputs.processing import Processing
 
@@ -93,6 +94,38 @@ def assert_bisimilar(a: Source, b: Source, **options: Unpack[CompareOptions]) ->
             f"This guard can hardly fail: {result.sessions[0].name} is {filled}, so even noise may match it. "
             "For a processing change use assert_preserves, or golden_trits with margin=0.05."
         )
+    return result
+
+
+def assert_refines(*, spec: Source | RulesLike, impl: Source, **options: Unpack[RefinesOptions]) -> Result:
+    """Fail unless `refines` finds that a session keeps its rules, or stays within a spec. `unknown` fails too.
+
+    Parameters
+    ----------
+    spec, impl, **options
+        Those of `refines`.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> from neurobisim.pipeline import simulate
+    >>> from neurobisim.pipeline.testing import assert_refines
+    >>> assert_refines(spec=[{"after": "go", "reach": "+", "within": 3}], impl=simulate("low:5,go=high:5")).verdict
+    'refines'
+    """
+    __tracebackhide__ = True
+    from ..api.refines import refines
+    from ..results.text import evidence_lines
+
+    result = refines(spec=spec, impl=impl, **options)
+    if not result:
+        lines = [str(result)] if result.rules else [f"{result.verdict}: {result.reason}", *evidence_lines(result)]
+        raise AssertionError("\n".join(lines))
+    for text in result.warnings:
+        _warn(text)
     return result
 
 

@@ -61,6 +61,12 @@ def assert_preserves() -> Callable[..., Any]:
 
 
 @pytest.fixture
+def assert_refines() -> Callable[..., Any]:
+    """Fails with the rule and the moment that broke it, unless a session keeps its rules or stays within a spec."""
+    return assertions.assert_refines
+
+
+@pytest.fixture
 def golden_trits(request: pytest.FixtureRequest) -> assertions.Golden:
     """Call it with a session, to compare that with golden/<module>/<test>.trits beside the test."""
     name = re.sub(r"[^\w.-]", lambda match: f"%{ord(match[0]):02X}", request.node.nodeid.split("::", 1)[1])

@@ -14,6 +14,8 @@ from ...models.documents import read_toml, require_version, typed
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
 from ...models.phases import END_SUFFIX
+from ...models.rules.reading import rules_in
+from ...models.rules.rule import Rule
 from ..calibrating.stretch import MAX_BASELINE_S
 from ..config.options import file_keys, from_table
 from ..focus.needs import MIN_BASELINE_S
@@ -45,6 +47,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
     phase: list[_Entry] = msgspec.field(default_factory=list)
     settings: dict[str, Any] = msgspec.field(default_factory=dict)
+    rule: Any = None
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,10 @@ def _read(path: PathLike) -> _File:
 def protocol_options(path: PathLike) -> dict[str, Any]:
     """Its ``[settings]``: what is trained and how it is rewarded."""
     return from_table(_read(path).settings, path, [*file_keys(), "feedback_hz", "reward_rate", "sham"])
+
+
+def protocol_rules(path: PathLike) -> list[Rule]:
+    return rules_in(read_toml(path), str(path))
 
 
 def read_protocol(path: PathLike) -> list[Phase]:

@@ -31,20 +31,38 @@ _PAUSE = re.compile(r"(pause|break)[\W\d_]*")
 Blocks = list[tuple[float, float]]
 
 
+def is_rest(name: str, rest_names: Collection[str] = ()) -> bool:
+    return name in rest_names or bool(_REST.fullmatch(name))
+
+
+def blocks_by_name(track: Track) -> dict[str, Blocks]:
+    """What each marker starts, however short. Names are in lower case."""
+    duration, found = len(track.cells) * track.step_s, dict[str, Blocks]()
+    for (start, marker), end in zip(track.cues, phase_ends(track.cues), strict=True):
+        if not (name := marker.casefold()).endswith(END_SUFFIX):
+            found.setdefault(name, []).append((start, min(end or duration, duration)))
+    return found
+
+
+def sorted_blocks(track: Track, rest_names: Collection[str]) -> tuple[Blocks, dict[str, Blocks], bool]:
+    """Those of rest, those of each condition, and whether there are pauses."""
+    rests, conditions, has_pauses = Blocks(), dict[str, Blocks](), False
+    for name, every in blocks_by_name(track).items():
+        if blocks := [(start, stop) for start, stop in every if stop - start >= SHORTEST_BLOCK_S]:
+            if is_rest(name, rest_names):
+                rests += blocks
+            elif not _PAUSE.fullmatch(name):
+                conditions[name] = blocks
+            has_pauses |= bool(_PAUSE.fullmatch(name))
+    return sorted(rests), conditions, has_pauses
+
+
 def marked_blocks(track: Track, rest_names: Collection[str]) -> tuple[Blocks, dict[str, Blocks]]:
     """Those of rest, and those of each other condition. There are none unless the markers look like a design.
 
     That takes a condition and a rest or pause, or two conditions that repeat or fill the session. Key presses are none.
     """
-    duration, rests, conditions = len(track.cells) * track.step_s, Blocks(), dict[str, Blocks]()
-    has_pauses = False
-    for (start, marker), end in zip(track.cues, phase_ends(track.cues), strict=True):
-        name, stop = marker.casefold(), min(end or duration, duration)
-        if stop - start >= SHORTEST_BLOCK_S and not name.endswith(END_SUFFIX):
-            is_rest = name in rest_names or _REST.fullmatch(name)
-            if is_rest or not _PAUSE.fullmatch(name):
-                (rests if is_rest else conditions.setdefault(name, [])).append((start, stop))
-            has_pauses |= bool(_PAUSE.fullmatch(name))
+    duration, (rests, conditions, has_pauses) = len(track.cells) * track.step_s, sorted_blocks(track, rest_names)
     covered = sum(stop - start for blocks in conditions.values() for start, stop in blocks)
     is_design = len(conditions) > 1 and (covered >= _COVERED * duration or min(map(len, conditions.values())) > 1)
     return (rests, conditions) if ((rests or has_pauses) and conditions) or is_design else ([], {})
@@ -67,6 +85,10 @@ def _without_drift(measure: Measure, kinds: list[Blocks]) -> Measure:
 
 def _is_enough(values: Floats, step_s: float) -> bool:
     return len(values) >= max(2, LEAST_S / step_s)
+
+
+def has_enough(measure: Measure, blocks: Blocks) -> bool:
+    return _is_enough(_pooled(measure, blocks), measure.step_s)
 
 
 def only_long_block(measure: Measure, rests: Blocks, conditions: dict[str, Blocks]) -> tuple[Measure, float] | None:

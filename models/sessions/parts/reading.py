@@ -51,11 +51,16 @@ def levels_of(parts: Sequence[Part]) -> list[int]:
     return [level for level, _ in groupby(part.level for part in parts)]
 
 
+def pooled_measure(track: Track) -> Measure:
+    """Its own, or else its cells as numbers."""
+    values = np.where(track.cells < NOTHING, track.cells, np.nan)
+    return track.measure or Measure(values, track.step_s, _OF_CELLS, _OF_CELLS)
+
+
 def reading_of(track: Track) -> Reading:
     """Raises `Undecided`, with what follows the session's name."""
     if track not in _READ:
-        values = np.where(track.cells < NOTHING, track.cells, np.nan)
-        measure = track.measure or Measure(values, track.step_s, _OF_CELLS, _OF_CELLS)
+        measure = pooled_measure(track)
         blocks = marked_blocks(track, measure.rest_names)
         only = only_long_block(measure, *blocks)
         measure, start_s = only or (measure, 0.0)

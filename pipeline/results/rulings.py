@@ -1,0 +1,82 @@
+"""A session under its rules, and the witness of that."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...models.budget import Budget, Undecided
+from ...models.checker import Rejected, check_evidence
+from ...models.relations import verdict_words
+from ...models.rules.rule import Rule, Subject
+from ...models.rules.ruling import RELATION, Ruling, all_hold, ruling_on, systems
+from ...models.sessions.parts.conditions import blocks_by_name, is_rest
+from ...models.sessions.track import Track
+from ..config.options import Options
+from ..encoding.encoded import Encoded
+from ..focus.needs import MIN_BASELINE_S
+from ..inputs.loading import Input
+from ..inputs.parts import cues_of
+from .effects import phases_of
+
+
+def own_rest(found: Input, options: Options) -> str | None:
+    """The marked rest that serves as the baseline of a recording which has no other."""
+    if not found.eeg or found.eeg.stored or options.among(("baseline", "target", "scale")) or options.stays_exact:
+        return None
+    whole = Track(np.zeros(1, np.int8), found.eeg.duration, tuple(cues_of(found.eeg)))
+    lengths = {name: sum(b - a for a, b in own) for name, own in blocks_by_name(whole).items() if is_rest(name)}
+    name = max(lengths, key=lengths.__getitem__, default=None)
+    return name if name and lengths[name] >= MIN_BASELINE_S else None
+
+
+def subject_of(session: Encoded) -> Subject:
+    """Raises `Undecided` if its cells cannot be judged. A lack of signal is each rule's own matter."""
+    if not len(session.cells):
+        raise Undecided(f"The session {session.why_empty}")
+    return Subject(session, phases_of(session), session.recipe.settings.min_usable)
+
+
+def _subject_for(rule: Rule, subject: Subject, session: Encoded) -> Subject:
+    if session.caveats.doubt and (session.is_hidden or not rule.is_of_signal):
+        raise Undecided(f"The session {session.caveats.doubt}")
+    return subject
+
+
+def rulings_on(rules: Sequence[Rule], session: Encoded, budget: Budget, engine: str = "auto") -> list[Ruling]:
+    found, subject = [], None
+    for rule in rules:
+        try:
+            subject = _subject_for(rule, subject or subject_of(session), session)
+            found.append(ruling_on(rule, subject, budget, engine))
+        except Undecided as reason:
+            found.append(Ruling.unknown(rule, str(reason)))
+    return found
+
+
+def held_rules(rulings: Sequence[Ruling]) -> list[dict[str, Any]]:
+    """As a witness holds them."""
+    return [
+        {"written": one.rule.written, "verdict": one.decision.verdict, "evidence": one.decision.evidence()}
+        for one in rulings
+    ]
+
+
+def check_rules(held: Any, holds: bool, rules: Sequence[Rule], session: Encoded, budget: Budget) -> None:
+    """Raises `Rejected` unless each verdict that it gives is proved, and they add up to the whole one."""
+    if not isinstance(held, list) or [one.get("written") if isinstance(one, dict) else None for one in held] != [
+        rule.written for rule in rules
+    ]:
+        raise Rejected("it was made for other rules")
+    each = [dict(zip(verdict_words(RELATION), (True, False), strict=True)).get(str(one.get("verdict"))) for one in held]
+    if all_hold(each) is not holds:
+        raise Rejected("its verdict does not follow from those of its rules")
+    for number, (rule, one, is_kept) in enumerate(zip(rules, held, each, strict=True), 1):
+        if is_kept is not None:
+            try:
+                pair = systems(rule, _subject_for(rule, subject_of(session), session), is_kept)
+            except Undecided as reason:
+                raise Rejected(f"rule {number} cannot be judged ({str(reason).rstrip('.')})") from None
+            check_evidence(*pair, RELATION, is_kept, one.get("evidence"), budget)
