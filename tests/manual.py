@@ -5,6 +5,7 @@ import runpy
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from neurobisim import data
@@ -15,10 +16,14 @@ def blocks(page):
 
 
 def run_examples(examples, cli, monkeypatch):
-    """In the present folder. A command must exit 0, or as its `# exit N` says."""
+    """In the present folder. A command must exit 0, or as its `# exit N` says. pytest runs a `# test_x.py`."""
     shutil.copytree(data.folder, "data")
     monkeypatch.setenv("NEUROBISIM_CACHE", str(Path(".cache").absolute()))
     for language, code in examples:
+        if named := re.match(r"# (test_\w+\.py)\n", code):
+            Path(named[1]).write_text(code)
+            subprocess.run([sys.executable, "-m", "pytest", "-q", named[1]], check=True)
+            continue
         if language == "python":
             Path("example.py").write_text(code)
             runpy.run_path("example.py")

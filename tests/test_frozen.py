@@ -10,7 +10,7 @@ from sessions import stored_trits
 
 from neurobisim.devices import read_recording
 from neurobisim.models.checker import Rejected
-from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, trits, verify
+from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, refines, trits, verify
 from neurobisim.pipeline.config.settings import DEFAULTS
 from neurobisim.pipeline.inputs.allocation import Allocation
 from neurobisim.pipeline.training.ledger import Ledger
@@ -201,3 +201,9 @@ def test_a_sealed_session_and_its_ledger():
     assert [inspect(session, unblind=flag)["shown"]["arm"] for flag in (False, True)] == ["blinded", "sham"]
     assert (trits(session).trits, trits(session, unblind=True).trits) == ("....", stored_trits(session))
     assert (Ledger(allocation).sessions_of("p1"), allocation.dropouts) == (1, ["p2"])
+
+
+def test_rules_and_their_witness():
+    rules, session = V3 / "rules.toml", V3 / "marked.trits"
+    assert [row["verdict"] for row in refines(spec=rules, impl=session).rules] == ["refines", "does-not-refine"] * 2
+    assert verify(V3 / "witness-rules.json", rules, session).verdict == "does-not-refine"

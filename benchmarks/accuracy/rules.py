@@ -44,7 +44,10 @@ def _uncued(_: Path, file: Path) -> list[list[str]]:
     if length < 80:
         return [["", "", _verdict(_falsely_marked(whole, 20))]]
     rest = part(whole, 5, 65)
-    kept = calibrate(rest, target=part(whole, 65, 125))
+    try:
+        kept = calibrate(rest, target=part(whole, 65, 125))
+    except NeurobisimError:
+        return []
     for start in np.arange(125, whole.duration - length + 0.5, length):
         for block_s in (20, 60):
             one = _falsely_marked(part(whole, start, min(start + length, whole.duration)), block_s)

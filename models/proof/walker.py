@@ -55,5 +55,8 @@ class Walker:
         return states if event == self.tau else self.closure(self._targets(states, event))
 
     def offers(self, states: Collection[int]) -> set[int]:
+        if self.tau < 0 and len(states) == 1:
+            (state,) = states
+            return set(self.lts.label[self.lts.offsets[state] : self.lts.offsets[state + 1]].tolist())
         edges = self._transitions(states if self.tau < 0 else self.reached(states))
         return set(np.flatnonzero(np.bincount(self.lts.label[edges])).tolist()) - {self.tau}

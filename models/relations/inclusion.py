@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from ..budget import Budget
+from ..lts import LTS
 from ..progress import progress
-from ..proof.formula import FormulaBuilder, Op
+from ..proof.formula import Formula, FormulaBuilder, Op
 from ..proof.line import Line
 from ..proof.walker import Walker
 from ..refine.coarsest import Reduction
 from . import subset_kernels as kernels
 from .finding import Fails, Holds, Question
+from .membership import walked
 
 _FIRST_ROOM, _GROWTH, _MOST_ROOM = 512, 8, 200_000_000
 
@@ -23,6 +26,12 @@ _FIRST_ROOM, _GROWTH, _MOST_ROOM = 512, 8, 200_000_000
 def includes(question: Question, weak: bool, both_ways: bool = False, failures: bool = False) -> Holds | Fails:
     """Whether the first state's traces (and failures) are the second's. A counterexample is a shortest."""
     lts, budget = question.lts, question.budget
+    if not (both_ways or failures) and (walk := walked(question)) is not None:
+        if walk.is_allowed:
+            return Holds(np.arange(lts.n_states, dtype=np.int32), walk)
+        done = len(walk.states) - 1
+        line = Line(walk.events[:done], range(done + 1), walk.states, "event", 0, int(walk.events[done]), forced=done)
+        return Fails(_formula(line, lts, weak, budget), line, Walker(lts, False, budget))
     reduction = Reduction(lts, budget, question.engine, hides=weak, keeps_divergence=failures)
     if question.is_within(reduction.block):
         return Holds(reduction.block, {"sets": [], "pairs": []})
@@ -31,14 +40,18 @@ def includes(question: Question, weak: bool, both_ways: bool = False, failures: 
     if search.outcome == kernels.INCLUDED:
         return Holds(reduction.block, search)
     line = search.line()
+    return Fails(_formula(line, lts, weak, budget), line, search.walker, reduction.block)
+
+
+def _formula(line: Line, lts: LTS, weak: bool, budget: Budget) -> Formula:
     builder = FormulaBuilder(lts.labels, budget)
     step = Op.WEAK_DIAMOND if weak else Op.DIAMOND
     if line.ending == "event":
         root = builder.add(step, line.last)
     else:
         root = builder.add(Op.WEAK_DIAMOND, lts.tau, [builder.add(Op.BOX, a) for a in (*line.refused, lts.tau)])
-    ops, arguments = [Op.NOT] * line.side + [step] * len(line.events), [0] * line.side + list(line.events)
-    return Fails(builder.finish(root).under(ops, arguments), line, search.walker, reduction.block)
+    formula = builder.finish(root).under(step, np.asarray(line.events, np.int32))
+    return formula.under(Op.NOT, [0]) if line.side else formula
 
 
 class _Indexed:

@@ -16,6 +16,8 @@ from ..sessions.parts.part import LEAST_ERROR, Part
 from .rule import LEVELS, REFUSED, Rule, Subject, Table, Word, cell_at
 
 _NEAR = len(LEVELS)
+_ONE_SIDED = 1.645
+"""Errors between rest and an effect in the stated direction, at 95%."""
 
 
 def _levels_between(low: float, high: float) -> set[str]:
@@ -51,7 +53,7 @@ class During(Rule):
         possible, level = _levels_between(part.value - width, part.value + width), LEVELS[part.level + 1]
         if level not in self.levels:
             return bool(possible & set(self.levels))
-        return not (possible <= set(self.levels) or (level != "0" and abs(part.value) > width))
+        return not (possible <= set(self.levels) or (level != "0" and abs(part.value) > _ONE_SIDED * part.error))
 
     def word(self, subject: Subject) -> Word:
         part = self._part(subject)

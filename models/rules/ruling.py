@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ..budget import Budget, Undecided
@@ -53,7 +53,7 @@ def _broken(rule: Rule, subject: Subject, word: Word, decision: Decision) -> Rul
     for step in decision.explanation.steps:
         at = int(word.windows[step.index])
         focus = track.focus_at(at) if rule.moment(at, 1) > at and len(step.event or "") == 1 else None
-        steps.append(asdict(step) | {"left_seconds": at * track.step_s, "left_focus": focus})
+        steps.append(vars(step) | {"left_seconds": at * track.step_s, "left_focus": focus})
     seconds = round(track.start_s + rule.moment(window, track.step_s), 6)
     return Ruling(rule, decision, rule.broken(subject, window), window, seconds, steps)
 

@@ -76,7 +76,12 @@ class Adherence(Result):
         """The ``rule`` that broke first, by its number from 1, with the ``window`` and ``seconds`` of that cell."""
         if not (first := self._first) or first.window is None:
             return None
-        where = {"step": first.steps[-1]["index"], "kind": "REJECTED", "event": first.steps[-1]["event"], "side": "A"}
+        where = {
+            "step": first.steps[-1]["index"],
+            "kind": "extra-behaviour",
+            "event": first.steps[-1]["event"],
+            "side": "A",
+        }
         when = {"window": first.window, "seconds": first.window * self.sessions[0].step_s, "windows": [first.window]}
         return where | {"rule": self._rulings.index(first) + 1} | when
 

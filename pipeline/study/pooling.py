@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import Any
-
-import numpy as np
 
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RULE_WORDS
@@ -35,7 +34,7 @@ def _pools(members: Iterable[Member], table: str, keys: Sequence[str]) -> _Pools
 
 def _of_people(people: dict[str, list[Row]], key: str) -> list[float]:
     each = ([row[key] for row in rows if row[key] is not None] for rows in people.values())
-    return [float(np.mean(values)) for values in each if values]
+    return [fmean(values) for values in each if values]
 
 
 def pooled_effects(members: Iterable[Member]) -> list[Row]:

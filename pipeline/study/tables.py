@@ -1,4 +1,4 @@
-"""A study as tidy tables: a row per window, and beside it a row per phase, per condition, and per time around a marker."""
+"""A study as tidy tables: of windows, and beside it of phases, of conditions, and of times around a marker."""
 
 from __future__ import annotations
 

@@ -1,0 +1,66 @@
+"""Trace inclusion where one side is a single run and the other never has a choice. The run is simply walked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..native import I32
+from ..refine.coarsest import has_hidden_steps
+from .finding import Question
+
+_MOST_ENTRIES = 20_000_000
+_STRETCH = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Walk(Mapping[str, Any]):
+    """``states`` are the other side's, before each of the run's ``events`` and after the last that it allows.
+
+    As a mapping it is the evidence of inclusion, for blocks of one state each.
+    """
+
+    events: I32
+    states: list[int]
+
+    @property
+    def is_allowed(self) -> bool:
+        return len(self.states) > len(self.events)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("sets", "pairs"))
+
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, key: str) -> list[list[int]]:
+        met, numbers = np.unique(self.states, return_inverse=True)
+        found = {"sets": met[:, None], "pairs": np.column_stack([np.arange(len(numbers)), numbers])}
+        return list(found[key].tolist())
+
+
+def walked(question: Question) -> Walk | None:
+    """None unless the states from 0 are that run, in order."""
+    lts, (first, other), width = question.lts, question.pair, len(question.lts.labels)
+    degrees = np.diff(lts.offsets)
+    length = int(np.argmax(degrees != 1))
+    if first or degrees[length] or other <= length or has_hidden_steps(lts):
+        return None
+    if lts.n_states * width > _MOST_ENTRIES or not np.array_equal(lts.target[:length], np.arange(1, length + 1)):
+        return None
+    table = np.full(lts.n_states * width, -1, np.int32)
+    places = np.repeat(np.arange(0, len(table), width), degrees) + lts.label
+    table[places] = lts.target
+    if not np.array_equal(table[places], lts.target):
+        return None
+    events, after, states, state = lts.label[:length], table.data, [other], other
+    for start in range(0, length, _STRETCH):
+        question.budget.check()
+        for event in events[start : start + _STRETCH].tolist():
+            if (state := after[state * width + event]) < 0:
+                return Walk(events, states)
+            states.append(state)
+    return Walk(events, states)
