@@ -13,8 +13,8 @@ from neurobisim.models.checker import Rejected
 from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, refines, trits, verify
 from neurobisim.pipeline.config.settings import DEFAULTS
 from neurobisim.pipeline.inputs.allocation import Allocation
+from neurobisim.pipeline.inputs.protocol import protocol_options, read_protocol
 from neurobisim.pipeline.training.ledger import Ledger
-from neurobisim.pipeline.training.protocol import protocol_options, read_protocol
 from neurobisim.pipeline.training.shelf import Shelf
 
 V1 = Path(__file__).parent / "frozen" / "v1"

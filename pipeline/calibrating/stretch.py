@@ -14,7 +14,7 @@ from ...models.errors import NeurobisimError
 from ...models.words import some
 from ..config.spans import Span
 from ..focus.calibration import Calibration
-from ..focus.needs import MIN_BASELINE_S
+from ..focus.needs import MAX_BASELINE_S, MIN_BASELINE_S
 from ..focus.settings import Settings
 from ..focus.spectra import Spectra
 from ..inputs.channels import Header, columns_of, cutter_for, require_one_kind
@@ -22,7 +22,6 @@ from ..inputs.parts import positions
 from .blocks import Block, Place, places_of
 
 MIN_USABLE_S = 15.0
-MAX_BASELINE_S = 1800.0
 
 
 def enough_of(batches: Iterable[Spectra], seconds: float, settings: Settings, source: str, role: str) -> Spectra:

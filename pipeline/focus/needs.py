@@ -12,6 +12,7 @@ from .settings import Settings
 from .spectra import Spectra
 
 MIN_BASELINE_S = 30.0
+MAX_BASELINE_S = 1800.0
 
 
 def needs_baseline(settings: Settings) -> str | None:

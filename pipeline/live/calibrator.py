@@ -20,7 +20,7 @@ from ..focus.needs import aimed_metric
 from ..focus.scoring import decoders_for
 from ..focus.settings import Settings
 from ..inputs.channels import Header
-from ..training.protocol import BASELINE, CHECK, TARGET, Phase, baseline_phase
+from ..inputs.protocol import BASELINE, CHECK, TARGET, Phase, baseline_phase
 from ..training.schedule import GUIDED_S, alternation
 from ..training.shelf import Shelf, device_of
 from .heard import HeardBlock, as_recording, spans_of

@@ -25,9 +25,7 @@ from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import load
-from ..inputs.unused import no_effect, unused_settings
-from ..training.people import Person
-from ..training.protocol import (
+from ..inputs.protocol import (
     BASELINE,
     CHECK,
     TARGET,
@@ -39,6 +37,8 @@ from ..training.protocol import (
     protocol_rules,
     read_protocol,
 )
+from ..inputs.unused import no_effect, unused_settings
+from ..training.people import Person
 from ..training.schedule import CHECK_S, GUIDED_S, guided, with_role
 from ..training.shelf import device_of
 from .calibrator import Calibrator, Keeping

@@ -35,8 +35,8 @@ from ..events.monitor import Monitor
 from ..events.senders import Senders
 from ..events.view import Listener, LiveView, Subscription
 from ..inputs.loading import Input, load
+from ..inputs.protocol import protocol_options
 from ..training.design import design_of
-from ..training.protocol import protocol_options
 from ..training.schedule import feedback_seconds
 from .reference import final_status
 from .setup import prepare

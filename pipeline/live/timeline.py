@@ -26,9 +26,9 @@ from ..encoding.coder import Coder
 from ..events.view import LiveView
 from ..focus.scoring import Scored, cells_of
 from ..focus.spectra import Floats
+from ..inputs.protocol import BASELINE, TARGET, Phase, marker_names
 from ..training.design import Design
 from ..training.feedback import Feedback
-from ..training.protocol import BASELINE, TARGET, Phase, marker_names
 from .calibrator import AGAIN, BAND
 from .crop import LiveCrop
 from .heard import HeardBlock

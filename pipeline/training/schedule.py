@@ -10,7 +10,7 @@ from ...models.errors import NeurobisimError
 from ..config.spans import SpanRequest
 from ..focus.decoders.held_out import FOLDS
 from ..focus.needs import MIN_BASELINE_S
-from .protocol import BASELINE, CHECK, Phase, baseline_phase, role_seconds, target_phase
+from ..inputs.protocol import BASELINE, CHECK, Phase, baseline_phase, role_seconds, target_phase
 
 GUIDED_S, CHECK_S = 60.0, 20.0
 """The usual length of each state in a calibration, and that of each block of a check."""

@@ -26,7 +26,7 @@ from neurobisim.pipeline import (
     simulate,
 )
 from neurobisim.pipeline.inputs.names import person_key
-from neurobisim.pipeline.training.protocol import read_protocol
+from neurobisim.pipeline.inputs.protocol import read_protocol
 
 REST, TASK = simulate("neutral:60", seed=1), simulate("high:60", seed=2)
 TURNS = ",".join(["neutral:20,high:20"] * 3)

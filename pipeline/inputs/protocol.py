@@ -16,9 +16,8 @@ from ...models.files import PathLike
 from ...models.phases import END_SUFFIX
 from ...models.rules.reading import rules_in
 from ...models.rules.rule import Rule
-from ..calibrating.stretch import MAX_BASELINE_S
 from ..config.options import file_keys, from_table
-from ..focus.needs import MIN_BASELINE_S
+from ..focus.needs import MAX_BASELINE_S, MIN_BASELINE_S
 
 VERSION = 1
 MAX_PHASES = 10_000
