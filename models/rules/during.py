@@ -28,6 +28,8 @@ def _levels_between(low: float, high: float) -> set[str]:
 
 @dataclass(frozen=True)
 class During(Rule):
+    is_pooled = True
+
     phase: str
 
     @property
@@ -72,11 +74,11 @@ class During(Rule):
     def kept(self, subject: Subject) -> str:
         part, effects = self._part(subject), subject.effects
         low, high = (part.value + side * Z * part.error for side in (-1, 1))
-        is_own = effects.has_own_rest and part.condition in effects.conditions
+        zero = "the baseline" if subject.track.measure else "neutral"
+        zero = "the session's own rests" if effects.has_own_rest and part.condition in effects.conditions else zero
         return (
             f"It was {WORDS[part.level]}: {part.value:+.2f} (95% interval {low:+.2f} to {high:+.2f}), where 0 is "
-            f"""{"the session's own rests" if is_own else "the middle of the cells' scale"} and levels begin at +1 """
-            "and -1."
+            f"{zero} and levels begin at +1 and -1."
         )
 
     def broken(self, subject: Subject, window: int) -> str:

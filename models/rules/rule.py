@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,15 +28,21 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A session as rules see it. ``phases`` are the names of its protocol's phases, in lower case, if it had one."""
+    """A session as rules see it. All names are in lower case."""
 
     track: Track
     phases: frozenset[str] = frozenset()
+    """Those of its protocol, if it had one."""
     min_usable: float = 0.0
+    unfinished: frozenset[str] = frozenset()
+    """The phases of which more was to come when it ended."""
+    events: frozenset[str] = frozenset()
+    """Markers that end no phase."""
 
     @cached_property
     def phased(self) -> Track:
-        return with_phases(self.track, self.phases)
+        cues = tuple(cue for cue in self.track.cues if cue[1].casefold() not in self.events)
+        return with_phases(replace(self.track, cues=cues), self.phases)
 
     @cached_property
     def effects(self) -> Effects:
@@ -95,6 +101,9 @@ class Rule(ABC):
     So a session that the strict one allows keeps the rule, and one that the lenient one refuses breaks it.
     """
 
+    is_pooled: ClassVar[bool] = False
+    """Whether more of the session could still mend it."""
+
     written: dict[str, Any] = field(compare=False, repr=False)
     """Its table in the file."""
     levels: str
@@ -125,6 +134,10 @@ class Rule(ABC):
     @abstractmethod
     def left_open(self, subject: Subject, window: int) -> str:
         """Given the cell at which the strict one refused."""
+
+    def awaits_more(self, subject: Subject) -> bool:
+        """Whether the part of its protocol that the session lacks would have counted."""
+        return self.phase.casefold() in subject.unfinished if self.phase else bool(subject.unfinished)
 
     def moment(self, window: int, step_s: float) -> float:
         """When it was broken, in seconds from the first cell."""

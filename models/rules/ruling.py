@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..budget import Budget, Undecided
 from ..lts import LTS
 from ..relations import Decision, decide
+from ..words import some
 from .rule import Rule, Subject, Word
 
 RELATION = "refines-trace"
@@ -58,7 +59,7 @@ def _broken(rule: Rule, subject: Subject, word: Word, decision: Decision) -> Rul
     return Ruling(rule, decision, rule.broken(subject, window), window, seconds, steps)
 
 
-def ruling_on(rule: Rule, subject: Subject, budget: Budget, engine: str = "auto") -> Ruling:
+def _decided(rule: Rule, subject: Subject, budget: Budget, engine: str) -> Ruling:
     try:
         word = rule.word(subject)
         strict = decide(word.lts(), word.spec(rule.table(subject, True)), RELATION, budget, engine, _NAMES)
@@ -72,6 +73,27 @@ def ruling_on(rule: Rule, subject: Subject, budget: Budget, engine: str = "auto"
     if stopped := next((one for one in (strict, lenient) if one.holds is None), None):
         return Ruling.unknown(rule, stopped.reason)
     return Ruling.unknown(rule, rule.left_open(subject, _window(word, strict)))
+
+
+def why_open(rule: Rule, subject: Subject, is_kept: bool, budget: Budget) -> str | None:
+    """Why this verdict on the cells is none on the session, if so."""
+    if rule.awaits_more(subject) and (is_kept or rule.is_pooled):
+        return f"The session ends before its protocol does. So far the rule is {'kept' if is_kept else 'not met'}."
+    if not (rule.phase and subject.events):
+        return None
+    if _decided(rule, replace(subject, events=frozenset()), budget, "auto").decision.holds is not (not is_kept):
+        return None
+    return (
+        f"It is {'kept' if is_kept else 'broken'} only if {some(map(repr, sorted(subject.events)))} ends no phase. "
+        f"Mark where {rule.phase!r} ends, as {rule.phase + ' end'!r}."
+    )
+
+
+def ruling_on(rule: Rule, subject: Subject, budget: Budget, engine: str = "auto") -> Ruling:
+    found = _decided(rule, subject, budget, engine)
+    if found.decision.holds is not None and (why := why_open(rule, subject, found.decision.holds, budget)):
+        return Ruling.unknown(rule, f"{why} {found.reason}" if found.decision.holds else why)
+    return found
 
 
 def all_hold(each: Sequence[bool | None]) -> bool | None:

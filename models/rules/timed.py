@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..budget import Undecided
 from ..cells import NOTHING, SYMBOLS, runs
+from ..phases import END_SUFFIX
+from ..sessions.parts.conditions import is_rest
+from ..sessions.track import Track
 from ..words import clock, plural
 from .rule import REFUSED, Rule, Subject, Table, Word, cell_at, cells_lasting, cells_within
 
@@ -49,7 +53,8 @@ class Never(Rule):
         counts = self.matches(with_doubt=False)[subject.track.cells + 1] & subject.inside(self.phase)
         starts, lengths = runs(counts.astype(np.int8))
         longest = int(lengths[counts[starts]].max(initial=0)) * subject.track.step_s
-        return f"The longest such stay was {longest:g} s." if longest else f"No cell was {self.level_words}."
+        span = clock(round(int(subject.inside(self.phase).sum()) * subject.track.step_s))
+        return f"In {span}, " + (f"the longest such stay was {longest:g} s." if longest else "there was no such cell.")
 
     def _span(self, subject: Subject, window: int) -> str:
         step_s = subject.track.step_s
@@ -80,6 +85,10 @@ class After(Rule):
         if not (deadline := cells_within(self.within, step_s)):
             raise Undecided(f"A cell lasts {step_s:g} s, which is longer than the rule allows. Use shorter cells.")
         return deadline, cells_lasting(self.seconds, step_s)
+
+    def awaits_more(self, subject: Subject) -> bool:
+        name = self.marker.casefold()
+        return name in subject.unfinished if name in subject.phases else bool(subject.unfinished)
 
     def _times(self, subject: Subject) -> list[float]:
         if not (times := [time for time, name in subject.track.cues if name.casefold() == self.marker.casefold()]):
@@ -132,8 +141,20 @@ class After(Rule):
         return f"The session ends before the time is up for {self.marker!r} at {last}."
 
 
+def events_of(rules: Sequence[Rule], track: Track) -> frozenset[str]:
+    """The markers that rules wait after, unless something shows that they begin a phase."""
+    names = {name.casefold() for _, name in track.cues}
+    phases = {rule.phase.casefold() for rule in rules if rule.phase}
+    phases |= {name.removesuffix(END_SUFFIX) for name in names if name.endswith(END_SUFFIX)}
+    rests = track.measure.rest_names if track.measure else ()
+    waited = {rule.marker.casefold() for rule in rules if isinstance(rule, After)}
+    return frozenset(name for name in (waited & names) - phases if not is_rest(name, rests))
+
+
 @dataclass(frozen=True)
 class Share(Rule):
+    is_pooled = True
+
     share: float
 
     @property

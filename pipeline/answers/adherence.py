@@ -124,20 +124,29 @@ class Adherence(Result):
         return super().to_json() | {"rules": self.rules}
 
 
+def encoded_alone(found: Input, options: Options, budget: Budget) -> tuple[list[EncodedInput], list[str]]:
+    """With its marked rest as its baseline, if it has no other. Raises `Undecided` if that rest is unusable."""
+    if not (rest := own_rest(found, options)):
+        return encode_inputs([found], options, budget, ["the session"])
+    try:
+        sides, notes = encode_inputs([found], options.with_baseline(rest), budget, ["the session"])
+    except NeurobisimError as error:
+        encode_inputs([found], options, budget, ["the session"])  # a fault that is not the rest's is an error
+        raise Undecided(str(error)) from error
+    return sides, [f"Its blocks of {rest!r} are its baseline. --baseline names another.", *notes]
+
+
 def judged(rules: Sequence[Rule], impl: Source | Input, options: Options) -> Adherence:
-    budget, notes = options.budget(), list[str]()
+    budget = options.budget()
     try:
         (found,) = load_all([impl], ["the session"], options.reading, budget)
         if isinstance(found.content, LTS):
             raise NeurobisimError(f"{found.name}: is a transition system, and rules are about a session's cells.")
-        if rest := own_rest(found, options):
-            options = options.with_baseline(rest)
-            notes.append(f"Its blocks of {rest!r} are its baseline. --baseline names another.")
-        sides, more = encode_inputs([found], options, budget, ["the session"])
+        sides, notes = encoded_alone(found, options, budget)
     except Undecided as reason:
-        return Adherence([Ruling.unknown(rule, str(reason)) for rule in rules], [], notes, options, budget)
+        return Adherence([Ruling.unknown(rule, str(reason)) for rule in rules], [], [], options, budget)
     rulings = rulings_on(rules, sides[0].session, budget, options.given.get("engine", "auto"))
-    return Adherence(rulings, sides, notes + more, options, budget)
+    return Adherence(rulings, sides, notes, options, budget)
 
 
 def adherence(spec: RulesLike, impl: Source, options: Options) -> Adherence:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ...devices.recording import MAX_DURATION_S, marker_name
+from ...devices.recording import MAX_DURATION_S, Recording, marker_name
 from ...models.documents import read_toml, require_version, typed
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
@@ -26,6 +27,7 @@ BASELINE, TARGET = ROLES = ("baseline", "target")
 CHECK = "check"
 """A short task that tries a kept calibration."""
 MIN_BLOCK_S = 5.0
+_ROUGHLY_S = 1.0
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -129,6 +131,21 @@ def read_protocol(path: PathLike) -> list[Phase]:
     except NeurobisimError as error:
         raise NeurobisimError(f"{Path(path)}: {error}") from error
     return phases
+
+
+def unfinished_phases(recording: Recording) -> frozenset[str]:
+    """If it ended before its protocol did: the names of the phases that were cut or still to come, in lower case."""
+    if not (recording.shown and recording.shown.protocol and (begun := recording.shown.phases)):
+        return frozenset()
+    try:
+        file = typed(msgspec.toml.decode(recording.shown.protocol), _File, recording.name)
+    except msgspec.DecodeError as error:
+        raise NeurobisimError(f"{recording.name}: its stored protocol is damaged ({error}).") from error
+    planned = _expand(_Entry(repeat=file.repeat, phase=file.phase))
+    left = Counter(phase.name for phase in planned) - Counter(phase.name for phase in begun)
+    last = next((phase for phase in reversed(planned) if phase.name == begun[-1].name), None)
+    is_cut = not last or (recording.length - begun[-1].position) / recording.sfreq < last.seconds - _ROUGHLY_S
+    return frozenset(name.casefold() for name in (*left, *[begun[-1].name] * is_cut))
 
 
 def _expand(entry: _Entry) -> list[Phase]:

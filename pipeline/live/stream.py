@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,7 @@ from ...devices.boards.steady_clock import SteadyClock
 from ...devices.boards.stream import Chunk, StreamInfo
 from ...devices.channels import numbered_names
 from ...devices.loss import PacketCounter
+from ...devices.readers.brainflow_array import has_clock
 from ...devices.recording import MAX_DURATION_S, check_rate, check_size
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
@@ -161,6 +163,8 @@ class Stream(Sitting):
         self._require_open()
         if self._board and data.size and not (np.isfinite(stamps := data[self._board[1].stamp]).all() and stamps.any()):
             raise NeurobisimError("this chunk has no timestamps. Feed what get_board_data returns, unchanged.")
+        if not self._board and data.size and has_clock(data.T):
+            raise NeurobisimError("a row of this chunk holds times, and is no EEG. It was not taken. See for_board.")
         for start in range(0, data.shape[1], _PIECE):
             while self._writer.is_behind:
                 self._writer.check()
@@ -190,6 +194,8 @@ class Stream(Sitting):
     def mark(self, name: str, seconds: float | None = None) -> None:
         """Put a marker before the next sample, or at an earlier time, in seconds from the first."""
         self._require_open()
+        if not isinstance(name, str | Integral):
+            raise NeurobisimError(f"a marker needs a name, not {name!r}.")
         super().mark(str(name), self._position_now() / self._info.sfreq if seconds is None else seconds)
 
     def close(self) -> Result | None:
@@ -209,6 +215,17 @@ class Stream(Sitting):
         finally:
             if self._scratch:
                 self._scratch.cleanup()
+
+    def _end(self, kind: type[BaseException] | None) -> None:
+        """A file ends at its last sample, so a loss at the end is closed by one without a value."""
+        if not self.finished and 0 < self._recorder.position < self._next:
+            self._next = int(min(self._next, self._limit, self._timeline.end)) - 1
+            if self._next >= self._recorder.position and (
+                last := self._as_chunk(np.full((len(self._info.channels), 1), np.nan))
+            ):
+                self._take_marks()
+                self._take(last, math.inf)
+        super()._end(kind)
 
     def _require_open(self) -> None:
         if self._is_closed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from ...models.budget import Budget, Undecided
 from ...models.checker import Rejected, check_evidence
 from ...models.relations import verdict_words
 from ...models.rules.rule import Rule, Subject
-from ...models.rules.ruling import RELATION, Ruling, all_hold, ruling_on, systems
+from ...models.rules.ruling import RELATION, Ruling, all_hold, ruling_on, systems, why_open
+from ...models.rules.timed import events_of
 from ...models.sessions.parts.conditions import blocks_by_name, is_rest
 from ...models.sessions.track import Track
 from ..config.options import Options
@@ -19,6 +21,7 @@ from ..encoding.encoded import Encoded
 from ..focus.needs import MIN_BASELINE_S
 from ..inputs.loading import Input
 from ..inputs.parts import cues_of
+from ..inputs.protocol import unfinished_phases
 from .effects import phases_of
 
 
@@ -32,28 +35,30 @@ def own_rest(found: Input, options: Options) -> str | None:
     return name if name and lengths[name] >= MIN_BASELINE_S else None
 
 
-def subject_of(session: Encoded) -> Subject:
-    """Raises `Undecided` if its cells cannot be judged. A lack of signal is each rule's own matter."""
-    if not len(session.cells):
-        raise Undecided(f"The session {session.why_empty}")
-    return Subject(session, phases_of(session), session.recipe.settings.min_usable)
+def _subject(session: Encoded, rules: Sequence[Rule]) -> Subject:
+    """A session that is used to its end also has the markers that came after its last sample."""
+    track, recording, unfinished = session.bare(), session.recording, frozenset[str]()
+    if recording and not (session.recipe.crop and session.recipe.crop[1] is not None):
+        late = tuple((time - session.start_s, name) for time, name in cues_of(recording) if time >= recording.duration)
+        track, unfinished = replace(track, cues=track.cues + late), unfinished_phases(recording)
+    track, phases = replace(track, start_s=session.start_s, scores=session.scores), phases_of(session)
+    events = frozenset() if phases else events_of(rules, track)
+    return Subject(track, phases, session.recipe.settings.min_usable, unfinished, events)
 
 
-def _subject_for(rule: Rule, subject: Subject, session: Encoded) -> Subject:
-    if session.caveats.doubt and (session.is_hidden or not rule.is_of_signal):
-        raise Undecided(f"The session {session.caveats.doubt}")
-    return subject
+def _why_unjudged(rule: Rule, session: Encoded) -> str | None:
+    """A lack of signal is each rule's own matter."""
+    doubt = session.caveats.doubt if session.is_hidden or not rule.is_of_signal else None
+    why = doubt if len(session.cells) else session.why_empty
+    return why and f"The session {why}"
 
 
 def rulings_on(rules: Sequence[Rule], session: Encoded, budget: Budget, engine: str = "auto") -> list[Ruling]:
-    found, subject = [], None
-    for rule in rules:
-        try:
-            subject = _subject_for(rule, subject or subject_of(session), session)
-            found.append(ruling_on(rule, subject, budget, engine))
-        except Undecided as reason:
-            found.append(Ruling.unknown(rule, str(reason)))
-    return found
+    subject = _subject(session, rules)
+    return [
+        Ruling.unknown(rule, why) if (why := _why_unjudged(rule, session)) else ruling_on(rule, subject, budget, engine)
+        for rule in rules
+    ]
 
 
 def held_rules(rulings: Sequence[Ruling]) -> list[dict[str, Any]]:
@@ -73,10 +78,14 @@ def check_rules(held: Any, holds: bool, rules: Sequence[Rule], session: Encoded,
     each = [dict(zip(verdict_words(RELATION), (True, False), strict=True)).get(str(one.get("verdict"))) for one in held]
     if all_hold(each) is not holds:
         raise Rejected("its verdict does not follow from those of its rules")
+    subject = _subject(session, rules)
     for number, (rule, one, is_kept) in enumerate(zip(rules, held, each, strict=True), 1):
-        if is_kept is not None:
-            try:
-                pair = systems(rule, _subject_for(rule, subject_of(session), session), is_kept)
-            except Undecided as reason:
-                raise Rejected(f"rule {number} cannot be judged ({str(reason).rstrip('.')})") from None
-            check_evidence(*pair, RELATION, is_kept, one.get("evidence"), budget)
+        if is_kept is None:
+            continue
+        try:
+            if why := _why_unjudged(rule, session) or why_open(rule, subject, is_kept, budget):
+                raise Undecided(why)
+            pair = systems(rule, subject, is_kept)
+        except Undecided as reason:
+            raise Rejected(f"rule {number} cannot be judged ({str(reason).rstrip('.')})") from None
+        check_evidence(*pair, RELATION, is_kept, one.get("evidence"), budget)

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...models.budget import Budget
+from ...models.budget import Budget, Undecided
 from ...models.cells import usable_share
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.rules.reading import read_rules
-from ..answers.adherence import judged
+from ...models.sessions.track import Caveats
+from ..answers.adherence import encoded_alone
 from ..calibrating.given import header_of
 from ..calibrating.resolver import Resolver
 from ..config.keywords import GroupOptions
@@ -93,15 +94,20 @@ def _state(given: Any, options: Options) -> Any:
     return open_entry(given, options) if given.bids_root else Path(given.path)
 
 
-def _ruled(found: Input, session: Encoded, options: Options) -> list[dict[str, Any]]:
-    """As `refines` would, which takes a marked rest for the baseline of a recording that has none."""
-    if options["rules"] is None:
-        return []
-    rules = read_rules(options["rules"])
-    if not session.recipe.calibration and own_rest(found, options):
-        rows = judged(rules, found, options).rules
-    else:
-        rows = [one.to_json() for one in rulings_on(rules, session, Budget())]
+def _with_own_rest(found: Input, session: Encoded, options: Options) -> Encoded | None:
+    """Where the study measured it from no rest though it has one, as `refines` would measure it."""
+    has_rest = found.eeg and (Header.of(found.eeg).has_baseline or own_rest(found, options))
+    if session.recipe.calibration or not has_rest or not (options["rules"] or session.cues):
+        return None
+    try:
+        return encoded_alone(found, options, Budget())[0][0].session
+    except Undecided as reason:
+        return replace(session, caveats=Caveats(f"has no usable rest: {reason}"))
+
+
+def _ruled(session: Encoded, options: Options) -> list[dict[str, Any]]:
+    rules = [] if options["rules"] is None else read_rules(options["rules"])
+    rows = [one.to_json() for one in rulings_on(rules, session, Budget())] if rules else []
     return [{key: row[key] for key in ("rule", "verdict", "reason", "seconds")} for row in rows]
 
 
@@ -121,8 +127,11 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
     elif not columns["training"].any():
         untrained = "has no training"
     warnings, methods = session.warnings(), methods_of(session, options["unblind"])
+    if (rested := _with_own_rest(found, session, options)) is not None:
+        notes.append("Rules, effects and courses are measured from the session's own rest, unlike the classes.")
+    rested = rested or session
     if is_hidden := bool(shown and shown.blinded and not options["unblind"]):
-        session, warnings = session.hidden(), []
+        session, rested, warnings = session.hidden(), rested.hidden(), []
         columns = window_columns(session)
     hop_s = session.signal.hop_s if session.signal else session.step_s
     return Digest(
@@ -140,9 +149,9 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         methods=methods,
         windows={name: column.tolist() for name, column in columns.items()} if options["table"] else {},
         phases=phase_rows(columns, hop_s) if options["table"] else [],
-        effects=effect_rows(session) or whole_session_rows(session),
-        courses=course_rows(session),
-        rules=_ruled(found, session, options),
+        effects=effect_rows(rested) or whole_session_rows(rested),
+        courses=course_rows(rested),
+        rules=_ruled(rested, options),
         markers=sorted(session.markers) if options["rules"] else [],
     )
 

@@ -109,7 +109,7 @@ def test_following_cell_by_cell_breaks_at_the_same_moment_even_if_markers_come_l
 @pytest.mark.parametrize(
     ("rule", "text", "verdict", "words"),
     [
-        ({"never": "-", "seconds": 3}, "--0--", "refines", "longest such stay was 2 s"),
+        ({"never": "-", "seconds": 3}, "--0--", "refines", "In 0:05, the longest such stay was 2 s"),
         ({"never": "-", "seconds": 3}, "0-.-0", "unknown", "Lost signal may hide such a stay from 0:01 to 0:04"),
         ({"never": ".", "seconds": 2}, "0-..0", "does-not-refine", "without signal from 0:02 to 0:04"),
         ({"usable": 0.8}, "0-.+0", "refines", "80.0%"),

@@ -136,18 +136,17 @@ def test_a_malformed_crop_makes_a_witness_invalid(crop):
 @pytest.mark.parametrize(
     ("command", "flags"),
     [
-        ("compare a.edf a.edf", "--band 8-12 --sfreq 100 --unit mV --stream 2 --board cyton --dwell 3 --context 2"),
+        ("compare a.edf a.edf", "--band 8-12 --stream 2 --board cyton --dwell 3 --context 2"),
         ("compare a.trits a.trits --model changes", "--metric shift --block 5 --sfreq 9 --baseline-a 0:30"),
         ("compare a.aut a.aut", "--window 2 --model changes --crop 0:1 --baseline a.edf"),
         ("trits a.edf --scale fixed", "--baseline a.edf --response-time 2"),
         ("trits a.edf --preset state --baseline a.edf", "--scale personal"),
-        ("trits a.csv", "--unit mV"),
-        ("inspect a.edf", "--sfreq 100 --unit mV"),
-        ("calibrate a.edf -o c.json", "--sfreq 100"),
+        ("inspect a.edf", "--stream 2"),
+        ("calibrate a.edf -o c.json", "--stream 2"),
         ("reduce a.edf", "--band 8-12"),
         ("game a.edf a.edf", "--band 8-12"),
-        ("export a.edf -o b.fif --overwrite", "--smooth 3 --baseline a.edf --task sums --unit mV"),
-        ("group a.edf --no-cache", "--band 8-12 --sfreq 100"),
+        ("export a.edf -o b.fif --overwrite", "--smooth 3 --baseline a.edf --task sums"),
+        ("group a.edf --no-cache", "--band 8-12 --stream 2"),
         ("live --board simulator --speed 0 --course low:2 -o a.nbs --overwrite", "--band 8-12 --reference-crop 0:1"),
     ],
 )

@@ -66,7 +66,7 @@ def test_the_report_of_a_minute_and_of_eight_hours(tmp_path, page, seconds):
     drawn = page.eval_on_selector_all(
         "img", "images => images.filter(image => image.naturalWidth > 0).map(image => image.id)"
     )
-    assert drawn == ["focus", "trits", "artifacts", "spectra", "quotients"]
+    assert drawn == ["focus", "trits", "courses", "artifacts", "spectra", "quotients"]
     assert all(
         text in page.inner_text("body") for text in (result.reason, a.name, "3d", "3e", "4a", "4e", "5b", "mne ")
     )

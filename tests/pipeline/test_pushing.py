@@ -58,6 +58,20 @@ def test_lost_samples_and_markers_keep_their_place(tmp_path):
     assert [tuple(one) for one in read_recording(stream.path).markers] == [(192, "earlier"), (640, "back")]
 
 
+def test_a_loss_or_a_marker_after_the_last_sample_counts():
+    rules = [{"usable": 0.8}, {"after": "go", "reach": "0", "within": 3}]
+    for lost, expected in ((0, ["refines", "unknown"]), (640, ["does-not-refine", "unknown"])):
+        with opened(rules=rules, baseline_seconds=0) as stream:
+            stream.mark("go")
+            stream.feed(DATA[:, :384])
+            stream.mark("go")
+            stream.lose(lost)
+        assert (stream.trits, [row["verdict"] for row in stream.result.rules]) == (
+            "000" + "." * (lost // 128),
+            expected,
+        )
+
+
 def test_a_bad_chunk_is_named_and_costs_nothing_and_a_buffer_may_be_reused(tmp_path):
     buffer = DATA[:, :200].copy()
     with pytest.raises(NeurobisimError, match="shape"), opened(tmp_path / "s.nbs", baseline_seconds=0) as stream:
@@ -66,6 +80,7 @@ def test_a_bad_chunk_is_named_and_costs_nothing_and_a_buffer_may_be_reused(tmp_p
         for bad, words in (
             (DATA[:, :50].T, "Give chunk.T"),
             (np.ones((24, 9)), "for_board"),
+            (np.full((4, 9), 1.7e9), "holds times"),
             (DATA[0], r"shape \(4, samples\)"),
             ([[1], [2], [3], [4, 5]], "differ in length"),
             ([["a"]] * 4, "real numbers"),

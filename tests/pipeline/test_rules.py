@@ -127,6 +127,38 @@ def test_live_tells_a_break_as_it_happens_and_ends_as_refines_does(write, tmp_pa
     assert (shown.code, "A rule is broken" in shown.err + shown.out, "2. kept" in shown.out) == (1, True, True)
 
 
+def test_a_session_that_stops_before_its_protocol_does_keeps_no_rule_but_may_break_one(write, tmp_path):
+    options = {"speed": 0, "baseline_seconds": 0, "protocol": write("protocol.toml", PROTOCOL), "seconds": 10}
+    for course, expected in (("high:20", ["unknown"] * 2), ("low:20", ["does-not-refine", "unknown"])):
+        result = LiveSession("simulator", tmp_path / f"{course[:3]}.nbs", course=course, **options).run().result
+        assert [row["verdict"] for row in result.rules] == expected
+        assert "ends before its protocol does" in result.rules[1]["reason"]
+
+
+def test_a_cue_within_a_phase_does_not_end_it_and_where_that_decides_the_rule_is_open():
+    rules = [
+        {"during": "task", "level": "+"},
+        {"never": "-", "during": "task"},
+        {"after": "go", "reach": "+-", "within": 3},
+    ]
+    for level, expected in (("high", ["refines"] * 3), ("low", ["does-not-refine", "unknown", "refines"])):
+        result = refines(spec=rules, impl=simulate(f"rest=neutral:25,task=high:2,go={level}:60"))
+        assert [row["verdict"] for row in result.rules] == expected
+    assert "as 'task end'" in result.rules[1]["reason"]
+
+
+def test_another_file_in_a_study_does_not_change_a_sessions_rules_or_effects(here):
+    eeg = "neutral:30,task=high:20,rest=neutral:20,task=low:20"
+    LiveSession("simulator", "saved.nbs", course=eeg, speed=0).run()
+    grouping = group(["good.edf", "saved.nbs"], rules="two.toml", table="t.csv", cache=False)
+    with open("t-effects.csv") as file:
+        effects = {row["path"]: float(row["effect"]) for row in csv.DictReader(file) if row["condition"] == "task"}
+    for path, rows in grouping.rulings.items():
+        alone = refines(spec="two.toml", impl=path)
+        assert [row["reason"] for row in rows] == [row["reason"] for row in alone.rules]
+        assert effects[path] == alone.sessions[0].effects[1]["effect"]
+
+
 def test_live_says_nothing_of_rules_where_they_would_give_a_sham_away(write, tmp_path):
     options = {"speed": 0, "baseline_seconds": 0, "protocol": write("protocol.toml", PROTOCOL)}
     donor = LiveSession("simulator", tmp_path / "donor.nbs", course="high:20", **options).run().path

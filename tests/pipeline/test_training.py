@@ -291,7 +291,8 @@ def test_learning_leaves_out_a_broken_off_session_and_a_feature_that_nobody_trai
     assert (person["too_short"], person["feature"]["across"]["n"]) == (["a3.nbs"], 3)
     live("b.nbs", "neutral:60", metric="alpha", person="b")
     mixed = group(".", cache=False)
-    assert (mixed.learning["people"], any("trained another metric" in note for note in mixed.notes)) == ([], True)
+    assert [one["subject"] for one in mixed.learning["people"]] == ["a"]
+    assert {"path": "b.nbs", "reason": "trained another metric"} in mixed.learning["left_out"]
 
 
 def test_a_twitch_withholds_reward_without_a_notice():
