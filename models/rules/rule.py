@@ -52,6 +52,15 @@ class Subject:
     def _blocks(self) -> dict[str, Blocks]:
         return blocks_by_name(self.phased)
 
+    @cached_property
+    def as_marked(self) -> Subject:
+        return replace(self, events=frozenset()) if self.events else self
+
+    def for_phase(self, phase: str | None) -> Subject:
+        """Markers count as events only where they would cut this phase short."""
+        name = (phase or "").casefold()
+        return self if self.events and self._blocks.get(name) != self.as_marked._blocks.get(name) else self.as_marked
+
     def clock(self, seconds: float) -> str:
         return clock(round(self.track.start_s + seconds, 1))
 

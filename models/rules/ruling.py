@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ..budget import Budget, Undecided
@@ -79,9 +79,9 @@ def why_open(rule: Rule, subject: Subject, is_kept: bool, budget: Budget) -> str
     """Why this verdict on the cells is none on the session, if so."""
     if rule.awaits_more(subject) and (is_kept or rule.is_pooled):
         return f"The session ends before its protocol does. So far the rule is {'kept' if is_kept else 'not met'}."
-    if not (rule.phase and subject.events):
+    if not subject.events:
         return None
-    if _decided(rule, replace(subject, events=frozenset()), budget, "auto").decision.holds is not (not is_kept):
+    if _decided(rule, subject.as_marked, budget, "auto").decision.holds is not (not is_kept):
         return None
     return (
         f"It is {'kept' if is_kept else 'broken'} only if {some(map(repr, sorted(subject.events)))} ends no phase. "
@@ -90,6 +90,7 @@ def why_open(rule: Rule, subject: Subject, is_kept: bool, budget: Budget) -> str
 
 
 def ruling_on(rule: Rule, subject: Subject, budget: Budget, engine: str = "auto") -> Ruling:
+    subject = subject.for_phase(rule.phase)
     found = _decided(rule, subject, budget, engine)
     if found.decision.holds is not None and (why := why_open(rule, subject, found.decision.holds, budget)):
         return Ruling.unknown(rule, f"{why} {found.reason}" if found.decision.holds else why)

@@ -78,10 +78,11 @@ def check_rules(held: Any, holds: bool, rules: Sequence[Rule], session: Encoded,
     each = [dict(zip(verdict_words(RELATION), (True, False), strict=True)).get(str(one.get("verdict"))) for one in held]
     if all_hold(each) is not holds:
         raise Rejected("its verdict does not follow from those of its rules")
-    subject = _subject(session, rules)
+    whole = _subject(session, rules)
     for number, (rule, one, is_kept) in enumerate(zip(rules, held, each, strict=True), 1):
         if is_kept is None:
             continue
+        subject = whole.for_phase(rule.phase)
         try:
             if why := _why_unjudged(rule, session) or why_open(rule, subject, is_kept, budget):
                 raise Undecided(why)

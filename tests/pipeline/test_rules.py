@@ -147,6 +147,12 @@ def test_a_cue_within_a_phase_does_not_end_it_and_where_that_decides_the_rule_is
     assert "as 'task end'" in result.rules[1]["reason"]
 
 
+def test_waiting_after_another_phase_leaves_a_conditions_effect_as_it_is():
+    session = simulate("rest=neutral:30,task=high:30,rest=neutral:30,other=low:30")
+    rules = [{"during": "task", "level": "+"}, {"after": "other", "reach": "-", "within": 9}]
+    assert refines(spec=rules, impl=session).rules[0] == refines(spec=rules[:1], impl=session).rules[0]
+
+
 def test_another_file_in_a_study_does_not_change_a_sessions_rules_or_effects(here):
     eeg = "neutral:30,task=high:20,rest=neutral:20,task=low:20"
     LiveSession("simulator", "saved.nbs", course=eeg, speed=0).run()
