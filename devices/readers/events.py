@@ -24,6 +24,7 @@ _NAMES = (
     r"value|code|event",
 )
 """In order of preference."""
+_MOST_TITLES = 20
 _ABSENT = ("", "n/a", "na", "nan")
 _NUMBER = re.compile(r"(?:(?:(\d+):)?(\d+):)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)", re.I)
 
@@ -61,10 +62,16 @@ def with_events(recording: Recording, table: PathLike | None) -> Recording:
     )
 
 
+def _is_header(line: str) -> bool:
+    names = [name.strip(' "') for name in re.split("[\t;,|]", line.lower())]
+    return len(names) > 1 and all(any(re.match(kind, name) for name in names) for kind in (_TIME, "|".join(_NAMES)))
+
+
 def _rows(table: PathLike) -> list[list[str]]:
     lines = [
         line for line in read_text(table, MAX_BYTES).splitlines() if line.strip() and not line.startswith(("#", "sep="))
     ]
+    lines = lines[next((at for at, line in enumerate(lines[:_MOST_TITLES]) if _is_header(line)), 0) :]
     delimiter = next((mark for mark in "\t;,|" if lines and mark in lines[0]), " ")
     try:
         rows = csv.reader(
@@ -116,6 +123,12 @@ def _events(table: PathLike, sfreq: float) -> list[tuple[float, float, str]]:
 
     found = []
     for row in rows:
-        if (onset := time_at(row, start)) is not None and name < len(row) and row[name].lower() not in _ABSENT:
-            found.append((onset, time_at(row, end) or onset + (time_at(row, length) or 0), marker_name(row[name])))
+        onset = time_at(row, start)
+        if name >= len(row) or row[name].lower() in _ABSENT:
+            continue
+        if onset is None:  # without it, the phase before would seem to go on
+            raise NeurobisimError(
+                f"{table}: the event {row[name][:40]!r} has no {header[start]}. Give it one, or delete it."
+            )
+        found.append((onset, time_at(row, end) or onset + (time_at(row, length) or 0), marker_name(row[name])))
     return found

@@ -85,7 +85,7 @@ def why_open(rule: Rule, subject: Subject, is_kept: bool, budget: Budget) -> str
         return None
     return (
         f"It is {'kept' if is_kept else 'broken'} only if {some(map(repr, sorted(subject.events)))} ends no phase. "
-        f"Mark where {rule.phase!r} ends, as {rule.phase + ' end'!r}."
+        f"Mark where {rule.phase!r} ends, as '{rule.phase} end'."
     )
 
 

@@ -172,9 +172,9 @@ def _strip_pair(axes: Axes, sessions: Sequence[Encoded], marks: Sequence[int | N
         axes.hlines(row, edges[0], edges[-1], color=INK, linewidth=0.4)
         if mark is not None:
             axes.plot((mark + 0.5) * session.step_s, row + 1.12, "v", color=MARK, markersize=7, clip_on=False)
-    axes.set(
-        ylim=(-0.1, 2.55), yticks=(1.8, 0.5)[: len(sessions)], yticklabels=["A", "B"] if len(sessions) > 1 else [""]
-    )
+    axes.set(ylim=(-0.1, 2.55), yticks=(1.8, 0.5), yticklabels=["A", "B"])
+    if len(sessions) == 1:
+        axes.set(yticks=(), ylim=(1.2, 2.55))
     axes.spines["left"].set_visible(False)
     axes.tick_params(left=False)
     _time_axis(

@@ -106,6 +106,11 @@ def test_a_table_of_events_gives_the_markers(tmp_path, write, header, row):
     assert read_recording(tmp_path / "run.edf", ReadOptions(events=table)).markers == RUN.markers
 
 
+def test_a_title_above_a_table_of_events_is_passed_over(write):
+    table = write("e.csv", "Run 3, start of day;\n\nonset;label\n0;rest\n20;task\n")
+    assert trits(BARE, events=table).cues == ((0, "rest"), (20, "task"))
+
+
 def test_events_that_last_end_their_phase_and_a_table_beside_a_file_is_found(tmp_path, write):
     export(BARE, tmp_path / "sub-1_task-x_eeg.edf")
     table = write(
@@ -126,6 +131,7 @@ def test_events_that_last_end_their_phase_and_a_table_beside_a_file_is_found(tmp
         ("a,b\nx,y", "needs rows with a time and a name"),
         ("time,name\nsoon,rest", "cannot read the time"),
         ("time,name\n1,5,rest", "cannot read the time"),
+        ("time,name\n0,rest\n,task", "the event 'task' has no time"),
         ("time,name\n1700000000,rest", "none of its events lies within"),
         ("time,name\n0,rest\n20000,task\n40000,rest", "most of its events lie past"),
         ("0,20,rest", "has no header"),
