@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..budget import Undecided
 from ..cells import CONTRADICTION, NOTHING, SYMBOLS, word_of
 from ..lts import LTS
+from ..sessions.chains import run_of
 from ..sessions.parts.conditions import Blocks, blocks_by_name
 from ..sessions.parts.effects import Effects, effects_of, with_phases
 from ..sessions.track import Track
@@ -94,9 +95,7 @@ class Word:
     windows: NDArray[np.intp]
 
     def lts(self) -> LTS:
-        count = len(self.letters)
-        offsets = np.minimum(np.arange(count + 2, dtype=np.int32), count)
-        return LTS(offsets, self.letters.astype(np.int32), np.arange(1, count + 1, dtype=np.int32), self.labels)
+        return run_of(self.letters, self.labels)
 
     def spec(self, table: Table) -> LTS:
         source, letter = np.nonzero(table != REFUSED)

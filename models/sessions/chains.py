@@ -13,11 +13,16 @@ from .model import Model
 from .track import Pair, Track
 
 
+def run_of(letters: NDArray[np.integer], labels: tuple[str, ...]) -> LTS:
+    """One transition per letter, which indexes ``labels``."""
+    n = len(letters)
+    offsets = np.minimum(np.arange(n + 2, dtype=np.int32), n)
+    return LTS(offsets, letters.astype(np.int32), np.arange(1, n + 1, dtype=np.int32), labels)
+
+
 def chain(cells: Cells) -> LTS:
     """One transition per cell."""
-    n = len(cells)
-    offsets = np.minimum(np.arange(n + 2, dtype=np.int32), n)
-    return LTS(offsets, cells.astype(np.int32) + 1, np.arange(1, n + 1, dtype=np.int32), tuple(SYMBOLS))
+    return run_of(cells + 1, tuple(SYMBOLS))
 
 
 def score_words(track: Track, window: int) -> str:

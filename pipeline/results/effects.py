@@ -18,6 +18,7 @@ from ...models.sessions.parts.part import Part
 from ...models.sessions.parts.table import described
 from ..encoding.encoded import Encoded
 from ..focus.spectra import Fault
+from .statistics import student
 
 Row = dict[str, Any]
 REST, UNMARKED = "rest", "(unmarked)"
@@ -40,10 +41,8 @@ def mean_with_interval(values: Sequence[float]) -> tuple[float | None, float | N
     """Student's 95% interval, for two values or more."""
     if len(values) < 2:
         return round(values[0], 4) if len(values) else None, None, None
-    from scipy.special import stdtrit
-
     mean = float(np.mean(values))
-    width = float(stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1)) / math.sqrt(len(values))
+    width = student(len(values) - 1) * float(np.std(values, ddof=1)) / math.sqrt(len(values))
     return round(mean, 4), round(mean - width, 4), round(mean + width, 4)
 
 
@@ -81,7 +80,8 @@ def _row(session: Encoded, name: str, blocks: Blocks, part: Part | None = None, 
 
 def effect_rows(session: Encoded) -> list[Row]:
     """A row for the rests, and one for each condition. A session that cannot be judged has only their artifacts."""
-    track, phases = with_phases(session, phases_of(session)), phases_of(session)
+    phases = phases_of(session)
+    track = with_phases(session, phases)
     if not (phases or marked_blocks(track, session.measure.rest_names if session.measure else ())[1]):
         return []
     effects = effects_of(track)

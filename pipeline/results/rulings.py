@@ -37,11 +37,11 @@ def own_rest(found: Input, options: Options) -> str | None:
 
 def _subject(session: Encoded, rules: Sequence[Rule]) -> Subject:
     """A session that is used to its end also has the markers that came after its last sample."""
-    track, recording, unfinished = session.bare(), session.recording, frozenset[str]()
+    track, recording, unfinished = session, session.recording, frozenset[str]()
     if recording and not (session.recipe.crop and session.recipe.crop[1] is not None):
         late = tuple((time - session.start_s, name) for time, name in cues_of(recording) if time >= recording.duration)
         track, unfinished = replace(track, cues=track.cues + late), unfinished_phases(recording)
-    track, phases = replace(track, start_s=session.start_s, scores=session.scores), phases_of(session)
+    phases = phases_of(session)
     events = frozenset() if phases else events_of(rules, track)
     return Subject(track, phases, session.recipe.settings.min_usable, unfinished, events)
 

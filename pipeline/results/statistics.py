@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -45,3 +46,11 @@ def describe(session: Encoded) -> dict[str, Any]:
             "by_chance": round(float(expected.sum() - expected.trace()), 2),
         },
     }
+
+
+@cache
+def student(freedom: int) -> float:
+    """The standard errors in half of a 95% interval."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 0.975))

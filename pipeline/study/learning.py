@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..inputs.allocation import BLOCK
 from ..inputs.blinding import BLINDED
+from ..results.statistics import student
 from .finding import finding
 from .members import Member, by_person
 from .summary import MEASURES
@@ -33,13 +32,6 @@ def _estimate(slope: float, n: int, interval: Sequence[float] | None = None) -> 
     return {"slope": float(slope), "low": low, "high": high, "n": n}
 
 
-@cache
-def _student(freedom: int) -> NDArray[np.float64]:
-    from scipy import stats
-
-    return np.array(stats.t.interval(0.95, freedom))
-
-
 def line(points: Sequence[Sequence[float]]) -> Estimate:
     """Least squares through (x, y), with Student's interval."""
     if len(points) < 2:
@@ -47,7 +39,10 @@ def line(points: Sequence[Sequence[float]]) -> Estimate:
     from scipy import stats
 
     fit, n = stats.linregress(*np.array(points).T), len(points)
-    return _estimate(fit.slope, n, fit.slope + fit.stderr * _student(n - 2) if n > 2 else None)
+    if n == 2:
+        return _estimate(fit.slope, n)
+    width = fit.stderr * student(n - 2)
+    return _estimate(fit.slope, n, (fit.slope - width, fit.slope + width))
 
 
 def _slopes(estimates: Sequence[Estimate]) -> list[float]:

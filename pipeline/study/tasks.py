@@ -106,8 +106,9 @@ def _with_own_rest(found: Input, session: Encoded, options: Options) -> Encoded 
 
 
 def _ruled(session: Encoded, options: Options) -> list[dict[str, Any]]:
-    rules = [] if options["rules"] is None else read_rules(options["rules"])
-    rows = [one.to_json() for one in rulings_on(rules, session, Budget())] if rules else []
+    if options["rules"] is None:
+        return []
+    rows = [one.to_json() for one in rulings_on(read_rules(options["rules"]), session, Budget())]
     return [{key: row[key] for key in ("rule", "verdict", "reason", "seconds")} for row in rows]
 
 
