@@ -30,9 +30,9 @@ from ..config.keywords import RefinesOptions
 from ..config.options import Options
 from ..encoding.coder import Coder
 from ..encoding.systems import Source
-from ..events.history import History
 from ..events.monitor import Monitor
 from ..events.senders import Senders
+from ..events.tally import Tally
 from ..events.view import Listener, LiveView, Subscription
 from ..inputs.loading import Input, load
 from ..inputs.protocol import protocol_options
@@ -95,7 +95,7 @@ class Sitting:
             "notes": self.notes,
             "summary": None,
         }
-        self._history, self._monitor = History(), Monitor(info, self._setup.settings.max_ptp)
+        self._tally, self._monitor = Tally(), Monitor(info, self._setup.settings.max_ptp)
         self._warm_up()
 
     def _warm_up(self) -> None:
@@ -125,7 +125,7 @@ class Sitting:
 
     def markers(self) -> list[dict[str, Any]]:
         """All so far, where `state` has the recent ones."""
-        return list(self._history.markers)
+        return list(self._tally.markers)
 
     def signal(self) -> dict[str, Any]:
         """Recent ``traces`` and ``bands``. A session that may be a sham has none once feedback begins."""
@@ -157,7 +157,7 @@ class Sitting:
 
     def _begin(self) -> None:
         with ExitStack() as undo:
-            undo.enter_context(self.listening(self._history))
+            undo.enter_context(self.listening(self._tally))
             undo.callback(self._view.end)
             undo.enter_context(self._senders.opened(self._view, lambda: self._position_now() / self._info.sfreq))
             self._connect(undo)
@@ -184,7 +184,7 @@ class Sitting:
         step_s, unjudged = (timeline.coder.step_s, timeline.why_unjudged()) if timeline else (1.0, None)
         if self._design.shown.blinded:
             unjudged = "is part of a double-blind study, and a score could give its arm away."
-        summary = self._history.summary(facts["seconds"], step_s, unjudged, self._setup.settings.min_usable)
+        summary = self._tally.summary(facts["seconds"], step_s, unjudged, self._setup.settings.min_usable)
         path = str(self.path.absolute()) if timeline and self.path.exists() else None
         facts |= {
             "stage": "summary",

@@ -17,7 +17,7 @@ _BINS = 300
 _MOST_MARKERS = 5000
 
 
-class History:
+class Tally:
     """A listener. It costs six bytes a cell."""
 
     def __init__(self) -> None:
