@@ -83,6 +83,7 @@ def read(table: Table, electrodes: tuple[str, ...], options: ReadOptions) -> Rec
     return Recording(
         samples, sfreq, electrodes, str(table.path), "mind-monitor-bands", gaps,
         tuple(Marker(round(time * sfreq), name) for time, name in cues), notes=(note,), has_signal=False,
+        started=columns.started,
     )  # fmt: skip
 
 

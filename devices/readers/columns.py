@@ -19,7 +19,7 @@ from ...models.text import text_blocks
 from ..carried import unwrapped
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
-from .pace import in_order, rows_per_second
+from .pace import date_of, in_order, rows_per_second
 from .table import PAIR, PAIRED, TRAILING_SIGN, Table, split_line
 
 _BLOCK_BYTES = 8 << 20
@@ -39,6 +39,13 @@ class Columns:
     notes: list[str] = field(default_factory=list)
     is_unit_guessed: bool = False
     """Of the stamps."""
+    is_clock: bool = False
+    """Whether they were written as times of day, which belong to no known zone."""
+
+    @property
+    def started(self) -> str | None:
+        """If the stamps are in seconds by now, and have a date."""
+        return None if self.stamps is None else date_of(self.stamps, self.is_clock)
 
     @cached_property
     def pace(self) -> float | None:
@@ -258,7 +265,7 @@ def read_columns(
     ]
     samples = np.frombuffer(values, dtype).reshape(total, len(signals))
     counted_rows = np.frombuffer(counts, np.int32) if count is not None else None
-    columns = Columns(samples, stamps, counted_rows, sorted(onsets), notes)
+    columns = Columns(samples, stamps, counted_rows, sorted(onsets), notes, is_clock=clock)
     if is_tidied:
         columns.tidy()
     return columns

@@ -61,7 +61,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
             f"needs a sampling rate over {MIN_SFREQ:g} Hz."
         )
     pace = without_repeats(columns, pace, options.sfreq)
-    sfreq = options.sfreq or nominal(pace, mind_monitor, columns.stamps)
+    sfreq, started = options.sfreq or nominal(pace, mind_monitor, columns.stamps), columns.started
     if not (options.sfreq or mind_monitor) and (straightened := straightened_note(pace, columns.stamps)):
         sfreq, columns.stamps = MUSE_RATE, None
         columns.notes.append(straightened)
@@ -80,6 +80,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         format="mind-monitor" if mind_monitor else "bluemuse" if table.find("unix.*") is not None else "muse-lsl",
         rails=(*rails, *_athena_rails(columns.samples[:, : len(names)], mind_monitor)),
         left_out=left_out,
+        started=started,
     )
 
 

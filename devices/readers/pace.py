@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +14,8 @@ _STANDARD_RATES = (100, 125, 128, 160, 200, 220, 250, 256, 300, 500, 512, 1000, 
 _BURST_ROWS = 128
 """No link delivers more rows at once, as a rule."""
 _RUNS = 25
+SINCE_1970 = (1e9, 3e9)
+"""Seconds in this range are a date, from 2001 to 2065."""
 MUSE_RATE = 256.0
 _FEWEST_ROWS, _JUDGED_ROWS, _LONG_S, _LEAST_MISFIT = 128, 200_000, 15.0, 0.015
 _ODD_MISFIT = 0.1
@@ -144,3 +148,12 @@ def straightened_note(pace: float | None, stamps: Stamps | None) -> str | None:
         f"The stamps show {pace:.0f} Hz, a rate that no Muse has: they were straightened over a loss of "
         f"{1 - pace / MUSE_RATE:.0%} of the samples. {MUSE_RATE:g} Hz is used, and where the loss lies cannot be told."
     )
+
+
+def date_of(stamps: Stamps, is_local: bool = False) -> str | None:
+    """When the first was, in ISO 8601, if they count seconds since 1970."""
+    first = stamps[:100][(stamps[:100] > SINCE_1970[0]) & (stamps[:100] < SINCE_1970[1])]
+    if 2 * len(first) <= len(stamps[:100]):
+        return None
+    began = datetime.fromtimestamp(int(first[0]), UTC)
+    return (began.replace(tzinfo=None) if is_local else began).isoformat()

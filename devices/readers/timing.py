@@ -14,7 +14,7 @@ from ...models.files import PathLike
 from ..loss import PacketCounter, find_gaps
 from ..recording import Gaps, Marker, Recording, Samples, positions_of
 from .columns import Columns
-from .pace import misfit, settled_rate
+from .pace import SINCE_1970, misfit, settled_rate
 from .table import Table
 from .triggers import is_trigger
 
@@ -87,7 +87,7 @@ def to_seconds(columns: Columns, expected_rate: float, unit: float | None = None
     if pace is None or columns.stamps is None:
         return None
     size = abs(float(np.nanmedian(columns.stamps[:1000]))) if np.isfinite(columns.stamps[:1000]).any() else 0.0
-    since_1970 = [unit for unit in _SECONDS_PER_UNIT if 1e9 < size * unit < 3e9 and unit <= 1]
+    since_1970 = [unit for unit in _SECONDS_PER_UNIT if SINCE_1970[0] < size * unit < SINCE_1970[1] and unit <= 1]
     is_known = bool(unit or since_1970)
     unit = unit or min(since_1970 or _SECONDS_PER_UNIT, key=lambda u: abs(math.log(pace / u / expected_rate)))
     columns.is_unit_guessed = not is_known and unit != 1
@@ -165,6 +165,7 @@ def assemble(
     last = len(columns.samples) - 1
     places = positions_of([min(index, last) for index, _ in columns.events], gaps).tolist()
     markers = tuple(Marker(place, text) for place, (_, text) in zip(places, columns.events, strict=True))
+    fields = {"started": columns.started} | fields
     return Recording(
         columns.samples, sfreq, name=str(name), gaps=gaps, markers=markers, notes=tuple(columns.notes), **fields
     )

@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import logging
 import warnings
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from ..loss import find_gaps
 from ..recording import Marker, Recording, positions_of
 from .lsl_streams import Declared, Judged, fitting, judged, markers_in
 from .options import ReadOptions
-from .pace import in_order
+from .pace import date_of, in_order
 from .scale import to_microvolts
 from .triggers import outside_note
 
@@ -42,7 +44,8 @@ class _Complaints(logging.Handler):
         self.count += 1
 
 
-def _load(file: Path, options: ReadOptions) -> tuple[list[_Stream], list[str]]:
+def _load(file: Path, options: ReadOptions) -> tuple[list[_Stream], list[str], str]:
+    """The streams, notes, and the date that the header states."""
     import pyxdf
 
     content = io.BytesIO()
@@ -53,14 +56,21 @@ def _load(file: Path, options: ReadOptions) -> tuple[list[_Stream], list[str]]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            streams, _ = pyxdf.load_xdf(content, dejitter_timestamps=False)
+            streams, header = pyxdf.load_xdf(content, dejitter_timestamps=False)
     except Exception as error:  # pyxdf raises many types on damaged files
         raise NeurobisimError(f"{file}: is a damaged XDF file ({str(error)[:120]}). Copy it again.") from error
     finally:
         logger.removeHandler(complaints)
     if complaints.count and not options.allow_truncated:
         raise NeurobisimError(f"{file}: is truncated or damaged. Copy it again, or pass --allow-truncated.")
-    return streams, ["Damaged parts of the file were skipped."] if complaints.count else []
+    notes = ["Damaged parts of the file were skipped."] if complaints.count else []
+    return streams, notes, str(_field(header, "info", "datetime"))
+
+
+def _as_date(text: str) -> str | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text).isoformat(timespec="seconds")
+    return None
 
 
 def _declared(stream: _Stream) -> Declared:
@@ -106,7 +116,7 @@ def _choose(file: Path, streams: list[_Stream], options: ReadOptions, notes: lis
 
 
 def read(file: Path, options: ReadOptions) -> Recording:
-    streams, notes = _load(file, options)
+    streams, notes, stated = _load(file, options)
     streams = [_sorted(stream, notes) for stream in streams if len(stream["time_stamps"])]
     stream, found = _choose(file, streams, options, notes)
     choice, samples, stamps, sfreq = found.choice, found.samples, stream["time_stamps"], found.sfreq
@@ -130,5 +140,5 @@ def read(file: Path, options: ReadOptions) -> Recording:
             notes += outside_note(len(events) - len(inside))
     return Recording(
         samples, sfreq, name=str(file), format="xdf", gaps=gaps, markers=tuple(sorted(markers)), notes=tuple(notes),
-        **choice.fields(),
+        started=date_of(stamps) or _as_date(stated), **choice.fields(),
     )  # fmt: skip

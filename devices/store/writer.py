@@ -209,10 +209,11 @@ class SessionWriter:
 
 
 def save_session(recording: Recording, board: str, path: PathLike) -> None:
-    """A whole recording with its `Stored`, at once."""
+    """A whole recording with its `Stored` and its date, at once."""
+    meta = {"encoding": recording.stored} | ({"started": recording.started} if recording.started else {})
     info = StreamInfo(board, recording.sfreq, recording.channels, recording.rails, recording.named)
     positions = positions_of(np.arange(recording.n_samples), recording.gaps)
-    with closing(SessionWriter(path, info, {"encoding": recording.stored})) as writer, writer.lock:
+    with closing(SessionWriter(path, info, meta)) as writer, writer.lock:
         writer.add_samples(Chunk(recording.samples, positions / recording.sfreq, positions))
         for table, rows in (("gaps", recording.gaps.tolist()), ("markers", recording.markers)):
             for row in rows:

@@ -190,3 +190,16 @@ def test_an_analog_stimulus_channel_gives_a_note_and_no_markers(read):
 def test_the_text_0_is_a_marker(read):
     eeg = ("eeg", "EEG", 250, ["Cz"], AT / 250, X[:, :1])
     assert read(formats.xdf(eeg, ("cues", "Markers", 0, ["cue"], [1.0], [["0"]]))).markers == ((250, "0"),)
+
+
+@pytest.mark.parametrize(
+    ("writer", "started"),
+    [
+        *((one, "2023-11-14T22:13:20+00:00") for one in ("gui_6", "brainflow", "muse_lsl", "bluemuse", "muse_player")),
+        ("mind_monitor", "2023-11-14T22:13:20"),
+        ("sd_card", None),
+        ("named_table", None),
+    ],
+)
+def test_a_table_keeps_the_date_of_its_stamps(read, writer, started):
+    assert read(getattr(formats, writer)(MUSE if "muse" in writer or "mind" in writer else X)).started == started
