@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from typing import Any
 
@@ -25,3 +26,18 @@ def require_known(names: Collection[str], known: Collection[str], where: str) ->
             close = difflib.get_close_matches(name, list(known), 1)
             hint = f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known)}."
             raise NeurobisimError(f"{where}: unknown option {name!r}. {hint}")
+
+
+def describe(error: BaseException) -> str:
+    """Any error, in a line for the user."""
+    if os.environ.get("NEUROBISIM_DEBUG"):
+        import traceback
+
+        traceback.print_exception(error)
+    if isinstance(error, NeurobisimError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory. Use smaller input or a larger machine."
+    if isinstance(error, OSError):
+        return f"{error.filename or 'a file'}: {error.strerror or error}."
+    return f"internal fault ({error!r}). Please report it; NEUROBISIM_DEBUG=1 shows where it arose."

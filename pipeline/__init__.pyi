@@ -9,6 +9,8 @@ from .api.compare import compare as compare
 from .api.export import export as export
 from .api.game import game as game
 from .api.group import group as group
+from .api.history import history as history
+from .api.history import people as people
 from .api.inspect import inspect as inspect
 from .api.lower import LTS as LTS
 from .api.lower import Game as Game
@@ -26,9 +28,12 @@ from .events.view import Subscription as Subscription
 from .focus.calibration import Calibration as Calibration
 from .focus.decoders.separation import Separation as Separation
 from .focus.spectra import Spectra as Spectra
+from .histories.entry import Entry as Entry
+from .histories.history import History as History
 from .live.session import LiveSession as LiveSession
 from .live.stream import Stream as Stream
 from .study.grouping import Grouping as Grouping
 from .study.switching import Switch as Switch
+from .webapp.serving import App as App
 
 __version__: str

@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,14 @@ class Outcome(NamedTuple):
     @property
     def json(self):
         return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def people_folder(tmp_path_factory, monkeypatch):
+    """No test, and no process that it starts, sees the people of whoever runs it."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(home := tmp_path_factory.mktemp("home")))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: Path(os.environ["XDG_DATA_HOME"], name))
+    return home / "neurobisim" / "people"
 
 
 @pytest.fixture

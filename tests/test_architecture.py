@@ -14,8 +14,8 @@ LEAVES = [
     f"models.{name}" for name in ("documents", "errors", "files", "phases", "progress", "text", "version", "words")
 ]
 STAGES = [
-    *("cli testing", "api display", "live study", "acquisition training", "events answers", "report", "results"),
-    *("encoding", "calibrating", "inputs", "config", "focus"),
+    *("cli testing", "webapp", "api display", "live study", "histories", "acquisition training", "events answers"),
+    *("report", "results", "encoding", "calibrating", "inputs", "config", "focus"),
 ]
 
 

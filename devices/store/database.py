@@ -13,6 +13,7 @@ import time
 from contextlib import closing
 from pathlib import Path, PurePath
 
+from ...models.errors import NeurobisimError
 from ...models.files import replacing
 
 _SIDE_FILES = ("-journal", "-wal", "-shm")
@@ -84,6 +85,16 @@ def drop_log(database: sqlite3.Connection) -> bool:
             raise
         return False
     return True
+
+
+def copy_session(file: Path, copy: Path) -> None:
+    """As one whole file, also of a session that was never closed."""
+    try:
+        with replacing(copy) as scratch, closing(open_to_read(file)) as old, closing(sqlite3.connect(scratch)) as new:
+            old.backup(new)
+            drop_log(new)
+    except sqlite3.Error as error:
+        raise NeurobisimError(f"{file}: cannot be copied ({error}). Check the disk.") from error
 
 
 def has_log(file: Path) -> bool:

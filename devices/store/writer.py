@@ -61,9 +61,9 @@ class SessionWriter:
         self._is_locked = False
         self._wake, self._closing = threading.Event(), False
         described = {key: getattr(info, key) for key in ("board", "sfreq", "channels", "rails", "named")}
-        started = datetime.now(UTC).isoformat(timespec="seconds")
+        self.started = datetime.now(UTC).isoformat(timespec="seconds")
         self._create(
-            {**described, "started": started, "versions": library_versions(), "closed": False, **meta}, overwrite
+            {**described, "started": self.started, "versions": library_versions(), "closed": False, **meta}, overwrite
         )
         self._thread = threading.Thread(target=self._run, name="session-writer", daemon=True)
         self._thread.start()

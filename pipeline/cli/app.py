@@ -14,11 +14,12 @@ from typing import NoReturn
 
 import click
 
-from ...models.errors import NeurobisimError
+from ...models.errors import describe
 from ...models.version import VERSION
 from .output import emit_json, showing_notes, warn
 
 COMMANDS = {
+    "app": "people",
     "demo": "deciding",
     "compare": "deciding",
     "refines": "deciding",
@@ -35,6 +36,7 @@ COMMANDS = {
     "devices": "headsets",
     "record": "headsets",
     "live": "headsets",
+    "history": "people",
     "group": "studies",
     "check": "studies",
 }
@@ -74,10 +76,6 @@ def run(arguments: Sequence[str]) -> int:
     except (KeyboardInterrupt, click.Abort):
         return INTERRUPTED
     except (Exception, SystemExit) as error:
-        if os.environ.get("NEUROBISIM_DEBUG"):
-            import traceback
-
-            traceback.print_exc()
         message = _describe(error, arguments)
     with suppress(OSError):
         warn(message, "error")
@@ -87,18 +85,10 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _describe(error: BaseException, arguments: Sequence[str]) -> str:
-    if isinstance(error, NeurobisimError):
-        return str(error)
     if hasattr(error, "format_message"):
         command = [name for name in arguments[:1] if name in COMMANDS]
         return f"{error.format_message()} See `{' '.join(['neurobisim', *command])} --help`."
-    if isinstance(error, SystemExit):
-        return "your code called sys.exit, so nothing was judged."
-    if isinstance(error, MemoryError):
-        return "out of memory. Use smaller input or a larger machine."
-    if isinstance(error, OSError):
-        return f"{error.filename or 'a file'}: {error.strerror or error}."
-    return f"internal fault ({error!r}). Please report it; NEUROBISIM_DEBUG=1 shows where it arose."
+    return "your code called sys.exit, so nothing was judged." if isinstance(error, SystemExit) else describe(error)
 
 
 def main() -> NoReturn:

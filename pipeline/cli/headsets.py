@@ -78,7 +78,8 @@ def _run(
     tell(session.notes)
     with ExitStack() as stack:
         if port is not None:
-            from ..display.web import open_browser, serving
+            from ..display.loopback import open_browser
+            from ..display.web import serving
 
             address = stack.enter_context(serving(session, port, allow_origin))
             say(f"Feedback page: {address}", err=True)
@@ -120,6 +121,8 @@ def _conclude(session: LiveSession, jsonl: bool, as_json: bool) -> int:
     else:
         lost = f", {state['lost_seconds']:.2f} s lost in {state['gaps']} gaps" if state["gaps"] else ""
         say(f"Saved {session.path}: {clock(round(state['seconds']))}{lost}.", err=jsonl)
+        if session.entry:
+            say(f"Its copy is {session.entry.name} in {session.entry.path.parent}.", err=jsonl)
         if shares := state["summary"]["shares"]:
             say(
                 "You were " + ", ".join(f"{share:.0%} {word_of(level)}" for level, share in shares.items()) + ".",
@@ -140,7 +143,7 @@ def record(**options: Any) -> int:
 
 @command(
     *_OWN,
-    flag("--reference", "Compare with this session as windows arrive."),
+    flag("--reference", "Compare with this session as windows arrive. With --person, also last or best."),
     flag("--web", "Also show feedback on a local page.", is_flag=True),
     flag("--port", "The page's port; 0 takes a free one.", default=0),
     flag(

@@ -338,7 +338,7 @@ class FeedbackOptions(TypedDict, total=False):
     ]
     person: Annotated[
         str | None,
-        Option(COMMAND, "Who wears the headset. Their target, threshold of reward and arm go by this name."),
+        Option(COMMAND, "Who wears the headset. Their target, history, threshold of reward and arm go by this name."),
     ]
     reference_baseline: Annotated[BaselineLike | None, Option(COMMAND, "The reference's baseline, if it stores none.")]
     reference_crop: Annotated[

@@ -1,5 +1,7 @@
 // The canvases: focus over time, the traces, and the head.
 
+import { clock } from "./words.js";
+
 const THRESHOLDS = [0.33, 0.66];
 const INK = "#e8ebef", QUIET = "#9aa3ad", LINE = "#2c333d", HIGH = "#56b4e9", LOW = "#e69f00";
 const LEVELS = { "+": [HIGH, 1], 0: [QUIET, 0.6], "-": [LOW, 0.25], "!": ["#cc79a7", 1] };
@@ -8,12 +10,6 @@ const TICKS_S = [1, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400
 // How far forward each row of the 10-20 system lies.
 const ROWS = { fp: 0.8, af: 0.62, f: 0.42, fc: 0.2, ft: 0.2, c: 0, t: 0, a: 0, m: -0.2, cp: -0.2, tp: -0.25, p: -0.42, po: -0.62, o: -0.8 };
 const OLD_NAMES = { t3: "t7", t4: "t8", t5: "p7", t6: "p8", a1: "t9", a2: "t10", m1: "tp9", m2: "tp10" };
-
-export function clock(seconds) {
-  const whole = Math.floor(seconds), two = (part) => String(part).padStart(2, "0");
-  const minutes = Math.floor(whole / 60);
-  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes % 60)}`}:${two(whole % 60)}`;
-}
 
 function penFor(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
@@ -27,7 +23,7 @@ function penFor(canvas) {
 }
 
 // Each point has the `start` and `end` of its stretch in seconds, a `focus` and a `cell`.
-export function drawCourse(canvas, points, [from, to], markers, partedAt) {
+export function drawCourse(canvas, points, [from, to], markers, partedAt, say) {
   const { pen, width, height } = penFor(canvas);
   const bottom = height - 46;
   const x = (seconds) => GUTTER + ((seconds - from) * (width - GUTTER - 16)) / Math.max(to - from, 1);
@@ -36,9 +32,9 @@ export function drawCourse(canvas, points, [from, to], markers, partedAt) {
   for (const threshold of THRESHOLDS) pen.fillRect(0, y(threshold), width, 1);
   for (const { seconds } of markers) if (seconds >= from) pen.fillRect(x(seconds), 16, 1, bottom - 16);
   pen.fillStyle = QUIET;
-  pen.fillText("focused", 4, y(0.83) + 4, GUTTER - 8);
+  pen.fillText(say("focused"), 4, y(0.83) + 4, GUTTER - 8);
   pen.fillText("neutral", 4, y(0.5) + 4, GUTTER - 8);
-  pen.fillText("unfocused", 4, y(0.17) + 4, GUTTER - 8);
+  pen.fillText(say("unfocused"), 4, y(0.17) + 4, GUTTER - 8);
   pen.textAlign = "center";
   const tick = TICKS_S.find((step) => (to - from) / step <= (width - GUTTER) / 56) ?? to;
   for (let at = Math.ceil(from / tick) * tick; at <= to; at += tick) pen.fillText(clock(at), x(at), height - 6);

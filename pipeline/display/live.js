@@ -1,24 +1,35 @@
 // Whatever comes from the session goes in through textContent, so it stays text.
 
-import { clock, drawCourse, drawHead, drawTraces } from "./drawing.js";
+import { drawCourse, drawHead, drawTraces } from "./drawing.js";
+import { soundIn, speak } from "./sound.js";
+import { LEVELS, VERDICTS, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
 
 const POLL_MS = 100, SIGNAL_MS = 200, RETRY_MS = 1000, SAME_CLICK_MS = 700, MARKER_MS = 5000;
 const SHOWN_CELLS = 120;
 const STAGES = ["fit", "calibrate", "train", "summary"];
-const WORDS = { "+": "Focused", 0: "Neutral", "-": "Unfocused" };
+const IS_IN_APP = location.pathname !== "/";
 const GUIDES = {
   fit: "Put the headset on, and move hair aside until every electrode is a blue circle. Blink: the front traces should jump.",
   calibrate: "This teaches neurobisim what is usual for you. There is no feedback yet, so just follow the instruction.",
   train: "The disc is bright while you are focused, and dim while you are not. Keep your face loose and your body still.",
 };
+const BY_EAR = "The chord swells while you are focused, and rain takes its place while you are not. Keep your face loose.";
+const UNFED = "There is no feedback now.";
 const byId = (id) => document.getElementById(id);
-const percent = (share) => `${Math.round(100 * share)}%`;
 const remembered = (key) => JSON.parse(localStorage.getItem(key));
 const remember = (key, value) => localStorage.setItem(key, JSON.stringify(value));
 const ask = async (path, wait = 2000) => (await fetch(path, wait ? { signal: AbortSignal.timeout(wait) } : {})).json();
 const post = (path, body = {}, signal) => fetch(path, { method: "POST", body: JSON.stringify(body), signal });
 
-let state = null, sound = null, lastMarker = "", lastMarkAt = -Infinity;
+const LEGEND = byId("legend").textContent;
+const OF_FILES = /^The (target|threshold) of /;
+
+let state = null, lastMarker = "", lastMarkAt = -Infinity;
+let context = null, sound = null, lastCue = null, soundChoice = null, wakeLock = null;
+
+const worded = (text) => [state?.trains_band && ofBand, IS_IN_APP && withoutFlags].reduce((own, change) => (change ? change(own) : own), text);
+const hasSound = () => soundChoice ?? Boolean(state?.sound || remembered("tone"));
+const volume = () => (hasSound() ? byId("volume").value / 100 : 0);
 
 function say(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
@@ -39,17 +50,33 @@ function fill(id, tag, items, dress) {
 const asText = (node, text) => { node.textContent = text; };
 const asRow = (node, cells) => node.append(...cells.map((text) => Object.assign(document.createElement("td"), { textContent: text })));
 
-// 220, 330 and 440 Hz at the three levels, and a glide between them.
-const pitch = (brightness) => 330 + (110 * (brightness - 0.5)) / (brightness < 0.5 ? 0.3 : 0.5);
-
 function showFeedback({ cell, word, brightness }) {
   byId("lamp").style.opacity = brightness;
   say("symbol", cell === "-" ? "\u2212" : cell === "." ? "" : cell ?? "");
-  say("word", word);
-  if (!sound) return;
-  const audible = remembered("tone") && cell in WORDS;
-  sound.gain.gain.setTargetAtTime(audible ? 0.08 * brightness : 0, sound.context.currentTime, 0.08);
-  if (audible) sound.oscillator.frequency.setTargetAtTime(pitch(brightness), sound.context.currentTime, 0.08);
+  say("word", worded(word));
+  sound?.follow(cell in LEVELS ? (brightness - 0.2) / 0.8 : null);
+}
+
+// What someone with closed eyes must be told, once: a tune, and words.
+function cueOf({ summary, alert, offer, phase, stage, status, waiting }) {
+  if (summary) return ["end", "The session is over. You can open your eyes."];
+  if (alert) return ["trouble", "There is no signal. Check the headset."];
+  if (offer) return ["trouble", "Look at the screen, and choose how to go on."];
+  if (phase) return [phase.kind, phase.cue, phase.number];
+  return stage === "train" && status === "running" && !waiting ? ["train", "The training begins."] : null;
+}
+
+function announce(cue) {
+  if (JSON.stringify(cue) === lastCue || (cue && !(sound && hasSound()))) return;
+  lastCue = JSON.stringify(cue);
+  if (cue) setTimeout(() => speak(cue[1], volume()), 1000 * sound.chime(cue[0]));
+  document.body.dataset.cue = cue?.[0] ?? "";
+}
+
+function showSound() {
+  byId("tone").setAttribute("aria-pressed", String(hasSound()));
+  byId("volume").hidden = !hasSound();
+  sound?.setVolume(volume());
 }
 
 function showAlert(text) {
@@ -60,7 +87,10 @@ function showAlert(text) {
 function showStage(stage) {
   document.body.dataset.stage = stage;
   STAGES.forEach((name, index) => byId("stages").children[index].setAttribute("aria-current", name === stage ? "step" : "false"));
-  if (!state?.offer || stage === "lost") say("guide", GUIDES[stage] ?? "");
+  const isUnfed = stage === "train" && !state.feedback.on;
+  document.body.classList.toggle("unfed", isUnfed);
+  const guide = isUnfed ? UNFED : stage === "train" && state.sound ? BY_EAR : GUIDES[stage] ?? "";
+  if (!state?.offer || stage === "lost") say("guide", worded(guide));
   for (const id of ["stop", "mark", "marker-name"]) byId(id).disabled = stage === "summary";
 }
 
@@ -79,7 +109,8 @@ function showMarkers(markers) {
 function showRunning() {
   const { phase, cells, feedback } = state;
   const lost = state.gaps ? `, ${state.lost_seconds.toFixed(1)} s lost` : "";
-  say("status", state.status === "running" ? `Recording ${clock(state.seconds)} from ${state.board}${lost}` : `${state.board}: nothing is saved yet`);
+  const board = state.board === "simulator" ? "the simulator" : state.board;
+  say("status", { running: `Recording ${clock(state.seconds)} from ${board}${lost}`, ended: "Saving" }[state.status] ?? `${capitalised(board)}: nothing is saved yet`);
   showAlert(state.alert);
   showFeedback(feedback);
   byId("start").hidden = !state.waiting;
@@ -89,14 +120,14 @@ function showRunning() {
   });
   const hasFailed = state.offer && !state.offer.go;
   document.body.classList.toggle("offering", Boolean(state.offer));
-  if (state.offer) say("guide", state.calibration);
+  if (state.offer) say("guide", worded(state.plain_calibration));
   say("cue", hasFailed ? "There is no feedback with this calibration" : phase?.cue ?? (state.stage === "fit" ? "Fit the headset" : ""));
   say("remaining", phase ? clock(Math.ceil(phase.remaining)) : state.stage === "train" ? clock(state.seconds) : "");
   say("count", phase ? `left in phase ${phase.number} of ${phase.count}` : state.stage === "train" ? "so far" : "");
   const step = cells.length > 1 ? cells[1].seconds - cells[0].seconds : 1;
   const points = (feedback.on ? cells : []).map((cell) => ({ ...cell, start: cell.session_seconds, end: cell.session_seconds + step }));
   const from = points[0]?.start ?? state.seconds;
-  drawCourse(byId("curve"), points, [from, from + SHOWN_CELLS * step], state.markers, state.reference?.session_seconds);
+  drawCourse(byId("curve"), points, [from, from + SHOWN_CELLS * step], state.markers, state.reference?.session_seconds, worded);
   showElectrodes(state.electrodes);
   if (JSON.stringify(state.markers.at(-1)) !== lastMarker) {
     lastMarker = JSON.stringify(state.markers.at(-1));
@@ -111,21 +142,51 @@ function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, us
   showFeedback({ cell: null, word: "", brightness: 0.5 });
   showElectrodes([]);
   showMarkers(markers);
-  say("headline", shares ? `You were focused for ${percent(shares["+"])} of the usable time.` : unjudged ? "There is no score." : "There is nothing to sum up.");
+  showVerdict();
+  say("legend", worded(LEGEND));
+  say("headline", shares ? worded(`You were focused for ${percent(shares["+"])} of the usable time.`) : unjudged ? "There is no score." : "There is nothing to sum up.");
   const quality = usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}${failed.length ? `, but without ${failed.join(", ")}` : ""}.`;
-  say("usable", [unjudged, quality].filter(Boolean).join(" "));
+  say("usable", worded([unjudged, quality].filter(Boolean).join(" ")));
   const step = (end - start) / focus.length;
   const points = focus.map((value, at) => ({ start: start + at * step, end: start + (at + 1) * step, focus: value, cell: cells[at] }));
-  drawCourse(byId("whole"), points, [0, seconds], markers, state.reference?.session_seconds);
-  fill("levels", "tr", shares ? ["+", "0", "-"].map((level) => [WORDS[level], clock(seconds_at[level]), percent(shares[level])]) : [], asRow);
+  drawCourse(byId("whole"), points, [0, seconds], markers, state.reference?.session_seconds, worded);
+  fill("levels", "tr", shares ? ["+", "0", "-"].map((level) => [capitalised(worded(LEVELS[level])), clock(seconds_at[level]), percent(shares[level])]) : [], asRow);
   byId("phase-table").hidden = !phases.length;
   fill("phases", "tr", phases.map((phase) => [
     phase.name, clock(phase.start), clock(phase.seconds), phase.shares ? percent(phase.shares["+"]) : "", phase.usable === null ? "" : percent(phase.usable),
   ]), asRow);
-  say("path", path ? `Saved in ${path}` : "");
+  say("path", state.app?.number ? `It is session ${state.app.number} in the history of ${state.app.name}.` : path ? `Saved in ${path}` : "");
 }
 
 const RULE_WORDS = { open: "So far so good", refines: "Kept", "does-not-refine": "Broken", unknown: "Unknown" };
+
+// The question that the session was set: its reference, its rules or, in the app, the time before.
+function verdictOf({ reference, rules, app }) {
+  if (reference?.state in VERDICTS) {
+    const where = reference.text.includes(reference.where) ? "" : reference.where;
+    const sessions = app?.number && [app.number, app.reference];
+    return { question: "Like the session that you chose?", word: VERDICTS[reference.state], text: [reference.text, where].filter(Boolean).join(" "), sessions };
+  }
+  if (rules?.length && rules.every(({ verdict }) => verdict !== "open")) {
+    const [broken, unknown] = ["does-not-refine", "unknown"].map((kind) => rules.find(({ verdict }) => verdict === kind));
+    return { question: "Were the rules kept?", word: broken ? "No" : unknown ? "Cannot tell" : "Yes", text: (broken ?? unknown)?.reason ?? "" };
+  }
+  if (!app?.number || !state.summary.shares || app.reference) return null;
+  if (!app.answer) return { question: "Like last time?", word: "Comparing\u2026", text: "" };
+  return app.answer.verdict ? { question: "Like last time?", word: VERDICTS[app.answer.verdict], ...app.answer } : null;
+}
+
+function showVerdict() {
+  const verdict = verdictOf(state), { app } = state;
+  byId("verdict").hidden = !verdict;
+  document.body.classList.toggle("has-verdict", Boolean(verdict));
+  for (const part of ["question", "word", "text"]) say(`verdict-${part}`, worded(verdict?.[part] ?? ""));
+  byId("onward").hidden = !app;
+  byId("proof").hidden = !verdict?.sessions;
+  if (!app) return;
+  byId("back").href = `../#/${app.practice ? "practice" : "person"}/${encodeURIComponent(app.key)}`;
+  byId("proof").href = `${byId("back").href}/compare/${verdict?.sessions?.join("/")}`;
+}
 
 function show(next) {
   if (next.id !== state?.id) {
@@ -135,17 +196,23 @@ function show(next) {
       ask("api/summary", 0).then((last) => last.summary && show(last), () => {});
     }
   } else if (state.summary && !next.summary) return;
-  if (next.summary && !(state?.summary && state.id === next.id)) remember("ended", next);
+  const hasJustEnded = next.summary && !(state?.summary && state.id === next.id);
+  if (hasJustEnded && !IS_IN_APP) remember("ended", next);
+  if (!state && next.summary) lastCue = JSON.stringify(cueOf(next));
   state = next;
   showStage(state.stage);
+  showSound();
+  announce(cueOf(state));
+  if (hasJustEnded) wakeLock?.release();
   for (const name of ["reference", "calibration"]) byId(`${name}-box`).hidden = !state[name];
-  say("reference", [state.reference?.text, state.reference?.where].filter(Boolean).join(" "));
+  say("reference", worded([state.reference?.text, state.reference?.where].filter(Boolean).join(" ")));
   byId("rules-box").hidden = !state.rules?.length;
   fill("rules", "li", (state.rules ?? []).map(({ rule, verdict, reason }) => `${RULE_WORDS[verdict]}: ${rule}.${verdict === "open" ? "" : ` ${reason}`}`), asText);
-  say("calibration", state.calibration ?? "");
-  const notices = state.notices.map(({ seconds, text }) => `${clock(seconds)} ${text}`);
-  fill("notices", "li", [...notices.toReversed(), ...state.notes], asText);
-  say("notice", state.notices.findLast(({ text, seconds }) => state.seconds - seconds < 15 && !text.startsWith(state.phase?.cue ?? "\0"))?.text ?? "");
+  say("calibration", worded(state.plain_calibration ?? ""));
+  const notices = state.notices.map(({ seconds, text, plain }) => ({ seconds, text: worded(plain ?? text) }));
+  const notes = IS_IN_APP ? state.notes.filter((note) => !OF_FILES.test(note)).map(worded) : state.notes;
+  fill("notices", "li", [...notices.map(({ seconds, text }) => `${clock(seconds)} ${text}`).toReversed(), ...notes], asText);
+  say("notice", notices.findLast(({ text, seconds }) => state.seconds - seconds < 15 && !text.startsWith(state.phase?.cue ?? "\0"))?.text ?? "");
   if (state.summary) showSummary(state.summary);
   else showRunning();
 }
@@ -153,7 +220,10 @@ function show(next) {
 function showLost() {
   showStage("lost");
   say("status", "Not connected");
-  showAlert("The session has stopped answering. Look at the terminal: all that was recorded is in its file.");
+  showAlert(IS_IN_APP
+    ? "The app has stopped answering. Start it again, and all that was recorded is in your history."
+    : "The session has stopped answering. Look at the terminal: all that was recorded is in its file.");
+  announce(["trouble", "The session has stopped answering."]);
   showFeedback({ cell: null, word: "no signal", brightness: 0.5 });
   showElectrodes([]);
   fill("offer", "button", [], asText);
@@ -166,7 +236,7 @@ async function poll() {
     show(await ask("api/state"));
     setTimeout(poll, state.summary ? RETRY_MS : POLL_MS);
   } catch {
-    const ended = state?.summary ? state : state ? null : remembered("ended");
+    const ended = state?.summary ? state : state || IS_IN_APP ? null : remembered("ended");
     if (ended) show(ended);
     else showLost();
     setTimeout(poll, RETRY_MS);
@@ -187,28 +257,35 @@ async function pollSignal() {
   setTimeout(pollSignal, SIGNAL_MS);
 }
 
-// A browser lets sound begin only after a click or a key.
-function wakeSound() {
-  if (!remembered("tone")) return;
-  if (!sound) {
-    const context = new AudioContext();
-    sound = { context, oscillator: new OscillatorNode(context), gain: new GainNode(context, { gain: 0 }) };
-    sound.oscillator.connect(sound.gain).connect(context.destination);
-    sound.oscillator.start();
-  }
-  sound.context.resume();
+// A browser lets sound begin only after a click or a key. The screen must not sleep while nobody touches it.
+function wake() {
+  if (!state?.summary && !(wakeLock?.released === false)) navigator.wakeLock?.request().then((lock) => { wakeLock = lock; }, () => {});
+  if (!hasSound()) return;
+  context ??= new AudioContext();
+  sound ??= soundIn(context);
+  context.resume();
+  globalThis.speechSynthesis?.getVoices();
+  showSound();
 }
 
-for (const name of ["tone", "plain"]) {
-  const apply = () => {
-    byId(name).setAttribute("aria-pressed", String(Boolean(remembered(name))));
-    document.body.classList.toggle(name, Boolean(remembered(name)));
-  };
-  byId(name).addEventListener("click", () => { remember(name, !remembered(name)); apply(); });
-  apply();
+function showPlain() {
+  byId("plain").setAttribute("aria-pressed", String(Boolean(remembered("plain"))));
+  document.body.classList.toggle("plain", Boolean(remembered("plain")));
 }
-for (const kind of ["click", "keydown"]) addEventListener(kind, wakeSound);
-wakeSound();
+
+byId("plain").addEventListener("click", () => { remember("plain", !remembered("plain")); showPlain(); });
+byId("tone").addEventListener("click", () => {
+  soundChoice = !hasSound();
+  if (!state?.sound) remember("tone", soundChoice);
+  showSound();
+});
+byId("volume").value = remembered("volume") ?? 70;
+byId("volume").addEventListener("input", () => { remember("volume", Number(byId("volume").value)); showSound(); });
+byId("volume").addEventListener("change", () => sound?.chime("pause"));
+for (const kind of ["click", "keydown"]) addEventListener(kind, wake);
+showPlain();
+showSound();
+wake();
 
 // One that fails goes back into the box, unless the next is being typed there.
 async function sendMarker(name) {
@@ -234,6 +311,6 @@ byId("start").addEventListener("click", () => post("api/start").catch(() => {}))
 byId("stop").addEventListener("click", () => byId("confirm").showModal());
 byId("really-stop").addEventListener("click", () => post("api/stop").catch(() => {}));
 
-navigator.serviceWorker?.register("offline.js").catch(() => {});
+if (!IS_IN_APP) navigator.serviceWorker?.register("offline.js").catch(() => {});
 poll();
 pollSignal();

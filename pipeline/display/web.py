@@ -7,42 +7,25 @@ from __future__ import annotations
 
 import asyncio
 import json
-import os
 import re
-import socket
-import sys
-import threading
 import time
-import webbrowser
 from collections import deque
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...models.errors import NeurobisimError
 from ..live.session import LiveSession
+from .loopback import HEADERS, TooLong, file_routes, has_own_host, in_a_thread, is_own_page, listen, reply, small_body
 
-_FILES = {
-    "/": ("live.html", "text/html"),
-    "/live.js": ("live.js", "text/javascript"),
-    "/drawing.js": ("drawing.js", "text/javascript"),
-    "/offline.js": ("offline.js", "text/javascript"),
-    "/live.css": ("live.css", "text/css"),
-}
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
 _MAX_BODY_BYTES = 4096
 _LAST_POLL_S = 0.4
 _BACKLOG = 1000
@@ -79,85 +62,81 @@ async def _events(session: LiveSession) -> AsyncIterator[str]:
                 await asyncio.wait_for(wake.wait(), _LAST_POLL_S / 2)
 
 
-def create_app(session: LiveSession, port: int, origins: Sequence[str] = ()) -> ASGIApp:
-    """Pages from ``origins`` may follow the session and set markers. They may not end it."""
+def session_routes(session: LiveSession, more: Callable[[], dict[str, Any]] = dict) -> Starlette:
+    """The page and what it asks for. ``more`` is added to the state."""
 
     async def events(request: Request) -> Response:
-        return StreamingResponse(_events(session), headers=_HEADERS, media_type="text/event-stream")
-
-    async def static(request: Request) -> Response:
-        name, kind = _FILES[request.url.path]
-        return Response(Path(__file__).with_name(name).read_bytes(), headers=_HEADERS, media_type=kind)
+        return StreamingResponse(_events(session), headers=HEADERS, media_type="text/event-stream")
 
     async def state(request: Request) -> Response:
-        return JSONResponse(session.state(), headers=_HEADERS)
+        return reply(session.state() | more())
 
     async def summary(request: Request) -> Response:
         """It answers when the session is over, so a tab in the background needs no timer to learn of it."""
         while not (session.state()["summary"] or await request.is_disconnected()):
             await asyncio.sleep(_LAST_POLL_S / 4)
-        return JSONResponse(session.state(), headers=_HEADERS)
+        return await state(request)
 
     def signal(request: Request) -> Response:
-        return JSONResponse(session.signal(), headers=_HEADERS)
+        return reply(session.signal())
 
     async def markers(request: Request) -> Response:
-        return JSONResponse(session.markers(), headers=_HEADERS)
+        return reply(session.markers())
 
     async def start(request: Request) -> Response:
         session.start()
-        return JSONResponse({"ok": True})
+        return reply({"ok": True})
 
     async def marker(request: Request) -> Response:
-        body = b""
-        async for part in request.stream():
-            body += part
-            if len(body) > _MAX_BODY_BYTES:
-                return JSONResponse({"error": f"The body is over {_MAX_BODY_BYTES} bytes."}, 413)
-        if session.state()["status"] == "ended":
-            return JSONResponse({"error": "The session has ended."}, 409)
         try:
+            body = await small_body(request, _MAX_BODY_BYTES)
+            if session.state()["status"] == "ended":
+                return reply({"error": "The session has ended."}, 409)
             sent = json.loads(body)
             session.mark(sent["name"] + "", _seconds(sent, session.state()["seconds"]))
         except NeurobisimError as error:
-            return JSONResponse({"error": str(error)}, 400)
+            return reply({"error": str(error)}, 413 if isinstance(error, TooLong) else 400)
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
-            return JSONResponse({"error": 'Send JSON such as {"name": "eyes closed", "seconds": 12.5}.'}, 400)
-        return JSONResponse({"ok": True})
+            return reply({"error": 'Send JSON such as {"name": "eyes closed", "seconds": 12.5}.'}, 400)
+        return reply({"ok": True})
 
     async def choose(request: Request) -> Response:
         try:
             session.choose(request.path_params["choice"])
         except NeurobisimError as error:
-            return JSONResponse({"error": str(error)}, 409)
-        return JSONResponse({"ok": True})
+            return reply({"error": str(error)}, 409)
+        return reply({"ok": True})
 
     async def stop(request: Request) -> Response:
         session.stop()
-        return JSONResponse({"ok": True})
+        return reply({"ok": True})
 
-    routes = [Route(path, static) for path in _FILES]
-    routes += [
-        Route("/api/state", state),
-        Route("/api/events", events),
-        Route("/api/marker", marker, methods=["POST"]),
-        Route("/api/summary", summary),
-        Route("/api/signal", signal),
-        Route("/api/markers", markers),
-        Route("/api/start", start, methods=["POST"]),
-        Route("/api/choose/{choice}", choose, methods=["POST"]),
-        Route("/api/stop", stop, methods=["POST"]),
-    ]
-    app, hosts = Starlette(routes=routes), {f"127.0.0.1:{port}", f"localhost:{port}"}
+    return Starlette(
+        routes=[
+            *file_routes(Path(__file__).parent, "live.html"),
+            Route("/api/state", state),
+            Route("/api/events", events),
+            Route("/api/marker", marker, methods=["POST"]),
+            Route("/api/summary", summary),
+            Route("/api/signal", signal),
+            Route("/api/markers", markers),
+            Route("/api/start", start, methods=["POST"]),
+            Route("/api/choose/{choice}", choose, methods=["POST"]),
+            Route("/api/stop", stop, methods=["POST"]),
+        ]
+    )
+
+
+def create_app(session: LiveSession, port: int, origins: Sequence[str] = ()) -> ASGIApp:
+    """Pages from ``origins`` may follow the session and set markers. They may not end it."""
+    app = session_routes(session)
     shared = CORSMiddleware(app, origins, ("GET", "POST"), ("Content-Type",))
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         headers = Request(scope).headers
-        host = headers.get("host", "").lower()
-        is_own = host in hosts and headers.get("origin", f"http://{host}") == f"http://{host}"
-        is_guest = host in hosts and headers.get("origin") in origins and scope["path"] in _FOR_GUESTS
+        is_guest = has_own_host(headers, port) and headers.get("origin") in origins and scope["path"] in _FOR_GUESTS
         refusal = PlainTextResponse("Only this page may ask, or one that --allow-origin names.", 403)
-        await (app if is_own else shared if is_guest else refusal)(scope, receive, send)
+        await (app if is_own_page(headers, port) else shared if is_guest else refusal)(scope, receive, send)
 
     return guarded
 
@@ -168,34 +147,10 @@ def serving(session: LiveSession, port: int = 0, origins: Sequence[str] = ()) ->
     origins = [origin.lower().rstrip("/") for origin in origins]
     if odd := [origin for origin in origins if not re.fullmatch(r"https?://[\w.\[\]:-]+", origin)]:
         raise NeurobisimError(f"--allow-origin takes a page's origin, such as http://localhost:8000; not {odd[0]!r}.")
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except (OSError, OverflowError) as error:
-        raise NeurobisimError(f"cannot listen on port {port} ({error}). Choose another --port.") from error
-    port = listener.getsockname()[1]
-    config = uvicorn.Config(
-        create_app(session, port, origins),
-        interface="asgi3",
-        log_config=None,
-        log_level="critical",
-        lifespan="off",
-        ws="none",
-        timeout_graceful_shutdown=1,
-    )
-    config.load()
-    server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
-    thread.start()
-    try:
-        yield f"http://127.0.0.1:{port}/"
-    finally:
-        time.sleep(_LAST_POLL_S)  # an open page takes the summary, and keeps it
-        server.should_exit = True
-        thread.join(3)
-        listener.close()
-
-
-def open_browser(address: str) -> None:
-    """Only where there is a desktop: a text browser would take over the terminal."""
-    if sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    with listen(port) as listener:
+        port = listener.getsockname()[1]
+        with in_a_thread(create_app(session, port, origins), listener):
+            try:
+                yield f"http://127.0.0.1:{port}/"
+            finally:
+                time.sleep(_LAST_POLL_S)  # an open page takes the summary, and keeps it

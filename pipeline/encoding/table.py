@@ -56,6 +56,11 @@ def window_columns(session: Encoded, unblind: bool = False, with_feedback: bool 
     }
 
 
+def in_target(columns: Columns) -> Floats:
+    """1 for each window that is `+`, and NaN for one without a value."""
+    return np.where(np.isin(columns["cell"], (".", "")), np.nan, columns["cell"] == "+")
+
+
 def _phases(times: Floats, recording: Recording | None, cues: Cues) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The protocol's phases or, without those, the markers'. Only a protocol can say that a phase gave no feedback."""
     if recording and recording.shown and (phases := recording.shown.phases):

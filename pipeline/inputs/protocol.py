@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -45,6 +46,8 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
+    about: str = ""
+    sound: bool = False
     repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
     phase: list[_Entry] = msgspec.field(default_factory=list)
     settings: dict[str, Any] = msgspec.field(default_factory=dict)
@@ -58,6 +61,11 @@ class Phase:
     cue: str = ""
     feedback: bool = True
     role: str | None = None
+
+    @property
+    def kind(self) -> str:
+        """What the wearer is to do: rest, task, train or pause."""
+        return "rest" if self.role == BASELINE else "task" if self.role else "train" if self.feedback else "pause"
 
     def __post_init__(self) -> None:
         low, high = (MIN_BLOCK_S, MAX_BASELINE_S) if self.role else (0.1, MAX_DURATION_S)
@@ -121,6 +129,10 @@ def protocol_rules(path: PathLike) -> list[Rule]:
     return rules_in(read_toml(path), str(path))
 
 
+def asks_for_sound(path: PathLike) -> bool:
+    return _read(path).sound
+
+
 def read_protocol(path: PathLike) -> list[Phase]:
     """The phases in order, with repeats written out."""
     file = _read(path)
@@ -133,14 +145,27 @@ def read_protocol(path: PathLike) -> list[Phase]:
     return phases
 
 
+def _stored(text: str, source: str) -> _File:
+    try:
+        table = msgspec.toml.decode(text)
+    except msgspec.DecodeError as error:
+        raise NeurobisimError(f"{source}: its stored protocol is damaged ({error}).") from error
+    require_version(table, VERSION, "protocol", source)
+    return typed(table, _File, source)
+
+
+def protocol_name(recording: Recording) -> str:
+    """Of the one that it was recorded with, if that has a name."""
+    with suppress(NeurobisimError):
+        return marker_name(_stored((recording.shown and recording.shown.protocol) or "", recording.name).name)
+    return ""
+
+
 def unfinished_phases(recording: Recording) -> frozenset[str]:
     """If it ended before its protocol did: the names of the phases that were cut or still to come, in lower case."""
     if not (recording.shown and recording.shown.protocol and (begun := recording.shown.phases)):
         return frozenset()
-    try:
-        file = typed(msgspec.toml.decode(recording.shown.protocol), _File, recording.name)
-    except msgspec.DecodeError as error:
-        raise NeurobisimError(f"{recording.name}: its stored protocol is damaged ({error}).") from error
+    file = _stored(recording.shown.protocol, recording.name)
     planned = _expand(_Entry(repeat=file.repeat, phase=file.phase))
     left = Counter(phase.name for phase in planned) - Counter(phase.name for phase in begun)
     last = next((phase for phase in reversed(planned) if phase.name == begun[-1].name), None)

@@ -115,22 +115,27 @@ class Calibrator:
             return []
         return [text for decoder in decoders_for(self.settings, self.calibration) for text in decoder.remarks()]
 
-    def conclude(self) -> str | None:
-        """Keep what was learned under the person's name, and say what was found. None if it has no target."""
-        if not self.separation:
+    def conclude(self) -> tuple[str, str] | None:
+        """Keep what was learned under the person's name, and say what was found: in full, and for the wearer.
+
+        None if it has no target.
+        """
+        if not (found := self.separation):
             return None
         if self.has_failed:
             self._failures += 1
-            return " ".join(
-                [*str(self.separation).splitlines(), "There is no feedback and no score. The EEG is still saved."]
-            )
-        try:
-            with self.keeping.own.locked() if self.keeping else nullcontext():
-                kept = self._keep(self.keeping) if self.keeping else ""
-        except (NeurobisimError, OSError) as error:
-            kept = f"It could not be kept ({error}). This session holds it: give that as --target."
-        fits = ["The calibration fits you and this headset today."] if self.spans(CHECK) else []
-        return " ".join([*fits, *str(self.separation).splitlines(), kept]).strip()
+            before, after = "", "There is no feedback and no score. The EEG is still saved."
+        else:
+            before = "The calibration fits you and this headset today." if self.spans(CHECK) else ""
+            try:
+                with self.keeping.own.locked() if self.keeping else nullcontext():
+                    after = self._keep(self.keeping) if self.keeping else ""
+            except (NeurobisimError, OSError) as error:
+                after = f"It could not be kept ({error}). This session holds it: give that as --target."
+        found = self.separation or found
+        full, plain = str(found).splitlines(), [found.plain_finding, *found.hints * found.separates, found.remedy]
+        plain.append(after.replace(f"Saved as {self.keeping.own.file}", "It is kept") if self.keeping else after)
+        return " ".join(filter(None, [before, *full, after])), " ".join(filter(None, [before, *plain]))
 
     def _keep(self, keeping: Keeping) -> str:
         assert self.calibration and self.separation

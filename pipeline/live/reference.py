@@ -27,7 +27,7 @@ from ..results.plain import named
 class Reference:
     """``options`` make `compare` repeat the session's own choices."""
 
-    source: Source
+    source: Source | Input
     name: str
     lts: LTS
     track: Track | None
@@ -35,7 +35,7 @@ class Reference:
     options: dict[str, Any]
 
     @classmethod
-    def of(cls, source: Source, found: Input, recipe: Recipe, options: dict[str, Any]) -> Reference:
+    def of(cls, source: Source | Input, found: Input, recipe: Recipe, options: dict[str, Any]) -> Reference:
         try:
             side = EncodedInput.make(found, recipe, Budget()).disclosed(unblind=False)
             lts = side.lts()
@@ -65,6 +65,8 @@ def final_status(result: Result) -> dict[str, Any]:
     """The verdict on a finished session, said to the person who had it."""
     names = ("you", Path(result.names[1]).name if result.names else "the reference")
     status: dict[str, Any] = {"state": result.verdict, "text": result.answer(names)}
+    for found in filter(None, (session.recipe.separation for session in result.sessions)):
+        status["text"] = status["text"].replace(found.finding, found.plain_finding)
     if result.holds is False and result.pair:
         window = (result.divergence or {}).get("windows", [None])[0]
         status |= {"where": named(result.reason, names)}

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import math
+import os
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Unpack
 
 from ...devices.boards.connect import Connection
 from ...devices.boards.stream import BoardStream
+from ...devices.store.schema import SUFFIX
+from ...models.errors import NeurobisimError
 from ...models.files import PathLike
+from ...models.progress import note
 from ..acquisition.fitting import watch_fit
 from ..acquisition.link import STALE_S, Link
 from ..config.declarations import ConnectionOptions
@@ -18,6 +23,11 @@ from ..config.keywords import LiveOptions
 from ..config.option import declared
 from ..config.signatures import takes
 from ..encoding.systems import Source
+from ..histories.entry import Entry, when_words
+from ..histories.history import REFERENCES, history_for
+from ..histories.settling import Arrival
+from ..inputs.channels import Header
+from ..inputs.loading import Input
 from ..inputs.unused import unused_in_connecting
 from .sitting import Sitting, sitting_options
 
@@ -44,9 +54,9 @@ class LiveSession(Sitting):
     def __init__(
         self,
         board: str | int | BoardStream,
-        output: PathLike,
+        output: PathLike | None = None,
         *,
-        reference: Source | None = None,
+        reference: Source | Input | None = None,
         clock: Callable[[], float] = time.monotonic,
         **options: Unpack[LiveOptions],
     ) -> None:
@@ -57,18 +67,38 @@ class LiveSession(Sitting):
         board : str or int
             A name from `neurobisim devices`, or a BrainFlow name or id.
         output : path
-            The session file, `.nbs`.
+            The session file, `.nbs`. A ``person`` needs none, as their history keeps the session too.
         reference : any input of `compare`
-            Compare with this as windows arrive. The final verdict is then in ``result``.
+            Compare with this as windows arrive. The final verdict is then in ``result``. For a ``person``, it
+            may be ``last`` or ``best``.
         clock : callable
             The time in seconds, for tests.
         """
         chosen = sitting_options(options, LiveOptions, output, reference)
         reach = chosen.among(declared(ConnectionOptions))
         self._stream = Connection(str(board), **reach).stream(chosen.reading) if isinstance(board, str | int) else board
-        super().__init__(self._stream.info, output, reference, chosen)
-        self.notes += unused_in_connecting(self._info, chosen)
+        info, notes = self._stream.info, []
+        self._history = history_for(chosen, info)
+        if isinstance(reference, str) and reference in REFERENCES and not os.path.exists(reference):
+            if not self._history:
+                raise NeurobisimError(f"--reference {reference} needs --person, and cannot go with --sham.")
+            earlier = self._history.reference(reference, Header.of(info))
+            reference, notes = (
+                earlier.as_input(),
+                [f"The reference is {earlier.name}, of {when_words(earlier.started)}."],
+            )
+        super().__init__(info, output or self._own_file(), reference, chosen)
+        self.notes += notes + unused_in_connecting(info, chosen)
+        self._arrival: Arrival | None = None
+        self.entry: Entry | None = None
+        """After the session, what the history of its ``person`` holds of it."""
         self._clock, self._stopping, self._is_open = clock, False, False
+
+    def _own_file(self) -> Path:
+        if not self._history:
+            raise NeurobisimError("give the session a file to be saved in.")
+        self._history.begin()
+        return self._history.store.new_file(SUFFIX)
 
     def fit(self) -> bool:
         """Before `run`: watch the electrodes, saving nothing, until `start`. False if `stop` came first."""
@@ -119,6 +149,23 @@ class LiveSession(Sitting):
     def _begin(self) -> None:
         super()._begin()
         self._link, self._withdrawn = Link(self._stream, self._view, self._clock), self._clock()
+        with self._sparing_the_session():
+            self._arrival = self._history.arrival(self.path, self._writer.started) if self._history else None
+
+    def _end(self, kind: type[BaseException] | None) -> None:
+        try:
+            super()._end(kind)
+        finally:
+            with self._sparing_the_session():
+                self.entry = self._arrival.end(self._writer.path) if self._arrival else None
+
+    @contextmanager
+    def _sparing_the_session(self) -> Iterator[None]:
+        """A history that cannot be written must not cost the recording."""
+        try:
+            yield
+        except (NeurobisimError, OSError) as error:
+            note(f"The session is saved, but not added to the history: {error}")
 
     def step(self) -> bool:
         """Take what has arrived. Returns False once the session is over."""

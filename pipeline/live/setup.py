@@ -24,7 +24,7 @@ from ..focus.needs import MIN_BASELINE_S, aimed_metric, missing_baseline, needs_
 from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
-from ..inputs.loading import load
+from ..inputs.loading import Input, load
 from ..inputs.protocol import (
     BASELINE,
     CHECK,
@@ -66,7 +66,7 @@ class Setup:
         return frozenset(phase.name.casefold() for phase in self.phases if self.ends_with_phases)
 
 
-def prepare(info: StreamInfo, options: Options, reference: Source | None, length_s: float) -> Setup:
+def prepare(info: StreamInfo, options: Options, reference: Source | Input | None, length_s: float) -> Setup:
     """``length_s`` is how long the session can last."""
     notes, phases = list(info.notes), read_protocol(options["protocol"]) if options["protocol"] else []
     rules = protocol_rules(options["protocol"]) if options["protocol"] else []
@@ -172,7 +172,7 @@ def _target(options: Options, info: StreamInfo, phases: list[Phase], notes: list
     if given is not None or kept is None:
         notes += [f"--target serves this session only, and {kept.file} stays as it is."] if kept else []
         return given, None
-    notes.append(f"The target of {options['person']} comes from {kept.file}. Delete that file to calibrate anew.")
+    notes.append(f"The target of {options['person']} comes from {kept.file}. `neurobisim app` can calibrate anew.")
     return kept.file, Keeping(kept, own)
 
 

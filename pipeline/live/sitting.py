@@ -34,8 +34,9 @@ from ..events.monitor import Monitor
 from ..events.senders import Senders
 from ..events.tally import Tally
 from ..events.view import Listener, LiveView, Subscription
+from ..focus.decoders.registry import trains_band
 from ..inputs.loading import Input, load
-from ..inputs.protocol import protocol_options
+from ..inputs.protocol import Phase, asks_for_sound, protocol_options
 from ..training.design import design_of
 from ..training.schedule import feedback_seconds
 from .reference import final_status
@@ -45,10 +46,10 @@ from .timeline import Timeline, stored_encoding
 SIGNAL_CHECK_S = 3.0
 
 
-def sitting_options(given: Mapping[str, Any], keywords: type, output: PathLike, reference: Source | None) -> Options:
+def sitting_options(given: Mapping[str, Any], keywords: type, output: PathLike | None, reference: object) -> Options:
     protocol = given.get("protocol")
     options = Options("live", given, keywords, protocol_options(protocol) if protocol else None)
-    check_session_name(output)
+    check_session_name(output or "")
     check_outputs({"session": output}, (reference, *options.reads), options["overwrite"])
     return options
 
@@ -56,7 +57,7 @@ def sitting_options(given: Mapping[str, Any], keywords: type, output: PathLike, 
 class Sitting:
     """What `LiveSession` and `Stream` share. One reads a board and the other is fed, and both end in `_take`."""
 
-    def __init__(self, info: StreamInfo, output: PathLike, reference: Source | None, chosen: Options) -> None:
+    def __init__(self, info: StreamInfo, output: PathLike, reference: Source | Input | None, chosen: Options) -> None:
         self._info, self._options = info, chosen
         self._limit = math.inf if chosen["seconds"] is None else max(1, round(chosen["seconds"] * info.sfreq))
         length_s = min(self._limit, info.length) / info.sfreq
@@ -83,6 +84,9 @@ class Sitting:
             reference=None,
             rules=open_status(self._setup.rules),
             calibration=None,
+            plain_calibration=None,
+            sound=bool(chosen["protocol"] and asks_for_sound(chosen["protocol"])),
+            trains_band=trains_band(self._setup.settings.metric),
             offer=None,
             lost_seconds=0.0,
             gaps=0,
@@ -97,6 +101,11 @@ class Sitting:
         }
         self._tally, self._monitor = Tally(), Monitor(info, self._setup.settings.max_ptp)
         self._warm_up()
+
+    @property
+    def phases(self) -> list[Phase]:
+        """As planned, with those that calibrate."""
+        return list(self._setup.phases)
 
     def _warm_up(self) -> None:
         """Import and run everything once, so that the first window is as prompt as any."""

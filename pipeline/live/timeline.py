@@ -92,7 +92,7 @@ class Timeline:
             return {"stage": stage, "phase": None}
         remaining_s = max(0, self.phase_end - position) / self._info.sfreq
         count = {"number": self._number, "count": self._number + len(self._phases), "seconds": phase.seconds}
-        facts = {"name": phase.name, "cue": phase.cue, "remaining": remaining_s, **count}
+        facts = {"name": phase.name, "cue": phase.cue, "remaining": remaining_s, "kind": phase.kind, **count}
         return {"stage": stage, "phase": facts}
 
     @property
@@ -103,7 +103,7 @@ class Timeline:
     def why_unjudged(self) -> str | None:
         """Once it is over: why its cells must not be summed up, to follow "This session"."""
         if (found := self._calibrator.separation) and not found.separates:
-            return f"cannot be judged by this calibration. {found.finding}"
+            return f"cannot be judged by this calibration. {found.plain_finding}"
         return self._doubt
 
     def _new_coder(self, is_scoring: bool) -> Coder:
@@ -189,7 +189,8 @@ class Timeline:
         if choice == BAND:
             self._calibrator.turn_to_band()
             self._follower = None
-            self._view.facts["calibration"] = "You train beta over alpha, measured from your rest."
+            said = "You train beta over alpha, measured from your rest."
+            self._view.facts |= {"calibration": said, "plain_calibration": said}
         self._view.facts["offer"], self._phases, self.phase = None, deque([*first, *self._waiting]), None
         self._store_calibration(scored=False, settings=stored_encoding(self._setup).settings)
         self._next_phase()
@@ -262,10 +263,11 @@ class Timeline:
         calibrator, view = self._calibrator, self._view
         for remark in calibrator.remarks():
             view.publish("notice", text=remark)
-        if not (text := calibrator.conclude()):
+        if not (found := calibrator.conclude()):
             return
-        view.facts |= {"calibration": text, "offer": calibrator.choices() or None}
-        view.publish("notice", text=text)
+        text, plain = found
+        view.facts |= {"calibration": text, "plain_calibration": plain, "offer": calibrator.choices() or None}
+        view.publish("notice", text=text, plain=plain)
         self._waiting = list(self._phases)
         if calibrator.has_failed:
             self._store(scored=True)

@@ -49,8 +49,8 @@ def describe(session: Encoded) -> dict[str, Any]:
 
 
 @cache
-def student(freedom: int) -> float:
-    """The standard errors in half of a 95% interval."""
+def student(freedom: int, sureness: float = 0.95) -> float:
+    """The standard errors in half of an interval."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(freedom, 0.975))
+    return float(stdtrit(freedom, (1 + sureness) / 2))

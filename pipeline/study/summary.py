@@ -9,7 +9,7 @@ import numpy as np
 
 from ..encoding.encoded import Encoded
 from ..encoding.signal import TABLE_BANDS
-from ..encoding.table import Columns
+from ..encoding.table import Columns, in_target
 from ..focus.decoders.coupling import known_mean
 from ..focus.spectra import Floats
 
@@ -24,17 +24,13 @@ def _mean(values: Floats) -> float | None:
     return mean if np.isfinite(mean) else None
 
 
-def _in_target(columns: Columns) -> Floats:
-    return np.where(np.isin(columns["cell"], (".", "")), np.nan, columns["cell"] == "+")
-
-
 def training_means(session: Encoded, columns: Columns) -> dict[str, Any]:
     """For each measure, its ``mean`` over the windows of training, and each block's mean as (minutes, value)."""
     centre = next((metric.fit.get("centre") for metric in session.decoders()), None)
     measures = (
         columns["feature"],
         columns["feature"] - (centre if isinstance(centre, float) else np.nan),
-        _in_target(columns),
+        in_target(columns),
     )
     found = {}
     for name, values in zip(MEASURES, measures, strict=True):
@@ -47,7 +43,7 @@ def training_means(session: Encoded, columns: Columns) -> dict[str, Any]:
 
 def phase_rows(columns: Columns, hop_s: float) -> list[dict[str, Any]]:
     """A phase that comes again gets a row each time."""
-    rows, first, in_target = [], 0, _in_target(columns)
+    rows, first, hits = [], 0, in_target(columns)
     for (name, training), run in groupby(zip(columns["phase"], columns["training"], strict=True)):
         own = slice(first, first := first + len(list(run)))
         rows.append(
@@ -57,11 +53,9 @@ def phase_rows(columns: Columns, hop_s: float) -> list[dict[str, Any]]:
                 "session_seconds": float(columns["session_seconds"][own.start]),
                 "duration": (own.stop - own.start) * hop_s,
                 "usable": float(
-                    np.mean(
-                        columns["rejected"][own] == "" if "" in columns["cell"][:1] else np.isfinite(in_target[own])
-                    )
+                    np.mean(columns["rejected"][own] == "" if "" in columns["cell"][:1] else np.isfinite(hits[own]))
                 ),
-                "time_in_target": _mean(in_target[own]),
+                "time_in_target": _mean(hits[own]),
                 **{key: _mean(columns[key][own]) for key in PHASE_MEANS},
             }
         )

@@ -12,7 +12,15 @@ from ...models.errors import NeurobisimError
 from ...models.files import private_folder
 from ..inputs.channels import Header
 from ..inputs.names import person_key
-from .shelf import Shelf
+from .shelf import STAND_INS, Shelf
+
+HISTORY, PRACTICE = ".history", ".practice"
+
+
+def _folder() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("neurobisim", appauthor=False) / "people"
 
 
 @dataclass(frozen=True)
@@ -21,24 +29,47 @@ class Person:
 
     name: str
 
+    @classmethod
+    def everyone(cls) -> list[Person]:
+        """All who have a calibration or a history."""
+        keys = set()
+        for path in _folder().glob("*"):
+            if path.suffix in (".json", HISTORY, PRACTICE):
+                with suppress(NeurobisimError):
+                    keys.add(person_key(path.stem.partition("@")[0]))
+        return [cls(key) for key in sorted(keys)]
+
     @property
     def key(self) -> str:
         return person_key(self.name)
+
+    @property
+    def is_known(self) -> bool:
+        return any(self.history_folder(kind).exists() or self.kept(kind) for kind in (False, True))
+
+    def history_folder(self, practice: bool) -> Path:
+        return _folder() / f"{self.key}{PRACTICE if practice else HISTORY}"
+
+    def make_room(self) -> Path:
+        """The folder of all people, which only this user can read."""
+        try:
+            return private_folder(_folder())
+        except OSError as error:
+            raise NeurobisimError(f"{_folder()}: cannot be made to keep people in ({error.strerror}).") from error
+
+    def kept(self, practice: bool) -> list[Shelf]:
+        """Their calibrations: those of the simulator, or the others."""
+        files = (file for file in sorted(_folder().glob("*.json")) if file.stem.partition("@")[0] == self.key)
+        return [shelf for shelf in map(Shelf, files) if (shelf.device in STAND_INS) == practice]
 
     def shelves(self, board: Header, device: str) -> tuple[Shelf | None, Shelf]:
         """The one whose calibration may serve this headset, if any, and the one that a new calibration of it goes to.
 
         A person's first headset has the plain name. The folder is made, so that a session cannot find it missing.
         """
-        from platformdirs import user_data_path
-
-        folder = user_data_path("neurobisim", appauthor=False) / "people"
-        try:
-            private_folder(folder)
-        except OSError as error:
-            raise NeurobisimError(f"{folder}: cannot be made to keep calibrations in ({error.strerror}).") from error
+        folder = self.make_room()
         first, own = Shelf(folder / f"{self.key}.json"), Shelf(folder / f"{self.key}@{device}.json")
-        serving = next((shelf for shelf in (own, first) if shelf.serves(board)), None)
+        serving = next((shelf for shelf in (own, first) if shelf.serves(board, device)), None)
         is_first = not own.file.exists() and (not first.file.exists() or (serving is first and first.is_from(device)))
         return serving, first if is_first else own
 

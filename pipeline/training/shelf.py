@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
+from ...devices.channels import channel_key
 from ...devices.readers import read_recording
 from ...devices.recording import Recording
+from ...devices.store.reader import read_outline
 from ...devices.store.schema import SUFFIX
 from ...devices.store.writer import save_session
+from ...models.errors import NeurobisimError
+from ...models.words import plural
 from ..calibrating.given import rest_in, target_in
 from ..calibrating.stretch import Stretch
 from ..focus.calibration import Calibration
@@ -21,12 +27,20 @@ from ..inputs.channels import Header, matched_by_position
 
 MOST_SITTINGS = 8
 """The first and the latest are learned from. All are kept."""
-_STAND_INS = ("simulator", "synthetic")
+STAND_INS = ("simulator", "synthetic")
+_OF_A_MUSE = frozenset(map(channel_key, ("TP9", "AF7", "AF8", "TP10")))
 
 
 def device_of(board: str) -> str:
     """A word for a file's name."""
     return re.split(r"[^\w-]", board.lower())[0] or "board"
+
+
+def headset_words(device: str, channels: Sequence[str]) -> str:
+    """Where the device is not known, its electrodes may tell it."""
+    if device and device not in ("lsl", "replay"):
+        return device
+    return "a Muse" if set(map(channel_key, channels)) == _OF_A_MUSE else plural(len(channels), "electrode")
 
 
 @dataclass(frozen=True)
@@ -42,9 +56,32 @@ class Shelf:
     def _sittings(self) -> list[Path]:
         return sorted(self.folder.glob(f"*{SUFFIX}"))
 
-    def serves(self, board: Header) -> bool:
-        """Whether it has a calibration, on channels that this board has."""
-        if not self.file.exists():
+    @property
+    def device(self) -> str:
+        """Nothing if it was kept without its signal."""
+        return "".join(file.stem.partition("-")[2] for file in self._sittings()[:1])
+
+    def described(self) -> dict[str, Any]:
+        """Its ``headset``, ``quality`` (good, weak or damaged), when it was ``made`` and last ``checked``."""
+        files, dates = self._sittings(), [datetime.fromtimestamp(self.file.stat().st_mtime, UTC).isoformat()]
+        try:
+            kept = Calibration.load(self.file)
+            dates = [read_outline(file).started for file in (*files[:1], *files[-1:])] or dates
+        except NeurobisimError as error:
+            return {"headset": self.device, "device": self.device, "quality": "damaged", "text": str(error)}
+        found = kept.separation
+        return {
+            "headset": headset_words(self.device, kept.channels),
+            "device": self.device,
+            "quality": "good" if found and found.is_clear else "weak",
+            "text": found.plain_finding if found else "It holds only rest.",
+            "made": dates[0],
+            "checked": dates[-1] if len(files) > 1 else None,
+        }
+
+    def serves(self, board: Header, device: str) -> bool:
+        """Whether it has a calibration on channels that this board has. A person's and the simulator's stay apart."""
+        if not self.file.exists() or (self.device and (self.device in STAND_INS) != (device in STAND_INS)):
             return False
         kept = Header.of(Calibration.load(self.file))
         return kept.keys <= board.keys or matched_by_position([kept, board])
@@ -52,7 +89,7 @@ class Shelf:
     def is_from(self, device: str) -> bool:
         """A calibration that was kept without its signal is taken to be of a real headset."""
         return all(file.stem.endswith(f"-{device}") for file in self._sittings()) and bool(
-            self._sittings() or device not in _STAND_INS
+            self._sittings() or device not in STAND_INS
         )
 
     def add(self, sitting: Recording, device: str) -> None:

@@ -69,3 +69,8 @@ def decoder_class(name: str) -> type[Decoder]:
 
 def needs_target(name: str) -> bool:
     return name in DECODERS and DECODERS[name].needs_target
+
+
+def trains_band(metrics: Iterable[str]) -> bool:
+    """Whether `+` means more or less of a band, and so need not be focus."""
+    return any(map(PowerForm.parse, metrics))

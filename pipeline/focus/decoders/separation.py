@@ -115,6 +115,13 @@ class Separation:
         return f"Rest and the target {how} in the recordings that were calibrated on: {told}"
 
     @property
+    def plain_finding(self) -> str:
+        """For the wearer, without figures."""
+        if self.failed_check or not self.separates:
+            return self.finding if self.failed_check else "The headset could not tell the task from rest."
+        return f"The headset tells the task from rest {'clearly' if self.is_clear else 'only faintly'}."
+
+    @property
     def standing(self) -> str:
         """Whether drift is ruled out and, if not, how to do that."""
         if self.confirmed:

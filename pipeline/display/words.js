@@ -1,0 +1,37 @@
+// How the pages say things.
+
+export function clock(seconds) {
+  const whole = Math.floor(seconds), two = (part) => String(part).padStart(2, "0");
+  const minutes = Math.floor(whole / 60);
+  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes % 60)}`}:${two(whole % 60)}`;
+}
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const LEVELS = { "+": "focused", 0: "neutral", "-": "unfocused" };
+export const VERDICTS = { bisimilar: "Yes", "not-bisimilar": "No", unknown: "Cannot tell" };
+
+// Where a band is trained, the upper level is no claim of focus.
+export const ofBand = (text) => text.replace(/\b(un)?focused\b/gi, (word, un) => {
+  const own = un ? "off target" : "on target";
+  return word[0] === word[0].toUpperCase() ? capitalised(own) : own;
+});
+
+const FIELDS = [
+  [/needs --serial-port/, "needs its port"],
+  [/needs --ip-address/, "needs its address"],
+  [/--person takes a name/, "Write a name"],
+  [/; `neurobisim devices` lists them/, ""],
+  [/with --mac-address or --serial-number/, "when you start a session"],
+  [/, and --min-usable asks for (\d+%)/, ", and $1 is needed"],
+  [/ ?\(--[^)]*\)/g, ""],
+  [/, or use --model[^.]*/, ""],
+  [/(Streams for|another|Give|with) --stream/g, "$1 the stream"],
+  [/\b([Aa]) --target/g, "$1 calibration"],
+];
+
+// In the app there is no command line, so a remedy that names one is put in the form's words, or left out.
+export function withoutFlags(text) {
+  const sentences = FIELDS.reduce((own, [flag, words]) => own.replace(flag, words), text).split(/(?<=\.) +/);
+  return sentences.filter((sentence, at) => !at || !/(^|\s)--[a-z]|`neurobisim/.test(sentence)).join(" ");
+}

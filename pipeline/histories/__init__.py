@@ -1,0 +1,1 @@
+"""A person's sessions over time, and the answers that they give."""

@@ -1,0 +1,119 @@
+"""From an entry's file to its summary."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...devices.channels import channel_key
+from ...devices.recording import Recording
+from ...models.budget import Budget, Undecided
+from ...models.cells import thinned, to_text
+from ...models.errors import NeurobisimError
+from ...models.phases import END_SUFFIX
+from ..config.keywords import TritsOptions
+from ..config.options import Options
+from ..encoding.encoded import Encoded
+from ..encoding.systems import encode_inputs
+from ..encoding.table import in_target, window_columns
+from ..focus.decoders.registry import trains_band
+from ..inputs.loading import Input
+from ..inputs.protocol import protocol_name
+from ..training.shelf import STAND_INS, device_of, headset_words
+from .entry import FOCUS, Entry, Summary
+
+_STRIP_CELLS, _MOST_MARKERS = 100, 50
+_READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
+_WITHOUT_ZONE = ("edf", "bdf", "gdf", "brainvision")
+"""These formats hold the time on the local clock, which MNE calls UTC."""
+_UNJUDGED = {
+    None: "It is not yet known which part was rest.",
+    "none": "It has no rest to measure from, so it cannot be compared.",
+    "all": "It is a recording of rest, for other recordings to be measured from.",
+}
+
+
+def summed_up(entry: Entry, strict: bool = False) -> Entry:
+    """With a summary, and with its date. If ``strict``, it raises where what it was told makes it unusable."""
+    try:
+        saved = entry.as_saved()
+    except NeurobisimError as error:
+        if strict and entry.summary and entry.summary.samples:
+            raise NeurobisimError(as_told(error, entry)) from error
+        asked = tuple(dict.fromkeys(flag.replace("-", "_") for flag in _READING_FLAG.findall(str(error))))
+        return replace(entry, summary=Summary(unjudged=as_told(error, entry), lacks=asked))
+    own_date = saved.started and saved.started[: 19 if saved.format in _WITHOUT_ZONE else None]
+    entry = replace(entry, started=entry.told.started or own_date or entry.started)
+    facts = _of_the_file(saved)
+    has_rest = facts["has_own_rest"] or entry.told.rest in ("span", "other")
+    lacking = {"rest": entry.imported and not (has_rest or entry.told.rest), "date": not entry.started}
+    facts["lacks"] = tuple(name for name, is_lacking in lacking.items() if is_lacking)
+    try:
+        recording = entry.with_rest(saved)
+        options = Options("trits", {"model": "parts"}, TritsOptions)
+        session = encode_inputs([Input("It", recording)], options, Budget(), ["It"])[0][0].session
+    except NeurobisimError as error:
+        if strict:
+            raise NeurobisimError(as_told(error, entry)) from error
+        return replace(entry, summary=Summary(**facts, unjudged=as_told(error, entry)))
+    if session.signal and len(session.signal.faults):
+        facts |= {"usable": round(session.signal.usable, 4), "failed": tuple(session.signal.failed)}
+    if not has_rest:
+        return replace(
+            entry, summary=Summary(**facts, unjudged=_UNJUDGED[entry.told.rest if entry.imported else "none"])
+        )
+    return replace(entry, summary=Summary(**facts, **_of_the_training(session, recording)))
+
+
+def as_told(error: Exception, entry: Entry) -> str:
+    """An error's text, with the name that the user knows in place of the history's path."""
+    return str(error).replace(str(entry.path), entry.imported or entry.name)
+
+
+def _of_the_file(recording: Recording) -> dict[str, Any]:
+    names = (name for _, name in recording.markers if not name.casefold().endswith(END_SUFFIX))
+    device = device_of(recording.device) if recording.format == "session" and recording.device else ""
+    return {
+        "seconds": round(recording.duration, 3),
+        "headset": headset_words(device, recording.channels),
+        "channels": tuple(sorted(map(channel_key, recording.channels))),
+        "protocol": protocol_name(recording),
+        "markers": tuple(dict.fromkeys(names))[:_MOST_MARKERS],
+        "has_own_rest": bool(recording.stored and (recording.stored.has_baseline or not recording.stored.scored)),
+        "has_signal": recording.has_signal,
+        "is_practice": device in (*STAND_INS, "replay"),
+        "is_controlled": bool(recording.shown and (recording.shown.blinded or recording.shown.arm)),
+        "notes": recording.notes if recording.format != "session" else (),
+        "samples": hashlib.sha256(np.ascontiguousarray(recording.samples).data).hexdigest(),
+    }
+
+
+def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
+    settings, separation = session.recipe.settings, session.recipe.separation
+    facts = {
+        "aim": settings.metric[0] if trains_band(settings.metric) else FOCUS,
+        "metric": ", ".join(settings.metric),
+        "has_own_target": bool(recording.stored and recording.stored.target and separation),
+    }
+    if separation and not separation.separates:
+        return facts | {"unjudged": f"Its calibration failed. {separation.plain_finding}"}
+    if not len(session.cells):
+        return facts | {"unjudged": "It ended before the training began."}
+    try:
+        session.lts()
+    except Undecided as reason:
+        return facts | {"unjudged": str(reason)}
+    columns = window_columns(session, with_feedback=False)
+    hits = in_target(columns)[columns["training"]]
+    hits = hits[np.isfinite(hits)]
+    return facts | {
+        "course": session.model.course(session),
+        "parts": tuple(session.model.rows([session])),
+        "strip": to_text(thinned(session.cells, _STRIP_CELLS)),
+        "in_target": round(float(hits.mean()), 4) if len(hits) else None,
+        "trained_seconds": round(len(hits) * (session.signal.hop_s if session.signal else session.step_s), 3),
+    }

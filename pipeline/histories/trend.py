@@ -1,0 +1,75 @@
+"""Whether time in target rises from session to session."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from ...models.words import plural
+from ..results.statistics import student
+from .entry import Entry
+
+FEWEST, MOST = 5, 30
+"""Sessions: under the first nothing is said, and only the latest so many count."""
+SURENESS = 0.995
+"""Of the interval. The question is asked again after every session, so at 95% chance would soon answer it."""
+_LEAST_CHANGE = 0.05
+_SHORTEST_S = 60.0
+
+
+def series_of(sessions: Sequence[Entry]) -> list[Entry]:
+    """Oldest first: the judged ones on the scale of the latest, less any that was broken off."""
+    scored = [(entry, entry.judged) for entry in sessions if entry.judged and entry.judged.in_target is not None]
+    alike = [(entry, own.trained_seconds) for entry, own in scored if own.scale == scored[-1][1].scale][-MOST:]
+    least_s = max(_SHORTEST_S, float(np.median([seconds for _, seconds in alike])) / 2) if alike else 0
+    return [entry for entry, seconds in alike if seconds >= least_s]
+
+
+def slope_of(values: Sequence[float], calibrations: Sequence[int]) -> tuple[float, float] | None:
+    """Per session, and the half-width of its interval. None if there are too few.
+
+    A new calibration moves the scale, so each has a level of its own, and they share only the slope.
+    """
+    groups, freedom = np.array(calibrations), len(values) - len(set(calibrations)) - 1
+    if freedom < FEWEST - 2:
+        return None
+    sizes = np.bincount(groups).clip(1)
+    x, y = (own - (np.bincount(groups, own) / sizes)[groups] for own in (np.arange(len(groups)), np.array(values)))
+    slope = float(x @ y / (x @ x))
+    return slope, student(freedom, SURENESS) * float(np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x)))
+
+
+def trend(sessions: Sequence[Entry]) -> dict[str, Any]:
+    """``verdict`` is improving, worsening, no-clear-change or too-few. ``sessions`` are oldest first."""
+    series = series_of(sessions)
+    found = [entry.judged for entry in series if entry.judged]
+    values, calibrations = (
+        [own.in_target or 0.0 for own in found],
+        list(accumulate(own.has_own_target for own in found)),
+    )
+    points = [
+        {"number": one.number, "started": one.started, "in_target": y} for one, y in zip(series, values, strict=True)
+    ]
+    facts: dict[str, Any] = {"points": points, "slope": None, "low": None, "high": None}
+    count = plural(len(series), "session")
+    if not (fit := slope_of(values, calibrations)):
+        missing = FEWEST - len(series) + max(0, len(set(calibrations)) - 1)
+        why = " Each new calibration moves the scale, and so takes one more." if len(set(calibrations)) > 1 else ""
+        text = f"You have {count} of this kind that can be scored, and it takes {missing} more.{why}"
+        return facts | {"verdict": "too-few", "text": text}
+    slope, width = fit
+    facts |= {"slope": slope, "low": slope - width, "high": slope + width}
+    if abs(slope) <= width or abs(slope) * (len(series) - 1) < _LEAST_CHANGE:
+        text = (
+            f"In your last {count} of this kind, your time in target was between {min(values):.0%} and "
+            f"{max(values):.0%}. That shows no rise or fall that chance could not explain."
+        )
+        return facts | {"verdict": "no-clear-change", "text": text}
+    text = (
+        f"Over your last {count} of this kind, your time in target {'rose' if slope > 0 else 'fell'} by about "
+        f"{abs(100 * slope):.1f} points a session. It was {values[0]:.0%} at first, and {values[-1]:.0%} last time."
+    )
+    return facts | {"verdict": "improving" if slope > 0 else "worsening", "text": text}

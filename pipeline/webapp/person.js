@@ -1,0 +1,129 @@
+// A person's page: the answers, what imported files still lack, the sessions, importing, and the calibrations.
+
+import { ask, button, fill, h, keeping, plainly, saying, toast } from "./dom.js";
+import { ago, headsetName, inWordsOf, plural, trendChart, when } from "./facts.js";
+import { dropZone, questions } from "./importing.js";
+import { sessionRow } from "./session.js";
+import { VERDICTS, capitalised } from "./shared/words.js";
+
+const PAGE = 20, PENDING_MS = 1000;
+const TRENDS = { improving: "Yes", worsening: "No, it has fallen", "no-clear-change": "No clear change", "too-few": "Too few sessions to tell" };
+
+const answerCard = (id, question, word, ...more) => h("div", { class: "card", id }, h("h2", {}, question), h("p", { class: "word" }, word), more);
+
+function answerCards(who, { last, best, trend }) {
+  const pairCard = (id, question, { verdict, text, sessions, aim = "focus" }) => answerCard(id, question, VERDICTS[verdict] ?? "Nothing to compare yet",
+    h("p", {}, inWordsOf(aim, plainly(text))),
+    sessions && h("a", { href: `${who.link}/compare/${sessions.join("/")}` }, `Session ${sessions[0]} beside ${sessions[1]}${verdict === "unknown" ? "" : ", with the proof"}`));
+  return [
+    pairCard("like-last", "Like last time?", last),
+    pairCard("like-best", "Like your best?", best),
+    answerCard("improving", "Improving?", TRENDS[trend.verdict], h("p", {}, trend.text), trendChart(trend.points)),
+  ];
+}
+
+function calibrationCard(who, { headset, device, quality, text, made, checked }) {
+  return h("li", { class: "card" },
+    h("h3", {}, `${capitalised(quality)}, for ${headsetName(headset)}`),
+    h("p", {}, plainly(text)),
+    made && h("p", { class: "quiet" }, `Made ${ago(made)}${checked ? `, and last found to fit ${ago(checked)}` : ""}.`),
+    h("a", { class: "button", href: `${who.link}/start/calibrate${device ? `-${device}` : ""}` }, "Calibrate again"));
+}
+
+function deletedRow(entry, { edit, erase }) {
+  const sure = h("dialog", { "aria-label": "Erase for good" }, h("form", { method: "dialog" },
+    h("p", {}, `Erase session ${entry.number} for good? That cannot be undone.`),
+    h("div", { class: "buttons" }, h("button", { autofocus: true }, "Keep it"), h("button", { onclick: saying(() => erase(entry)) }, "Erase it"))));
+  return h("li", {}, h("span", {}, `Session ${entry.number}, ${when(entry.started)}`),
+    button("Restore", saying(() => edit(entry, { deleted: false }))), button("Erase for good", () => sure.showModal()), sure);
+}
+
+export function showPerson(view, who, history) {
+  const parts = Object.fromEntries(["asking", "more", "deleted"].map((id) => [id, h("div", { id })]));
+  const [about, answers, list] = [h("p", { class: "quiet" }), h("div", { class: "cards" }), h("ul", { id: "sessions" })];
+  const comparing = h("div", { id: "comparing", class: "buttons" }), chosen = new Set(), title = h("h2", { tabindex: -1 });
+  let count = PAGE, asked = 0, answered = null, timer = null;
+
+  const refresh = async () => { history = await ask(`${who.path}?count=${count}`); if (view.isConnected) show(); };
+  const actions = {
+    who, refresh, chosen, opened: new Set(), changes: new EventTarget(), history: () => history,
+    async edit(entry, changes) {
+      await ask(`${who.path}/sessions/${entry.number}`, "PATCH", changes);
+      if (changes.deleted) chosen.delete(entry.number);
+      await refresh();
+    },
+    async remove(entry) {
+      await actions.edit(entry, { deleted: true });
+      const undo = button("Undo", saying(async () => { await actions.edit(entry, { deleted: false }); toast(""); title.focus(); }));
+      toast(`Session ${entry.number} is deleted.`, undo);
+      undo.focus();
+    },
+    async erase(entry) { await ask(`${who.path}/sessions/${entry.number}`, "DELETE"); await refresh(); },
+    choose(entry, isChosen) {
+      chosen[isChosen ? "add" : "delete"](entry.number);
+      showChosen();
+    },
+  };
+  const rows = keeping((entry) => sessionRow(entry, actions), (entry) => JSON.stringify({ ...entry, note: "" }));
+  const forms = keeping((entry) => h("div", { class: "card asking" }, h("h3", {}, `About ${entry.imported}`), questions(entry, actions)));
+  const deletedRows = keeping((entry) => deletedRow(entry, actions)), deletedList = h("ul");
+  const deletedTitle = h("summary"), deleted = h("details", { class: "deleted" }, deletedTitle, deletedList);
+
+  function showChosen() {
+    const order = history.sessions.map(({ number }) => number).filter((number) => chosen.has(number));
+    comparing.hidden = history.count < 2;
+    fill(comparing, order.length === 2
+      ? h("a", { id: "compare", class: "button primary", href: `${who.link}/compare/${order.join("/")}` }, `Compare sessions ${order.join(" and ")}`)
+      : h("span", { class: "quiet" }, order.length > 2 ? "Tick only two sessions to compare them." : "Tick any two sessions to compare them."));
+  }
+
+  async function showAnswers() {
+    const key = JSON.stringify([history.count, history.lacking.length, history.sessions.map(({ number, starred, told, is_pending }) => [number, starred, told, is_pending])]);
+    if (key === answered) return;
+    answered = key;
+    const own = ++asked;
+    if (!history.count) return fill(answers, h("p", {}, "After your second session, you will see here whether it was like the first."));
+    fill(answers, ["Like last time?", "Like your best?", "Improving?"].map((question) => answerCard(null, question, "Comparing\u2026")));
+    try {
+      const found = await ask(`${who.path}/answers`), latest = history.sessions.find(({ number }) => number === found.latest);
+      if (own !== asked) return;
+      about.textContent = found.latest ? `About your latest, session ${found.latest}${latest ? ` (${when(latest.started)})` : ""}:` : "";
+      fill(answers, found.latest ? answerCards(who, found) : h("p", {}, "There is no session to compare yet."));
+    } catch (error) {
+      answered = null;
+      fill(answers, h("p", { class: "fault" }, plainly(error.message)));
+    }
+  }
+
+  function show() {
+    title.textContent = history.count ? plural(history.count, "session") : "No sessions yet";
+    fill(parts.asking, forms(history.lacking));
+    fill(list, rows(history.sessions));
+    fill(parts.more, history.count > history.sessions.length && button("Show older ones", saying(() => { count *= 5; return refresh(); }), { id: "older" }));
+    deletedTitle.textContent = `Deleted sessions (${history.deleted.length})`;
+    fill(deletedList, deletedRows(history.deleted));
+    fill(parts.deleted, history.deleted.length > 0 && deleted);
+    actions.changes.dispatchEvent(new Event("refresh"));
+    showChosen();
+    showAnswers();
+    clearTimeout(timer);
+    if (history.is_pending) timer = setTimeout(() => view.isConnected && refresh().catch(() => {}), PENDING_MS);
+  }
+
+  fill(view,
+    h("div", { class: "title" },
+      h("h1", { tabindex: -1 }, history.name, who.practice && h("span", { class: "tag" }, "simulator")),
+      h("a", { id: "new", class: "button primary", href: `${who.link}/start` }, "Start a session")),
+    who.practice && h("p", { class: "made-up" }, "These practice sessions come from the simulator or a replay. They are no part of anyone's real history."),
+    h("section", { id: "answers", "aria-label": "Answers", "aria-live": "polite" }, about, answers),
+    h("section", {}, parts.asking, title, list, parts.more, comparing, parts.deleted),
+    h("section", {}, h("h2", {}, "Recordings from other programs"), dropZone(view, actions)),
+    h("section", {}, h("h2", {}, "Calibration"), history.calibrations.length
+      ? h("ul", { id: "calibrations", class: "cards" }, history.calibrations.map((one) => calibrationCard(who, one)))
+      : h("p", {}, "None yet. Your first focus session begins with two minutes in which your focused state is learned.")),
+    h("section", { class: "quiet" },
+      history.other_count > 0 && h("p", {}, h("a", { href: who.other }, who.practice
+        ? `The real history of ${history.name}` : `${plural(history.other_count, "practice session")} on the simulator`)),
+      history.count > 0 && h("p", {}, `The sessions are kept in ${history.folder}`)));
+  show();
+}
