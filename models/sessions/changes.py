@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cells import NOTHING, WORDS, runs, to_text
+from ..cells import NOTHING, WORDS, Cells, runs, to_text
 from ..lts import LTS
 from .chains import ChainModel, score_words
 from .following import ChainFollower, Follower
 from .model import Parting
-from .track import Pair, Track
+from .track import Mask, Pair, Track
 
 _SHOWN_LEVELS, _SHOWN_SYMBOLS = 8, 12
 
@@ -40,12 +40,21 @@ class LevelTracker:
         return [window for window, _ in sorted(self._candidates.values(), key=lambda c: -c[1])[:1]]
 
 
+def _shared_start(a: Cells, b: Cells) -> int:
+    count = min(len(a), len(b))
+    return int(np.append(a[:count] != b[:count], True).argmax())
+
+
 @dataclass(frozen=True)
 class Changes(ChainModel):
     dwell: float
 
     question = "the same levels in the same order?"
     agreement = "Focus passes through the same levels in the same order."
+    difference = (
+        "the stays at a level between the start and the end that both orders share, wherever the other session is "
+        "not at that level too. A difference of pace alone is not shaded."
+    )
 
     def step_windows(self, track: Track) -> NDArray[np.intp]:
         """The window at which each new level begins."""
@@ -102,6 +111,19 @@ class Changes(ChainModel):
         shared = ["...", *shared[-_SHOWN_LEVELS:]] if step > _SHOWN_LEVELS else shared
         lead = f"After both were {', '.join(shared)}, " if step else ""
         return Parting(f"{lead}A {clauses[0]} and B {clauses[1]}.", (windows[0], windows[1]))
+
+    def _stays(self, track: Track) -> NDArray[np.intp]:
+        """For each cell, the number of the counted level that it belongs to."""
+        return np.maximum(np.searchsorted(self.step_windows(track), np.arange(len(track.cells)), "right") - 1, 0)
+
+    def differing(self, pair: Pair, side: int) -> Mask:
+        own, other = pair[side], pair[1 - side]
+        mine, theirs, stays = self.counted(own), self.counted(other), self._stays(own)
+        if not (len(mine) and len(theirs)):
+            return super().differing(pair, side)
+        first = _shared_start(mine, theirs)
+        stop = len(mine) - _shared_start(mine[first:][::-1], theirs[first:][::-1])
+        return (first <= stays) & (stays < stop) & (mine[stays] != own.beside(other, theirs[self._stays(other)]))
 
     def follower(self, reference: LTS, step_s: float, name: str) -> Follower:
         return ChainFollower(reference, step_s, name, LevelTracker(max(1, round(self.dwell / step_s))).see)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from ..lts import LTS
 from ..words import plural, some
 from .following import CountingFollower, Follower
 from .model import Model, Parting
-from .track import Pair, Track
+from .track import Mask, Pair, Track
 
 
 def count_moves(cells: Cells, context: int) -> Counter[str]:
@@ -34,6 +35,7 @@ class Dynamics(Model):
 
     question = "the same moves between levels?"
     agreement = "The sessions make the same moves between levels."
+    difference = "the cells of each move that counts in one session and not in the other."
     counts_cells = True
 
     @property
@@ -72,6 +74,14 @@ class Dynamics(Model):
         other = f"only {plural(rare, 'time')}, short of --min-count {self.least}" if rare else "never does"
         own = f"{'AB'[side]} {verb} {count:,} times (first at {pair[side].clock_at(window)})"
         return Parting.on_one_side(f"{own}, and {'AB'[1 - side]} {other}.", side, window)
+
+    def differing(self, pair: Pair, side: int) -> Mask:
+        own, other = (set(self._kept(count_moves(pair[at].cells, self.context))) for at in (side, 1 - side))
+        found, trits = super().differing(pair, side), pair[side].trits
+        for move in own - other:
+            for match in re.finditer(f"(?={re.escape(move)})", trits):
+                found[match.start() : match.start() + len(move)] = True
+        return found
 
     def follower(self, reference: LTS, step_s: float, name: str) -> Follower:
         def newest(track: Track) -> Counter[str]:

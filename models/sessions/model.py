@@ -14,7 +14,7 @@ from ..cells import NOTHING, WORDS, Cells, runs, shares_words
 from ..lts import LTS
 from ..words import clock
 from .following import Follower
-from .track import Pair, Track
+from .track import Mask, Pair, Track
 
 _MOST_RUNS = 4
 _UNLIKE = 0.25
@@ -44,6 +44,8 @@ class Model(ABC):
     """What follows "Do the sessions have"."""
     agreement: ClassVar[str]
     """The reason of a positive verdict."""
+    difference: ClassVar[str] = ""
+    """What `differing` picks, to follow "Shaded are"."""
     counts_cells: ClassVar[bool] = False
     """Whether only cells of one length can be compared. Other models count in seconds."""
     is_exact: ClassVar[bool] = False
@@ -126,6 +128,10 @@ class Model(ABC):
     def parting(self, pair: Pair, step: int) -> Parting | None:
         """Given the number of steps that matched. Without one, a difference is explained by its labels."""
         return None
+
+    def differing(self, pair: Pair, side: int) -> Mask:
+        """Of two sessions whose systems differ: the cells of one in which that shows."""
+        return np.zeros(len(pair[side].cells), bool)
 
     def answer(self, pair: Pair, holds: bool, reason: str) -> str:
         """The verdict on A and B, for someone who does not know the theory."""

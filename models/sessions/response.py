@@ -15,7 +15,7 @@ from ..lts import LTS
 from ..words import clock, some
 from .following import CountingFollower, Follower
 from .model import Model, Parting
-from .track import Pair, Track
+from .track import Mask, Pair, Track
 
 Answer = tuple[str, str, str]
 """The level before, the cue, and the level reached."""
@@ -34,6 +34,7 @@ class Response(Model):
 
     question = "the same answers to the same cues?"
     agreement = "Focus answers the same cues in the same ways."
+    difference = "the cells after each cue whose answer the other session lacks from that level."
     needs_markers = True
 
     @property
@@ -96,6 +97,14 @@ class Response(Model):
             f"and answered the cue {cue!r} by being {word_of(after)}; {'AB'[1 - side]} {instead}."
         )
         return Parting.on_one_side(sentence, side, int(time / pair[side].step_s))
+
+    def differing(self, pair: Pair, side: int) -> Mask:
+        own, other = (set(self._kept(self._answers(pair[at]))) for at in (side, 1 - side))
+        found, track, unshared = super().differing(pair, side), pair[side], own - other
+        for index in range(len(track.cues)):
+            if self._answer_to(track, index) in unshared:
+                found[self._spans(track, index)[1]] = True
+        return found
 
     def follower(self, reference: LTS, step_s: float, name: str) -> Follower:
         answered = 0

@@ -10,7 +10,7 @@ from ..lts import LTS
 from .chains import ChainModel, score_words
 from .following import ChainFollower, Follower
 from .model import Parting
-from .track import Pair, Track
+from .track import Mask, Pair, Track
 
 
 def _state(track: Track, window: int) -> str:
@@ -23,6 +23,10 @@ def _state(track: Track, window: int) -> str:
 class CellByCell(ChainModel):
     question = "identical cells, window by window?"
     agreement = "The sessions have the same cell in every window."
+    difference = (
+        "the cells in which both have a signal and their levels differ. Signal that only one has lost, and the rest of "
+        "a longer session, also count against sameness, but are not shaded."
+    )
     counts_cells = is_exact = True
 
     def step_windows(self, track: Track) -> NDArray[np.intp]:
@@ -35,6 +39,11 @@ class CellByCell(ChainModel):
         here, there = (track.clock_at(step) for track in pair)
         other = "B" if there == here else f"B (at its {there})"
         return Parting(f"At {here} A {first} and {other} {second}.", (step, step))
+
+    def differing(self, pair: Pair, side: int) -> Mask:
+        own, other = pair[side].cells, pair[1 - side].cells[: len(pair[side].cells)]
+        other = np.pad(other, (0, len(own) - len(other)), constant_values=NOTHING)
+        return (own != other) & (own != NOTHING) & (other != NOTHING)
 
     def answer(self, pair: Pair, holds: bool, reason: str) -> str:
         first, second = map(self.course, pair)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cells import Cells, to_text
+from ..cells import NOTHING, Cells, to_text
 from ..words import clock
 
 _SAME_REST = 0.06
@@ -99,6 +99,11 @@ class Track:
         """A duration as a number of cells, at least one."""
         return max(1, round(seconds / self.step_s))
 
+    def beside(self, other: Track, cells: Cells) -> Cells:
+        """For each of its own cells, that of the other's ``cells`` which lies as far from the start."""
+        places = ((np.arange(len(self.cells)) + 0.5) * self.step_s / other.step_s).astype(int)
+        return np.append(cells, np.int8(NOTHING))[np.minimum(places, len(cells))]
+
     def bare(self) -> Track:
         """What a `.trits` file keeps of it."""
         return Track(self.cells, self.step_s, self.cues, self.name, caveats=self.caveats, measure=self.measure)
@@ -118,3 +123,5 @@ class Track:
 
 
 Pair = tuple[Track, Track]
+Mask = NDArray[np.bool_]
+"""True for some of a track's cells."""

@@ -19,7 +19,9 @@ from ..config.options import Options
 from ..encoding.systems import EncodedInput, Source, encode_inputs
 from ..inputs.loading import Input, load_all
 from ..report.markup import card, strip_html
-from ..results.rulings import held_rules, own_rest, rulings_on
+from ..results.differences import Differences
+from ..results.effects import Row, effect_rows
+from ..results.rulings import events_under, held_rules, own_rest, rulings_on
 from ..results.text import STRIP_WIDTH, Paint, printable
 from .asking import saved
 from .result import Result
@@ -88,6 +90,18 @@ class Adherence(Result):
     @cached_property
     def steps(self) -> list[dict[str, Any]]:
         return list(self._first.steps) if self._first else []
+
+    @cached_property
+    def differences(self) -> Differences:
+        return Differences.none(self.sessions, "")
+
+    @cached_property
+    def effects(self) -> list[list[Row]]:
+        rules = [one.rule for one in self._rulings]
+        return [effect_rows(session, events_under(rules, session)) for session in self.sessions]
+
+    def systems(self) -> list[LTS | None]:
+        return [None, None]
 
     def quotients(self) -> list[LTS]:
         raise NeurobisimError("rules have a system each, and no quotient.")

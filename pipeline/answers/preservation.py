@@ -19,8 +19,9 @@ from ..encoding.original import original_for
 from ..inputs.loading import Input, load
 from ..inputs.processing import UNCHANGED, changed_input
 from ..report.markup import card, strip_html
-from ..results.comparison import judge
+from ..results.comparison import Each, judge
 from ..results.damage import damage, damage_lines
+from ..results.differences import Differences, Shading
 from ..results.text import STRIP_WIDTH, Paint, printable
 from .asking import saved
 from .result import Result
@@ -56,7 +57,29 @@ class Preservation(Result):
 
     @property
     def roles(self) -> tuple[str, str]:
-        return "After (A)", "Before (B)"
+        return "After", "Before"
+
+    def as_read(self, sides: list[Each]) -> list[Each]:
+        return sides[::-1]
+
+    @property
+    def own_scale(self) -> str:
+        if self._change and self._change.original.input.original:
+            return "the scale that the golden file stores"
+        return "" if self._options.among(("baseline", "target")) else "the whole original"
+
+    @cached_property
+    def differences(self) -> Differences:
+        if self.holds is None or not self._change:
+            return super().differences
+        if self.holds:
+            return Differences.none(self.sessions, "Nothing is shaded, as no cell is broken.")
+        shading = Shading.of(self._change.used > self._change.margin, self.sessions[1].step_s)
+        meaning = (
+            f"Shaded is every broken cell: one that leaves its level by more than the margin of {self._change.margin:g}"
+            ", or that loses its value. Cells at an edge or a gap, or without a value before, are not judged."
+        )
+        return Differences(meaning, (shading, shading), "broken")
 
     @cached_property
     def damage(self) -> dict[str, Any]:
@@ -104,7 +127,8 @@ class Preservation(Result):
         return "\n".join([f"{self.verdict}: {self.reason}", *self.lines()])
 
     def _repr_html_(self) -> str:
-        strips = [(name, strip_html(one)) for name, one in zip(("Before", "After"), self.sessions[::-1], strict=False)]
+        sides = zip(self.session_roles, self.sessions, self.differences.sides, strict=True)
+        strips = self.as_read([(role, strip_html(one, shading.cells)) for role, one, shading in sides])
         return card(f"{self.verdict}: {self.reason}", [*self.details(), *self.warnings], strips)
 
     def _words(self) -> dict[str, Any]:

@@ -48,7 +48,8 @@ class Result(Comparison):
 
     def _repr_html_(self) -> str:
         where = self.reason if self.holds is False and self.reason not in self.answer() else ""
-        strips = [(f"{name} is {one.name}", strip_html(one)) for name, one in zip("AB", self.sessions, strict=False)]
+        sides = zip(self.session_roles, self.sessions, self.differences.sides, strict=True)
+        strips = [(f"{role} is {one.name}", strip_html(one, shading.cells)) for role, one, shading in sides]
         return card(f"{self.verdict}: {self.answer()}", [where, *self.warnings], strips)
 
     def figures(self) -> dict[str, Figure]:

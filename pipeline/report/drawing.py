@@ -1,135 +1,142 @@
-"""Draw a small transition system, or the part of a large one that matters."""
+"""Draw transition systems. Each state and each label has a row of its own, so that nothing is overprinted.
+
+A state's moves branch off a stem beneath it. One to the next state runs straight down, and any other goes round by a
+track on the right, of which each state has its own. All measures are in inches.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Circle, FancyArrowPatch
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyBboxPatch
 
-from ...models.cells import NOTHING, SYMBOLS
-from ...models.lts import LTS
-from ...models.words import plural
+from .excerpt import Excerpt, Move, State
+from .markup import INK, MARK
+from .sheet import Sheet, fitted, width_of
 
-INK, MARK = "#22272E", "#D55E00"
-_CHAIN_STATES = 14
-_GRAPH_STATES = 12
-_BEND = 0.16
-_NODE_PT = 26
-_ALONG = (0.45, 0.35, 0.55, 0.28, 0.65, 0.21, 0.73)
-_LETTER, _LINE = 0.055, 0.13
-
-_Places = dict[int, np.ndarray]
-
-
-def _edges(lts: LTS, states: range) -> dict[tuple[int, int], str]:
-    """Parallel transitions share an arrow."""
-    names: dict[tuple[int, int], list[str]] = {}
-    for state in states:
-        for label, target in lts.moves(state):
-            if target in states:
-                names.setdefault((state, target), []).append(lts.labels[label])
-    texts = {pair: ", ".join(labels) for pair, labels in names.items()}
-    return {pair: text if len(text) <= 22 else text[:20] + "..." for pair, text in texts.items()}
+_ROW, _HEAD, _TRACK = 0.25, 0.62, 0.12
+_BOX_LEFT, _BOX_HEIGHT, _STEM, _LABEL_LEFT = 0.08, 0.2, 0.22, 0.34
+_LINES: dict[str, dict[str, Any]] = {
+    "other": {"color": "#5C6570", "linewidth": 0.8, "zorder": 1},
+    "taken": {"color": INK, "linewidth": 1.8, "zorder": 1.1},
+    "lacking": {"color": MARK, "linewidth": 1.2, "linestyle": ":", "zorder": 1.2},
+    "unmatched": {"color": MARK, "linewidth": 1.8, "zorder": 1.3},
+}
 
 
-def _shown(text: str) -> str:
+def _shown(text: str, room: float, weight: str) -> str:
     """A hyphen that stands for a trit would vanish into a line."""
-    return re.sub(r"(?<![\w])-(?![\w])", "\N{MINUS SIGN}", text)
+    return fitted(re.sub(r"(?<!\w)-(?!\w)", "\N{MINUS SIGN}", text), room, weight=weight)
 
 
-def _layout(states: range, edges: dict[tuple[int, int], str]) -> tuple[_Places, bool]:
-    """Rows by depth if every arrow leads onward, else a ring. Also whether arrows should bend."""
-    depth = dict.fromkeys(states, 0)
-    if any(target <= source for source, target in edges):
-        angles = np.pi / 2 - 2 * np.pi * np.arange(len(states)) / len(states)
-        return {s: np.array([np.cos(a), np.sin(a)]) for s, a in zip(states, angles, strict=True)}, True
-    for source, target in sorted(edges):
-        depth[target] = max(depth[target], depth[source] + 1)
-    places = {}
-    for level in set(depth.values()):
-        row = [state for state in states if depth[state] == level]
-        for index, state in enumerate(row):
-            places[state] = np.array(
-                [2.6 * (index + 0.5) / len(row) - 1.3, 1.1 - 2.2 * level / max(1, *depth.values())]
-            )
-    return places, any(depth[target] - depth[source] > 1 for source, target in edges)
+def _rows(state: State, index: int) -> tuple[list[Move | str], Move | None]:
+    """What branches off its stem, and the move that runs straight down."""
+    moves, more = state.shown_moves()
+    straight = next((move for move in moves if move.target == index + 1), None)
+    branches: list[Move | str] = [move for move in moves if move is not straight]
+    return ([*branches, f"and {more:,} more"] if more else branches), straight
 
 
-def _arrow(
-    axes: Axes,
-    start: np.ndarray,
-    end: np.ndarray,
-    text: str,
-    bend: float,
-    colour: str,
-    taken: list[tuple[np.ndarray, float]],
-) -> None:
-    """Its label goes where it is clear of those that are ``taken``, each a place and half a width."""
-    style: dict[str, Any] = {"color": colour, "linewidth": 1.6 if colour == MARK else 0.8}
-    if np.array_equal(start, end):
-        outward = start / (np.linalg.norm(start) or 1)
-        axes.add_patch(Circle(start + 0.19 * outward, 0.12, fill=False, **style))
-        middle = start + 0.38 * outward
-    else:
-        shape: dict[str, Any] = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "mutation_scale": 10}
-        axes.add_patch(
-            FancyArrowPatch(tuple(start), tuple(end), shrinkA=_NODE_PT / 2, shrinkB=_NODE_PT / 2, **shape, **style)
+def _tops(excerpt: Excerpt) -> list[float]:
+    """The height of each state, and last that of the whole."""
+    counts = [len(_rows(state, index)[0]) for index, state in enumerate(excerpt.states)]
+    is_joined = [_rows(state, index)[1] is not None for index, state in enumerate(excerpt.states)]
+    heights = (_ROW * (count + (2.1 if joined else 1.4)) for count, joined in zip(counts, is_joined, strict=True))
+    return list(accumulate(heights, initial=_HEAD))
+
+
+class _Panel:
+    def __init__(self, axes: Axes, excerpt: Excerpt, width: float) -> None:
+        self._axes, self._tops = axes, _tops(excerpt)
+        self._rows = [_rows(state, index) for index, state in enumerate(excerpt.states)]
+        self._lines: dict[str, list[list[tuple[float, float]]]] = {kind: [] for kind in _LINES}
+        around = (move.target for branches, _ in self._rows for move in branches if isinstance(move, Move))
+        targets = sorted({target for target in around if target is not None})
+        self._room = width - _LABEL_LEFT - 0.35 - _TRACK * len(targets)
+        self._names = [_shown(state.name, self._room, "normal") for state in excerpt.states]
+        labels = [_shown(move.label, self._room, "bold") for one in excerpt.states for move in one.shown_moves()[0]]
+        first = _LABEL_LEFT + 0.25 + max(0.6, *(width_of(text, weight="bold") for text in labels + self._names))
+        self._tracks = {target: first + _TRACK * number for number, target in enumerate(targets)}
+
+    def _box_width(self, index: int) -> float:
+        return max(2 * (_STEM - _BOX_LEFT), width_of(self._names[index]) + 0.14)
+
+    def _state(self, state: State, index: int) -> None:
+        top, width = self._tops[index], self._box_width(index)
+        box = FancyBboxPatch(
+            (_BOX_LEFT, top - _BOX_HEIGHT / 2),
+            width,
+            _BOX_HEIGHT,
+            "round,pad=0,rounding_size=0.09",
+            facecolor="#FBD9C0" if state.has_failed else "#F1F3F5",
+            edgecolor=MARK if state.has_failed else INK,
+            linewidth=2.2 if state.is_initial else 0.8,
+            zorder=2,
         )
-        along = end - start
-        spots = [start + t * along + 2 * t * (1 - t) * bend * np.array([along[1], -along[0]]) for t in _ALONG]
-        spots += [spot + np.array([0, side * _LINE / 2]) for side in (1, -1) for spot in spots]  # if those are taken
-        half = _LETTER * len(text) / 2
+        self._axes.add_artist(box)
+        gid = "failed" if state.has_failed else None
+        self._axes.text(_BOX_LEFT + width / 2, top, self._names[index], ha="center", va="center", gid=gid)
 
-        def room(spot: np.ndarray) -> float:
-            gaps = (max(abs(spot[0] - at[0]) - half - other, abs(spot[1] - at[1]) - _LINE) for at, other in taken)
-            return min(min(gaps, default=0.0), 0.0)
+    def _label(self, move: Move, height: float) -> float:
+        """Returns where it ends."""
+        weight = "normal" if move.kind == "other" else "bold"
+        text, colour = _shown(move.label, self._room, weight), _LINES[move.kind]["color"]
+        self._axes.text(_LABEL_LEFT, height, text, va="center", color=colour, weight=weight, gid=move.kind)
+        return _LABEL_LEFT + width_of(text, weight=weight)
 
-        middle = max(spots, key=room)
-    box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    if axes.get_aspect() != 1:
-        middle = (start + end) / 2 + np.array([0, 0.42])
-    taken.append((middle, _LETTER * len(text) / 2))
-    axes.text(
-        middle[0],
-        middle[1],
-        _shown(text),
-        ha="center",
-        va="center",
-        color=colour,
-        fontsize=10 if len(text) < 4 else 8,
-        weight="bold",
-        bbox=box,
-    )
+    def _tip(self, x: float, y: float, shape: str, move: Move) -> None:
+        line = _LINES[move.kind]
+        self._axes.plot(x, y, shape, markersize=5, color=line["color"], zorder=line["zorder"])
+
+    def _branch(self, move: Move, index: int, height: float) -> None:
+        end = self._label(move, height - 0.1) + 0.12
+        line = [(_STEM, self._tops[index]), (_STEM, height)]
+        if move.target is None:
+            line.append((end, height))
+            self._tip(*line[-1], "x" if move.kind == "lacking" else ">", move)
+        else:
+            track, top = self._tracks[move.target], self._tops[move.target]
+            line += [(track, height), (track, top), (_BOX_LEFT + self._box_width(move.target) + 0.05, top)]
+            self._tip(track, height, ".", move)
+            self._tip(*line[-1], "<", move)
+        self._lines[move.kind].append(line)
+
+    def draw(self, states: Sequence[State]) -> None:
+        for index, (state, (branches, straight)) in enumerate(zip(states, self._rows, strict=True)):
+            self._state(state, index)
+            for number, move in enumerate(branches, 1):
+                height = self._tops[index] + _ROW * number + 0.08
+                if isinstance(move, str):
+                    self._label(Move(move), height - 0.1)
+                else:
+                    self._branch(move, index, height)
+            if straight:
+                end = self._tops[index + 1] - _BOX_HEIGHT / 2 - 0.05
+                self._label(straight, end - 0.11)
+                self._tip(_STEM, end, "v", straight)
+                self._lines[straight.kind].append([(_STEM, self._tops[index]), (_STEM, end)])
+        for kind, lines in self._lines.items():
+            self._axes.add_collection(LineCollection(lines, **_LINES[kind]), autolim=False)
 
 
-def draw_lts(axes: Axes, lts: LTS, name: str, step: int | None, as_chain: bool) -> None:
-    """``lts`` is numbered breadth first. In a chain, the transition after ``step`` others is marked."""
-    first = max(0, min((step or 0) - _CHAIN_STATES + 4, lts.n_states - _CHAIN_STATES)) if as_chain else 0
-    states = range(first, min(lts.n_states, first + (_CHAIN_STATES if as_chain else _GRAPH_STATES)))
-    edges = _edges(lts, states)
-    if as_chain:
-        places, bends = {state: np.array([state - first, 0.0]) for state in states}, False
-        axes.set(xlim=(-0.4, _CHAIN_STATES - 0.6), ylim=(-1, 1))
-    else:
-        places, bends = _layout(states, edges)
-        axes.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
-    taken = [(place, 0.13) for place in places.values()]
-    for (source, target), text in edges.items():
-        _arrow(
-            axes, places[source], places[target], text, _BEND if bends else 0, MARK if source == step else INK, taken
-        )
-    for state, place in places.items():
-        edge: dict[str, Any] = {
-            "markeredgecolor": MARK if state == step else INK,
-            "markeredgewidth": 2.2 if state == lts.initial else 0.8,
-        }
-        axes.plot(*place, "o", markersize=_NODE_PT - 2, markerfacecolor="#F1F3F5", **edge)
-        trit = "" if lts.colour(state) == NOTHING else f" {SYMBOLS[lts.colour(state) + 1]}"
-        text = _shown(lts.name(state)[:7] + trit)
-        axes.text(place[0], place[1], text, ha="center", va="center", fontsize=8 if len(text) < 5 else 6)
-    part = f"; states {states[0]:,} to {states[-1]:,} are drawn" if len(states) < lts.n_states else ""
-    axes.set_title(f"{name}: {plural(lts.n_states, 'state')}, {plural(lts.n_transitions, 'transition')}{part}")
-    axes.set_axis_off()
+def systems_figure(excerpts: Sequence[Excerpt], sheet: Sheet) -> Figure:
+    """Side by side, or one beneath the other where that leaves too little room."""
+    heights, is_stacked = [_tops(excerpt)[-1] for excerpt in excerpts], sheet.columns < len(excerpts)
+    width = sheet.width_in if is_stacked else sheet.width_in / len(excerpts)
+    whole = sum(heights) if is_stacked else max(heights)
+    figure = Figure(figsize=(sheet.width_in, whole))
+    for at, (excerpt, height) in enumerate(zip(excerpts, heights, strict=True)):
+        left, top = (0.0, sum(heights[:at])) if is_stacked else (at / len(excerpts), 0.0)
+        axes = figure.add_axes((left, 1 - (top + height) / whole, width / sheet.width_in, height / whole))
+        axes.set(xlim=(0, width), ylim=(height, 0))
+        axes.set_axis_off()
+        axes.text(_BOX_LEFT, 0.12, excerpt.title, va="center", weight="bold", fontsize=10)
+        axes.text(_BOX_LEFT, 0.32, fitted(excerpt.remark, width - 2 * _BOX_LEFT, 8), va="center", fontsize=8)
+        _Panel(axes, excerpt, width).draw(excerpt.states)
+    return figure

@@ -2,82 +2,76 @@
 
 from __future__ import annotations
 
-import base64
-import io
-import warnings
+from functools import partial
 from typing import Any
-
-import matplotlib as mpl
-from matplotlib.figure import Figure
 
 from ...devices.recording import Recording
 from ...devices.store.writer import library_versions
 from ...models.files import PathLike, write_text
 from ...models.progress import progress
 from ...models.sessions import MODELS
-from ..encoding.encoded import Encoded
 from ..results.comparison import Comparison
-from ..results.effects import FAULT_TITLES, effect_rows
+from ..results.effects import FAULT_TITLES
 from ..results.methods import HEADINGS, methods_of
 from ..results.plain import OF_CONDITIONS, band_changes, interval_words, meaning_of_focus, part_cells
-from .figures import STYLE, figures
-from .marks import marked_windows, shaded_spans
-from .templates import render, short_names
+from .figures import figures_on
+from .marks import Side, sides_of
+from .markup import FAULT_COLOURS, KEY
+from .sheet import SHEETS, as_image
+from .templates import render, short_names, without_folders
+from .timeline import Lane, Timeline, broken_rules
 
 _SHOWN_STEPS = 12
 
 
-def as_image(figure: Figure) -> str:
-    """An SVG in an image tag can run no script."""
-    svg = io.BytesIO()
-    with mpl.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # the browser's fonts draw the text
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-
-
-def _described(name: str, content: Any, session: Encoded | None) -> dict[str, Any]:
+def _described(result: Comparison, role: str, name: str, content: Any) -> dict[str, Any]:
     """``name`` is short, as the page is meant to be sent on."""
+    session = dict(zip(result.session_roles, result.sessions, strict=True)).get(role)
     return {
+        "role": role,
         "name": name,
         "recording": content if isinstance(content, Recording) else None,
         "session": session,
         "course": session.model.course(session) if session else "",
-        "meaning": meaning_of_focus(session) if session else "",
-        "methods": methods_of(session, is_unblinded=not session.is_hidden) if session else {},
-        "effects": effect_rows(session) if session else [],
+        "meaning": meaning_of_focus(session, result.own_scale) if session else "",
+        "methods": methods_of(session, not session.is_hidden, result.own_scale) if session else {},
+        "effects": dict(zip(result.session_roles, result.effects, strict=True)).get(role, []),
         "quality": session.signal.quality() if session and session.signal else {},
     }
 
 
+def _lane(result: Comparison, side: Side) -> Lane:
+    moments = broken_rules(result.rules, side.session)
+    if side.mark is not None and not result.rules:
+        moments.append(((side.mark + 0.5) * side.session.step_s, "they first part"))
+    parts = {tuple(map(tuple, own["spans"])): own for row in result.parts if (own := row[side.role.lower()])}
+    return Lane(side, moments, list(parts.values()))
+
+
 def write_report(result: Comparison, path: PathLike) -> None:
     progress("Drawing the report")
-    sessions = {session.name: session for session in result.sessions}
-    own = result.sessions if len(result.sessions) == 2 else [sessions.get(name) for name in result.names]
+    names, drawn = short_names(result.names), figures_on(result, SHEETS)
+    lanes = [_lane(result, side) for side in sides_of(result)]
+    inputs = [_described(result, *one) for one in zip(result.roles, names, result.inputs, strict=False)]
 
-    names = short_names(result.names)
-
-    def without_folders(text: str) -> str:
-        for name, short in zip(result.names, names, strict=True):
-            text = text.replace(name, short)
-        return text
-
+    shortened = partial(without_folders, names=dict(zip(result.names, names, strict=True)))
     page = render(
         "report.html",
         result=result,
-        answer=without_folders(result.answer()),
+        answer=shortened(result.answer()),
         changes=band_changes(result.pair) if result.pair else [],
-        reason=without_folders(result.reason),
-        notes=list(map(without_folders, (*result.warnings, *result.notes))),
+        reason=shortened(result.reason),
+        notes=list(map(shortened, (*result.warnings, *result.notes))),
         sides=result.roles,
         of_conditions=OF_CONDITIONS,
         part_cells=part_cells,
         interval_words=interval_words,
-        is_marked=any(window is not None for window in marked_windows(result)),
-        is_shaded=any(shaded_spans(result)),
-        inputs=list(map(_described, names, result.inputs, own)),
+        timeline=Timeline(lanes, result.differences.word) if lanes else None,
+        key=KEY,
+        fault_colours=FAULT_COLOURS,
+        inputs=result.as_read(inputs),
         has_eeg=any(session.signal for session in result.sessions),
-        images={name: as_image(figure) for name, figure in figures(result).items()},
+        images={name: [as_image(own[name]) for own in drawn] for name in drawn[0]},
         steps=result.steps[-_SHOWN_STEPS:],
         settings=result.settings,
         questions={name: model.question for name, model in MODELS.items()},

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from ...models.rules.ruling import RULE_WORDS
 from ...models.version import VERSION
@@ -22,7 +25,9 @@ def render(template: str, **values: Any) -> str:
     environment.filters["clock"] = clock
     environment.filters["percent"] = "{:.0%}".format
     environment.filters |= {"plural": plural, "setting": setting_text, "share": _share, "ruled": RULE_WORDS.get}
-    return environment.get_template(template).render(version=VERSION, **values)
+    script = Path(__file__).with_name("timeline.js").read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()  # the page may run no other
+    return environment.get_template(template).render(version=VERSION, script=Markup(script), digest=digest, **values)
 
 
 def _share(value: float | None) -> str:
@@ -38,6 +43,13 @@ def setting_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(setting_text, value))
     return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def without_folders(text: str, names: Mapping[str, str]) -> str:
+    """With the short name in place of each path. Longer paths go first, as one may hold another."""
+    for path in sorted((path for path in names if path in text), key=len, reverse=True):
+        text = text.replace(path, names[path])
+    return text
 
 
 def short_names(paths: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from ...devices.recording import Recording
 from ...models.budget import Budget, Undecided
@@ -22,10 +22,12 @@ from ..config.settings import DEFAULTS
 from ..encoding.encoded import Encoded
 from ..encoding.pairs import pair_notes, systems_of, why_misleading, why_vacuous
 from ..encoding.systems import EncodedInput
-from .effects import effect_rows
+from .differences import NO_PAIR, NO_VERDICT, SAME, Differences
+from .effects import Row, effect_rows
 from .plain import WITHOUT_REST, crop_words, named
 from .statistics import describe
 
+Each = TypeVar("Each")
 EXIT_CODES = {True: 0, False: 1, None: 3}
 _HEADLINES = {
     "bisimilar": "The two behave the same",
@@ -79,6 +81,20 @@ class Comparison:
     def roles(self) -> tuple[str, str]:
         """What a page calls the two inputs."""
         return ("Implementation", "Spec") if self.relation.startswith("refines") else ("A", "B")
+
+    @property
+    def session_roles(self) -> list[str]:
+        """Those of `sessions`."""
+        return [role for role, side in zip(self.roles, self._sides, strict=False) if side.encoding]
+
+    def as_read(self, sides: list[Each]) -> list[Each]:
+        """Something of each input, in the order in which a page shows them."""
+        return sides
+
+    @property
+    def own_scale(self) -> str:
+        """What gave focus its scale, if that was no rest."""
+        return ""
 
     def details(self) -> list[str] | None:
         """Lines that stand in place of the model's question, if no model was asked."""
@@ -179,6 +195,22 @@ class Comparison:
         }
 
     @cached_property
+    def differences(self) -> Differences:
+        """The stretches that stand behind a negative verdict. There are none for any other."""
+        if self.holds is None:
+            return Differences.none(self.sessions, NO_VERDICT)
+        if not self.pair:
+            return Differences.none(self.sessions, NO_PAIR)
+        if self.holds:
+            return Differences.none(self.sessions, SAME)
+        return Differences.between(self.pair, self.model)
+
+    @cached_property
+    def effects(self) -> list[list[Row]]:
+        """For each session, its marked conditions against rest."""
+        return list(map(effect_rows, self.sessions))
+
+    @cached_property
     def steps(self) -> list[dict[str, Any]]:
         """The last annotated steps up to the divergence. For chains, each has its time and both focus values."""
         explanation = self._decision.explanation
@@ -231,6 +263,10 @@ class Comparison:
             return "unknown"
         return judge(shifted, self.relation, self._options, self._budget).verdict
 
+    def systems(self) -> list[LTS | None]:
+        """What the relation was decided on, whose states `steps` name. None for one that is not kept."""
+        return [side.lts() for side in self._sides]
+
     def quotients(self) -> list[LTS]:
         """Each input's reachable quotient. `LTS.to_dot` draws one."""
         equivalence = self.relation if self.relation in ("branching", "weak") else "strong"
@@ -257,7 +293,7 @@ class Comparison:
             "settings": self.settings,
             "models": self.models,
             "statistics": self.statistics,
-            "effects": list(map(effect_rows, self.sessions)),
+            "effects": self.effects,
             "shifted_verdict": self.shifted_verdict,
             "notes": self.notes,
             "warnings": self.warnings,

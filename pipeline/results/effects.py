@@ -11,9 +11,9 @@ import numpy as np
 
 from ...models.cells import NOTHING, usable_share
 from ...models.phases import END_SUFFIX
-from ...models.rules.rule import cell_at
+from ...models.rules.rule import Subject, cell_at
 from ...models.sessions.parts.conditions import Blocks, marked_blocks
-from ...models.sessions.parts.effects import effects_of, with_phases
+from ...models.sessions.parts.effects import effects_of
 from ...models.sessions.parts.part import Part
 from ...models.sessions.parts.table import described
 from ..encoding.encoded import Encoded
@@ -78,10 +78,13 @@ def _row(session: Encoded, name: str, blocks: Blocks, part: Part | None = None, 
     }
 
 
-def effect_rows(session: Encoded) -> list[Row]:
-    """A row for the rests, and one for each condition. A session that cannot be judged has only their artifacts."""
+def effect_rows(session: Encoded, events: frozenset[str] = frozenset()) -> list[Row]:
+    """A row for the rests, and one for each condition. A session that cannot be judged has only their artifacts.
+
+    ``events`` are the markers that end no phase.
+    """
     phases = phases_of(session)
-    track = with_phases(session, phases)
+    track = Subject(session, phases, events=events).phased
     if not (phases or marked_blocks(track, session.measure.rest_names if session.measure else ())[1]):
         return []
     effects = effects_of(track)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -26,11 +27,11 @@ HEADINGS = {
 }
 
 
-def methods_of(session: Encoded, is_unblinded: bool) -> dict[str, str]:
+def methods_of(session: Encoded, is_unblinded: bool, own_scale: str = "") -> dict[str, str]:
     """A paragraph for each of `HEADINGS` that applies. None tells a double-blind session's arm."""
     if not (session.signal and session.recording):
         return {}
-    found = {"processing": _processing(session), "feature": _feature(session)}
+    found = {"processing": _processing(session), "feature": _feature(session, own_scale)}
     shown = session.recording.shown
     if shown:
         found |= {
@@ -73,17 +74,22 @@ def _processing(session: Encoded) -> Iterator[str]:
     yield "Artifacts were rejected, not corrected. No window depended on later samples."
 
 
-def _feature(session: Encoded) -> Iterator[str]:
+def _feature(session: Encoded, own_scale: str) -> Iterator[str]:
     settings, calibration, metrics = session.recipe.settings, session.recipe.calibration, session.decoders()
     if session.recording and session.recording.has_signal:
         yield "Each channel was linearly detrended and Hann-tapered, and its spectrum was taken with MNE."
     else:
         yield "The powers were the recording app's own, in five bands. Each stood for all narrower bands within it."
-    yield from (f"Metric {name}: {metric.definition()}" for name, metric in zip(settings.metric, metrics, strict=True))
+    for name, metric in zip(settings.metric, metrics, strict=True):
+        definition = metric.definition()
+        yield f"Metric {name}: " + (re.sub(r"\brest\b", "baseline", definition) if own_scale else definition)
     yield from (text for metric in metrics for text in metric.remarks())
     if any(metric.uses_band for metric in metrics):
         yield f"Covariances span {settings.band[0]:g} to {settings.band[1]:g} Hz."
-    yield f"The baseline lasted {calibration.seconds:g} s." if calibration else "There was no baseline."
+    if own_scale:
+        yield f"The baseline of both signals was {own_scale}."
+    else:
+        yield f"The baseline lasted {calibration.seconds:g} s." if calibration else "There was no baseline."
     for low, high in (Band.parse(name).at(0) for name in settings.inhibit if name != MUSCLE):
         yield (
             f"Focus was held at 0.5 or less while power at {low:g} to {high:g} Hz lay over {inhibits.BAND_LIMIT:g} "

@@ -69,11 +69,13 @@ def part_cells(own: dict[str, Any]) -> list[str]:
     return [when, word_of(own["level"]), interval_words(own), in_target, str(own["lapses"])]
 
 
-def meaning_of_focus(session: Encoded) -> str:
+def meaning_of_focus(session: Encoded, own_scale: str = "") -> str:
     """Which rest and target define "focused" for it, with any doubt about them. Nothing if it has no rest."""
     recipe, found = session.recipe, session.recipe.separation
     if not recipe.calibration:
         return ""
+    if own_scale:
+        return f"Both are measured on {own_scale}: neutral is its middle, and focused and unfocused are its two ends."
     sentences = [f"Neutral is {recipe.calibration.seconds:.0f} s of rest, from {recipe.baseline or 'its calibration'}."]
     if recipe.is_self_centred:
         sentences.append("That was cut by times, so nothing but your word says that the person rested.")

@@ -46,6 +46,12 @@ def _subject(session: Encoded, rules: Sequence[Rule]) -> Subject:
     return Subject(track, phases, session.recipe.settings.min_usable, unfinished, events)
 
 
+def events_under(rules: Sequence[Rule], session: Encoded) -> frozenset[str]:
+    """The markers that any of these rules takes for cues within its phase."""
+    subject = _subject(session, rules)
+    return frozenset(name for rule in rules for name in subject.for_phase(rule.phase).events)
+
+
 def _why_unjudged(rule: Rule, session: Encoded) -> str | None:
     """A lack of signal is each rule's own matter."""
     doubt = session.caveats.doubt if session.is_hidden or not rule.is_of_signal else None

@@ -15,11 +15,13 @@ from ..answers.result import Result
 from ..config.options import Options
 from ..focus.settings import Settings
 from ..report.markup import card, strip_html
-from ..results.comparison import judge
+from ..results.comparison import Comparison, judge
 from .learning import learning
 from .members import Member
 from .pooling import pooled_courses, pooled_effects, rule_counts
 from .tasks import plain
+
+_SHOWN_CLASSES = 20
 
 
 def _class_words(members: list[Member]) -> str:
@@ -92,7 +94,9 @@ class Grouping:
                 f"Class {number} ({len(own)}): {words}",
                 strip_html(session) if (session := own[0].side and own[0].side.encoding) else "",
             )
-            for number, (own, words) in enumerate(zip(self._classes[:20], self.descriptions, strict=False), 1)
+            for number, (own, words) in enumerate(
+                zip(self._classes[:_SHOWN_CLASSES], self.descriptions, strict=False), 1
+            )
         ]
         return card(repr(self).strip("<>"), self.notes, strips)
 
@@ -153,4 +157,8 @@ class Grouping:
         from .output import write_page
 
         check_outputs({"report": path}, self._paths)
-        write_page(self.to_json(), self._members, self.descriptions, self._model.rule, path)
+        firsts = [own[0] for own in self._classes[:_SHOWN_CLASSES]]
+        differences: dict[str, Comparison] = {
+            member.path: self.difference(0, at) for at, member in enumerate(firsts) if at and member.digest
+        }
+        write_page(self.to_json(), self._members, self.descriptions, self._model.rule, differences, path)

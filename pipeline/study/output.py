@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -16,8 +17,12 @@ from ...devices.store.export import spreadsheet_safe
 from ...models.cells import usable_share
 from ...models.files import PathLike, write_text
 from ...models.rules.ruling import RULE_WORDS
+from ..report.marks import Side
 from ..report.markup import strip_html
-from ..report.templates import render, short_names
+from ..report.templates import render, short_names, without_folders
+from ..report.timeline import Lane, Timeline, broken_rules
+from ..results.comparison import Comparison
+from ..results.differences import Shading
 from ..results.effects import FAULT_TITLES
 from ..results.methods import gathered
 from .members import Member, by_person
@@ -45,27 +50,54 @@ def write_csv(members: list[Member], settings: dict[str, Any], rules: list[str],
     write_text(path, "\N{ZERO WIDTH NO-BREAK SPACE}" + text.getvalue())
 
 
+def _lane(member: Member, difference: Comparison | None) -> Lane | None:
+    """``difference`` is from the first session of class 1."""
+    if not (member.number and member.side and (session := member.side.encoding)):
+        return None
+    shading = difference.differences.sides[-1] if difference is not None else Shading.none(session)
+    return Lane(Side("", session, shading), broken_rules(member.rules, session))
+
+
+def _total(difference: Comparison, name: str, first: str) -> str:
+    """With the answer, as the difference may show only in the other session."""
+    answer = difference.answer() if difference.holds is False and difference.pair else ""
+    shaded = f" Shaded: {own.total}." if (own := difference.differences.sides[-1]).stretches else ""
+    return answer and f"With {first} as A and {name} as B: {answer.removeprefix('Different. ')}{shaded}"
+
+
 def write_page(
-    grouping: dict[str, Any], members: list[Member], descriptions: list[str], rule: str, path: PathLike
+    grouping: dict[str, Any],
+    members: list[Member],
+    descriptions: list[str],
+    rule: str,
+    differences: dict[str, Comparison],
+    path: PathLike,
 ) -> None:
-    """No folder is named, but to tell two files of one name apart."""
+    """No folder is named, but to tell two files of one name apart.
+
+    ``differences`` has, by the path of a class's first session, what tells it from the first of class 1.
+    """
     names = dict(
         zip((member.path for member in members), short_names([member.path for member in members]), strict=True)
     )
+    lanes = {member.path: lane for member in members if (lane := _lane(member, differences.get(member.path)))}
+    numbers = {own: number for number, own in enumerate(lanes)}
 
     def row(member: Member) -> dict[str, Any]:
-        session, name = member.side.encoding if member.side else None, names[member.path]
-        facts = {
+        lane, name = lanes.get(member.path), names[member.path]
+        return vars(member) | {
             "name": name,
             "rules": member.rules,
-            "reason": member.reason.replace(member.path, name),
+            "reason": without_folders(member.reason, names),
             "baseline": member.digest.rest if member.digest else "",
+            "lane": numbers.get(member.path),
+            "strip": Markup(strip_html(lane.side.session, lane.side.shading.cells) if lane else ""),
         }
-        return {**vars(member), **facts, "strip": Markup(strip_html(session) if session else "")}
 
     rows = {member.path: row(member) for member in members}
+    totals = {own: _total(one, names[own], names[grouping["classes"][0][0]]) for own, one in differences.items()}
     classes = [
-        {"number": number, "members": [rows[path] for path in paths], "words": words}
+        {"number": number, "members": [rows[path] for path in paths], "words": words, "total": totals.get(paths[0])}
         for number, (paths, words) in enumerate(zip(grouping["classes"], descriptions, strict=True), 1)
     ]
     people = {subject: [rows[member.path] for member in own] for subject, own in by_person(members).items()}
@@ -80,6 +112,8 @@ def write_page(
         untrained=[f"{names[one['path']]} {one['reason']}" for one in grouping["learning"]["left_out"]],
         methods=methods,
         rule=rule,
+        timeline=Timeline(list(lanes.values())) if lanes else None,
+        shaded=next((one.differences.meaning for one in differences.values() if one.differences), ""),
         conditions=[(row["arm"] or "all", row) for row in grouping["effects"]],
         faults=FAULT_TITLES,
         courses=_courses_image(grouping["courses"]),
@@ -88,18 +122,14 @@ def write_page(
     write_text(path, page)
 
 
-def _courses_image(rows: list[dict[str, Any]]) -> str | None:
+def _courses_image(rows: list[dict[str, Any]]) -> list[str] | None:
     if not rows:
         return None
-    import matplotlib as mpl
-
     from ..report.course_figure import course_figure
-    from ..report.figures import STYLE, WIDTH_IN
-    from ..report.page import as_image
+    from ..report.sheet import images_of
 
     arms = {arm or "no arm": list(own) for arm, own in groupby(rows, itemgetter("arm"))}
-    with mpl.rc_context(STYLE):
-        return as_image(course_figure(arms, WIDTH_IN))
+    return images_of(partial(course_figure, arms))
 
 
 def _of_learning(learning: dict[str, Any]) -> dict[str, Any]:
@@ -109,6 +139,6 @@ def _of_learning(learning: dict[str, Any]) -> dict[str, Any]:
     if max(longest.values()) < 2:
         return {"measures": titles, "curves": None}
     from ..report.learning_figure import learning_figure
-    from ..report.page import as_image
+    from ..report.sheet import images_of
 
-    return {"measures": titles, "curves": as_image(learning_figure(learning, titles))}
+    return {"measures": titles, "curves": images_of(partial(learning_figure, learning, titles))}

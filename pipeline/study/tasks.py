@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from ...models.cells import usable_share
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.rules.reading import read_rules
+from ...models.rules.rule import Rule
 from ...models.sessions.track import Caveats
 from ..answers.adherence import encoded_alone
 from ..calibrating.given import header_of
@@ -32,7 +33,7 @@ from ..inputs.loading import Input, is_path, load
 from ..inputs.unused import unused_in_reading
 from ..results.effects import course_rows, effect_rows, whole_session_rows
 from ..results.methods import methods_of
-from ..results.rulings import own_rest, rulings_on
+from ..results.rulings import events_under, own_rest, rulings_on
 from .discovery import Entry
 from .outcome import Digest, Outcome, Terms
 from .summary import phase_rows, training_means
@@ -105,10 +106,8 @@ def _with_own_rest(found: Input, session: Encoded, options: Options) -> Encoded 
         return replace(session, caveats=Caveats(f"has no usable rest: {reason}"))
 
 
-def _ruled(session: Encoded, options: Options) -> list[dict[str, Any]]:
-    if options["rules"] is None:
-        return []
-    rows = [one.to_json() for one in rulings_on(read_rules(options["rules"]), session, Budget())]
+def _ruled(session: Encoded, rules: Sequence[Rule]) -> list[dict[str, Any]]:
+    rows = [one.to_json() for one in rulings_on(rules, session, Budget())]
     return [{key: row[key] for key in ("rule", "verdict", "reason", "seconds")} for row in rows]
 
 
@@ -135,6 +134,7 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         session, rested, warnings = session.hidden(), rested.hidden(), []
         columns = window_columns(session)
     hop_s = session.signal.hop_s if session.signal else session.step_s
+    rules = [] if options["rules"] is None else read_rules(options["rules"])
     return Digest(
         track=replace(
             session.bare(), start_s=session.start_s, measure=session.measure if session.model.uses_measure else None
@@ -150,9 +150,9 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         methods=methods,
         windows={name: column.tolist() for name, column in columns.items()} if options["table"] else {},
         phases=phase_rows(columns, hop_s) if options["table"] else [],
-        effects=effect_rows(rested) or whole_session_rows(rested),
+        effects=effect_rows(rested, events_under(rules, rested)) or whole_session_rows(rested),
         courses=course_rows(rested),
-        rules=_ruled(rested, options),
+        rules=_ruled(rested, rules),
         markers=sorted(session.markers) if options["rules"] else [],
     )
 

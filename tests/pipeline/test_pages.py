@@ -66,7 +66,7 @@ def test_the_report_of_a_minute_and_of_eight_hours(tmp_path, page, seconds):
     drawn = page.eval_on_selector_all(
         "img", "images => images.filter(image => image.naturalWidth > 0).map(image => image.id)"
     )
-    assert drawn == ["focus", "trits", "courses", "artifacts", "spectra", "quotients"]
+    assert drawn == ["focus", "trits", "artifacts", "courses", "spectra", "quotients"]
     assert all(
         text in page.inner_text("body") for text in (result.reason, a.name, "3d", "3e", "4a", "4e", "5b", "mne ")
     )
@@ -78,7 +78,7 @@ def test_there_is_a_report_for_every_kind_of_input_and_verdict(tmp_path, write):
     late, early, cells = (data.folder / "late-choice.aut", data.folder / "early-choice.aut", write("a.trits", "+0-!"))
     for a, b, options, names in (
         (late, early, {}, {"quotients"}),
-        (cells, late, {}, {"quotients"}),
+        (cells, late, {}, {"trits", "quotients"}),
         (cells, cells, {}, {"trits", "quotients"}),
         (flat, simulate("low:0.5"), {}, {"focus", "trits", "artifacts"}),
         (late, early, {"timeout": 0}, set()),

@@ -11,7 +11,7 @@ from neurobisim.devices import Recording
 from neurobisim.models.sessions.parts.estimates import Z, error_of_mean
 from neurobisim.models.sessions.track import Measure, Track
 from neurobisim.pipeline import LiveSession, NeurobisimError, calibrate, compare, export, group, simulate, trits, verify
-from neurobisim.pipeline.report.marks import marked_windows, shaded_spans
+from neurobisim.pipeline.report.marks import marked_windows
 
 OWN = {"baseline": "rest", "crop": "go"}
 
@@ -206,7 +206,7 @@ def test_the_report_leads_with_the_parts_and_shades_only_what_differs(tmp_path):
     assert page.index('id="parts"') < page.index('id="part-table"') < page.index("toward the target sums.edf")
     assert page.index("from its own phase rest") < page.index("It is unconfirmed") < page.index('id="focus"')
     assert marked_windows(result) == [None, None]
-    assert shaded_spans(result) == [[], [pytest.approx((300, 540), abs=15)]]
+    assert [side.stretches for side in result.differences.sides] == [[], [pytest.approx((300, 540), abs=15)]]
 
 
 @pytest.mark.parametrize(

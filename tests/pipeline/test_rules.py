@@ -200,7 +200,7 @@ def test_the_report_marks_the_moment(here, page, tmp_path):
     page.goto((tmp_path / "r.html").as_uri())
     assert page.inner_text("h1") == "The session breaks a rule"
     assert "<b>no slump</b>" in page.locator("#rule-table .marked").inner_text()
-    assert all(page.locator(f"#{name}").is_visible() for name in ("rules", "effects", "courses", "steps"))
+    assert all(page.locator(f"#{name}").is_visible() for name in ("timeline", "effects", "courses", "steps"))
 
 
 def test_effects_agree_with_the_parts_and_count_artifacts_by_condition():

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ...budget import Undecided
-from ...cells import SYMBOLS, Cells, usable_share
+from ...cells import NOTHING, SYMBOLS, Cells, usable_share
 from ...lts import LTS
 from ..chains import chain
 from ..following import PROVISIONAL, Follower
 from ..model import Model, Parting
-from ..track import Pair, Track
+from ..track import Mask, Pair, Track
 from .departure import UNLIKE, lie_apart
 from .episodes import SHORTEST_S
 from .estimates import Z
 from .evidence import may_be_alike, rough_row, unshared_change
-from .part import LEAST_ERROR
+from .part import LEAST_ERROR, Part
 from .reading import Row, levels_of, reading_of, side_by_side
 from .table import table_of
 from .words import conditions_words, course_words, lead_words, levels_words, share_of, where_words
@@ -31,15 +31,36 @@ _DEPARTED = "neutral, with a spectrum unlike that of rest"
 _REMEDY = "A longer rest, longer sessions or a target make it surer."
 
 
-def _telling_row(pair: Pair) -> Row:
-    """Of the parts that stand side by side, two of different levels: the first that clearly differ, if any do."""
+def _differing_rows(pair: Pair) -> list[Row]:
+    """Of the parts that stand side by side: those that clearly differ, then the conditions that only one has.
+
+    If there are none, it is the first two of different levels.
+    """
     a, b = map(reading_of, pair)
     rows, shares_rest = side_by_side(a, b), a.measure.shares_rest(b.measure)
     if not a.is_marked:  # one that has no more parts stays at its last
         rows = [(one or a.parts[-1], other or b.parts[-1]) for one, other in rows]
     differing = [(one, other) for one, other in rows if one and other and one.level != other.level]
-    clear = (row for row in differing if not row[0].may_equal(row[1], shares_rest))
-    return next(clear, None) or next((row for row in rows if None in row), None) or differing[0]
+    clear: list[Row] = [row for row in differing if not row[0].may_equal(row[1], shares_rest)]
+    return clear + [row for row in rows if None in row] or [*differing[:1]]
+
+
+def _told_of(row: Row, pair: Pair) -> list[Part | None]:
+    """Of an episode and a much longer one beside it, only the first says where they differ."""
+    shares = [share_of(part, track) if part else math.inf for part, track in zip(row, pair, strict=True)]
+    return [
+        part if part and (part.condition or share < 2 * min(shares)) else None
+        for part, share in zip(row, shares, strict=True)
+    ]
+
+
+def _levels_over(track: Track, parts: Iterable[Part]) -> Cells:
+    """For each cell, the level of the one of these parts that it lies in."""
+    levels = np.full(len(track.cells), NOTHING, np.int8)
+    for part in parts:
+        for start, stop in part.spans:
+            levels[round(start / track.step_s) : round(stop / track.step_s)] = part.level
+    return levels
 
 
 def _shares_rest(pair: Pair) -> bool:
@@ -49,6 +70,11 @@ def _shares_rest(pair: Pair) -> bool:
 class Parts(Model):
     question = "the same level in each of their few parts?"
     agreement = "Each part has the same level in both."
+    difference = (
+        "the parts whose difference of level stands behind the verdict, and any condition that only one session has. "
+        "An episode is not shaded where the other is at its level too. Single cells may agree within a shaded part, "
+        "and differ outside it."
+    )
     uses_measure = True
 
     def lts(self, track: Track) -> LTS:
@@ -112,7 +138,7 @@ class Parts(Model):
             )
         if not may_be_alike(a, b):
             return None
-        row = _telling_row(pair)
+        row = _differing_rows(pair)[0]
         return (
             f"Too close to call. {where_words(row, pair)}, {levels_words(row)}, and the evidence does not show that "
             f"they really differ. {_REMEDY}"
@@ -154,11 +180,10 @@ class Parts(Model):
                 f"{still} did not. A --target would tell whether that is the state that you train toward."
             )
             return Parting.on_one_side(sentence, "AB".index(moved), 0)
-        row = _telling_row(pair)
-        shares = [share_of(part, track) if part else math.inf for part, track in zip(row, pair, strict=True)]
+        row = _differing_rows(pair)[0]
         windows = [
-            int(sum(part.spans[0]) / 2 / track.step_s) if part and (part.condition or share < 2 * min(shares)) else None
-            for part, track, share in zip(row, pair, shares, strict=True)
+            int(sum(part.spans[0]) / 2 / track.step_s) if part else None
+            for part, track in zip(_told_of(row, pair), pair, strict=True)
         ]
         if None in row:
             rows = side_by_side(reading_of(pair[0]), reading_of(pair[1]))
@@ -176,6 +201,13 @@ class Parts(Model):
             )
         sentence = f"{where_words(row, pair)}, {levels_words(row)}: {lead}."
         return Parting(sentence, (windows[0], windows[1]))
+
+    def differing(self, pair: Pair, side: int) -> Mask:
+        own, other = pair[side], pair[1 - side]
+        levels = _levels_over(own, filter(None, (_told_of(row, pair)[side] for row in _differing_rows(pair))))
+        if reading_of(own).is_marked:
+            return levels != NOTHING
+        return (levels != NOTHING) & (levels != own.beside(other, _levels_over(other, reading_of(other).parts)))
 
     def answer(self, pair: Pair, holds: bool, reason: str) -> str:
         a, b = map(reading_of, pair)
