@@ -24,7 +24,7 @@ class CellByCell(ChainModel):
     question = "identical cells, window by window?"
     agreement = "The sessions have the same cell in every window."
     difference = (
-        "the cells in which both have a signal and their levels differ. Signal that only one has lost, and the rest of "
+        "the cells in which both have a signal and their levels differ. Signal that only one has lost, and the end of "
         "a longer session, also count against sameness, but are not shaded."
     )
     counts_cells = is_exact = True

@@ -15,7 +15,7 @@ from ...models.words import plural, some
 from ..results.comparison import Comparison
 
 _MOST_STATES, _MOST_TRANSITIONS, _MOST_MOVES, _MOST_STEPS = 10, 24, 5, 5
-_FIRST_STATES, _JOINED_LETTERS = 6, 10
+_FIRST_STATES, _JOINED_LETTERS = 6, 28
 
 Step = dict[str, Any]
 Kind = Literal["unmatched", "lacking", "taken", "other"]
@@ -111,7 +111,8 @@ def _last_steps(steps: Sequence[Step], side: str) -> list[State]:
         else:
             own = [Move(event, at + 1, "taken")]
         labels = [label for label in offers if label != event]
-        others = list(map(Move, [", ".join(labels)] if 0 < len("".join(labels)) <= _JOINED_LETTERS else labels))
+        joined = ", ".join(labels)
+        others = list(map(Move, [joined] if 0 < len(joined) <= _JOINED_LETTERS else labels))
         found.append(State(some(step[f"{side}_states"], 3), own + others, not step["index"], is_last))
     return found
 
@@ -121,10 +122,9 @@ def _of_failure(title: str, lts: LTS | None, steps: Sequence[Step], side: str) -
         return Excerpt(title, _size(lts), _states(lts, _MOST_STATES, steps, side))
     last = steps[-_MOST_STEPS:]
     first, final = (step["index"] + 1 for step in (last[0], last[-1]))
-    part = f"steps {first:,} to {final:,}" if first < final else "the first step"
-    return Excerpt(
-        title, part if lts is None else f"{part}, of {plural(lts.n_states, 'state')}", _last_steps(last, side)
-    )
+    part = f"steps {first:,} to {final:,} are drawn" if first < final else "the first step is drawn"
+    remark = part if lts is None else f"{plural(lts.n_states, 'state')}; {part}"
+    return Excerpt(title, remark, _last_steps(last, side))
 
 
 def _of_quotient(title: str, lts: LTS) -> Excerpt:

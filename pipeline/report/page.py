@@ -48,6 +48,12 @@ def _lane(result: Comparison, side: Side) -> Lane:
     return Lane(side, moments, list(parts.values()))
 
 
+def _totalled(sides: list[Side]) -> dict[str, Side]:
+    """Two that are shaded alike are told of once."""
+    told = {(side.session.start_s, side.shading.total, *side.shading.stretches) for side in sides}
+    return {"Both": sides[0]} if len(told) == 1 else {side.role: side for side in sides}
+
+
 def write_report(result: Comparison, path: PathLike) -> None:
     progress("Drawing the report")
     names, drawn = short_names(result.names), figures_on(result, SHEETS)
@@ -67,6 +73,7 @@ def write_report(result: Comparison, path: PathLike) -> None:
         part_cells=part_cells,
         interval_words=interval_words,
         timeline=Timeline(lanes, result.differences.word) if lanes else None,
+        totalled=_totalled([lane.side for lane in lanes]),
         key=KEY,
         fault_colours=FAULT_COLOURS,
         inputs=result.as_read(inputs),

@@ -80,7 +80,7 @@ class TimeFigures:
             style: dict[str, Any] = {"color": MARK, "linewidth": 0}
             axes.broken_barh(bars, (low, high - low), alpha=0.5 + strength / 2, gid="differs", **style)
             if wash:
-                axes.broken_barh(bars, (0, low), alpha=0.22 * strength, **style)
+                axes.broken_barh(bars, (0, low), alpha=0.18 * strength, **style)
 
     def rules(self, rows: Sequence[dict[str, Any]]) -> Figure:
         """The cells, and under them the moment at which each rule broke."""

@@ -135,6 +135,7 @@
 
   function drawMomentNames(p, top, height) {
     let free = 0;
+    p.belowNames = top + height;
     for (const [time, text] of p.inView(p.lane.moments)) {
       const width = p.measure(text), left = clamp(p.x(time) - width / 2, 0, p.width - width);
       if (left < free) continue;
@@ -168,7 +169,7 @@
     p.box(LEFT, LEFT + p.room, y(1), y(high) - y(1), data.levels["+"].colour, 0.1);
     p.box(LEFT, LEFT + p.room, y(low), y(0) - y(low), data.levels["-"].colour, 0.13);
     for (const tick of [0, low, high, 1]) p.title(String(tick), y(tick));
-    drawShading(p, top, height - 8, 0.22);
+    drawShading(p, top, height - 8, 0.18);
     for (const [time] of p.cues()) p.box(p.x(time), p.x(time) + 1, top, height - 8, data.ink, 0.25);
     p.lane.focus.forEach(([, values], at) => drawCurve(p, values, y, !at));
   }
@@ -238,8 +239,8 @@
   function rowsOf(lane) {
     if (lane.faults) return [[Math.min(12 * lane.channels.length, 200), drawFaults], RULER];
     return [
-      lane.moments.length && [15, drawMomentNames],
       lane.cues.length && lane.focus.length && [15, drawCueNames],
+      lane.moments.length && [15, drawMomentNames],
       lane.shaded && [6, (p, top) => drawShading(p, top, 5)],
       lane.focus.length && [120, drawFocus],
       lane.parts.length && [20, drawParts],
@@ -259,7 +260,9 @@
     pane.canvas ??= plot.insertBefore(document.createElement("canvas"), plot.firstChild);
     const p = new Painter(pane.canvas, lane, plot.clientWidth, height);
     rows.reduce((top, [own, draw]) => (draw(p, top, own), top + own), 0);
-    for (const [time] of p.inView(lane.moments ?? [])) p.box(p.x(time) - 1, p.x(time) + 1, 15, height - 15 - RULER[0], data.mark);
+    for (const [time] of p.inView(lane.moments ?? [])) {
+      p.box(p.x(time) - 1, p.x(time) + 1, p.belowNames, height - p.belowNames - RULER[0], data.mark);
+    }
     pane.painted = key;
   }
 

@@ -125,6 +125,10 @@ class Timeline:
         moments = {(time, time) for lane in self.lanes for time, _ in lane.moments}
         return sorted(stretches or moments)[:_MOST_STOPS]
 
+    @property
+    def stop_name(self) -> str:
+        return "stretch" if any(lane.side.shading.stretches for lane in self.lanes) else "mark"
+
     def to_json(self) -> Json:
         every, most_cues = self.every, _MOST_CUES // len(self.lanes)
         return {

@@ -28,13 +28,10 @@ class Shading:
 
     @classmethod
     def of(cls, found: Mask, step_s: float, is_judged: Mask | bool = True) -> Shading:
-        cells = found & is_judged
-        stretches = [
-            (start * step_s, (start + length) * step_s)
-            for start, length in zip(*(own.tolist() for own in runs(found.astype(np.int8))), strict=True)
-            if cells[start : start + length].any()
-        ]
-        return cls(cells, stretches, int(cells.sum()) * step_s)
+        cells, (starts, lengths) = found & is_judged, runs(found.astype(np.int8))
+        so_far = np.append(0, np.cumsum(cells))
+        edges = np.column_stack([starts, starts + lengths])[so_far[starts + lengths] > so_far[starts]]
+        return cls(cells, [(start, stop) for start, stop in (edges * step_s).tolist()], int(so_far[-1]) * step_s)
 
     @classmethod
     def none(cls, session: Track) -> Shading:

@@ -11,16 +11,18 @@ import numpy as np
 import pytest
 
 from neurobisim import data
-from neurobisim.models.cells import from_text
+from neurobisim.models.cells import from_text, quantize
 from neurobisim.models.lts import LTS
 from neurobisim.models.sessions.track import Track
 from neurobisim.pipeline import LiveSession, compare, export, group, preserves, refines, simulate
 from neurobisim.pipeline.report import timeline
 from neurobisim.pipeline.report.drawing import systems_figure
 from neurobisim.pipeline.report.excerpt import excerpts
-from neurobisim.pipeline.report.marks import sides_of
+from neurobisim.pipeline.report.marks import Side, sides_of
 from neurobisim.pipeline.report.markup import shaded_bins
-from neurobisim.pipeline.report.sheet import SHEETS, styled
+from neurobisim.pipeline.report.sheet import NARROW, SHEETS, styled
+from neurobisim.pipeline.report.time_figures import TimeFigures
+from neurobisim.pipeline.results.differences import Shading
 
 SMALL = {"n_channels": 2, "sfreq": 100}
 
@@ -91,6 +93,15 @@ def test_one_shaded_cell_in_ten_hours_is_drawn(monkeypatch):
     monkeypatch.setattr(timeline, "_MOST_VALUES", 7200)
     lane = timeline.Timeline(list(map(timeline.Lane, sides_of(result)))).to_json()["lanes"][1]
     assert (lane["step"], len(lane["cells"]), lane["shaded"].find("1")) == (10, 3600, 2000)
+
+
+def test_a_crowded_curve_is_the_median_of_what_is_known():
+    session = compare(*[simulate("neutral:60", **SMALL)] * 2).sessions[0]
+    scores = np.random.default_rng(0).random((2400, 1))
+    scores[::7] = np.nan
+    session = replace(session, cells=quantize(scores[:, 0]), scores=scores)
+    (line,) = TimeFigures([Side("A", session, Shading.none(session))], NARROW).focus().axes[0].lines
+    assert line.get_ydata() == pytest.approx(np.nanmedian(scores.reshape(240, 10), axis=1))
 
 
 def test_a_failed_preserves_marks_every_broken_cell_before_and_after(tmp_path):

@@ -4,7 +4,7 @@ import http.client
 import re
 import threading
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from urllib.parse import urlsplit
 
 import pytest
@@ -105,8 +105,7 @@ def test_the_study_page(tmp_path, write, page):
     assert page.locator("b").count() == 0
 
 
-@pytest.mark.parametrize("width", [360, 390, 1280])
-def test_reports_name_what_they_compare_and_fit_the_screen(tmp_path, page, width):
+def test_reports_name_what_they_compare_and_fit_the_screen(tmp_path, page):
     export(simulate("neutral:60", seed=1), tmp_path / "rest.edf")
     for seed, (day, course) in enumerate({"monday": "high:50,low:50", "friday": "high:90,low:5"}.items()):
         (tmp_path / "study" / day).mkdir(parents=True)
@@ -114,8 +113,8 @@ def test_reports_name_what_they_compare_and_fit_the_screen(tmp_path, page, width
     options, files = {"preset": "state", "baseline": tmp_path / "rest.edf"}, sorted(tmp_path.glob("study/*/eeg.edf"))
     compare(*files, report=tmp_path / "r.html", **options)
     group(tmp_path / "study", report=tmp_path / "g.html", cache=False, **options)
-    page.set_viewport_size({"width": width, "height": 800})
-    for name in ("r.html", "g.html"):
+    for width, name in product((360, 390, 1280), ("r.html", "g.html")):
+        page.set_viewport_size({"width": width, "height": 800})
         page.goto((tmp_path / name).as_uri())
         text = page.inner_text("body").lower()
         said = (
