@@ -113,7 +113,7 @@ def write_page(
         methods=methods,
         rule=rule,
         timeline=Timeline(list(lanes.values())) if lanes else None,
-        compared=max((one["number"] for one in classes if one["total"] is not None), default=0),
+        compared=max((member.number or 0 for member in members if member.path in differences), default=0),
         shaded=next((one.differences.meaning for one in differences.values() if one.differences), ""),
         conditions=[(row["arm"] or "all", row) for row in grouping["effects"]],
         faults=FAULT_TITLES,
