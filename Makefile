@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo docs test lint test-packaging
+.PHONY: app demo docs test lint test-packaging
+
+app: .venv/.installed
+	$(BIN)/neurobisim app
 
 demo: .venv/.installed
 	$(BIN)/neurobisim demo

@@ -33,6 +33,20 @@ def people_folder(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def app():
+    """One serves a whole module, as each request looks anew where the people are."""
+    from neurobisim.pipeline import App
+
+    with App(port=0) as running:
+        yield running
+
+
+@pytest.fixture
 def rng():
     return np.random.default_rng(2026)
 

@@ -1,6 +1,7 @@
 """Files of each version of each format. They are never written again: they must keep opening, whole."""
 
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,20 @@ from sessions import stored_trits
 
 from neurobisim.devices import read_recording
 from neurobisim.models.checker import Rejected
-from neurobisim.pipeline import Calibration, NeurobisimError, compare, game, inspect, preserves, refines, trits, verify
+from neurobisim.pipeline import (
+    Calibration,
+    NeurobisimError,
+    compare,
+    game,
+    history,
+    inspect,
+    preserves,
+    refines,
+    trits,
+    verify,
+)
 from neurobisim.pipeline.config.settings import DEFAULTS
+from neurobisim.pipeline.histories import store
 from neurobisim.pipeline.inputs.allocation import Allocation
 from neurobisim.pipeline.inputs.protocol import protocol_options, read_protocol
 from neurobisim.pipeline.training.ledger import Ledger
@@ -207,3 +220,25 @@ def test_rules_and_their_witness():
     rules, session = V3 / "rules.toml", V3 / "marked.trits"
     assert [row["verdict"] for row in refines(spec=rules, impl=session).rules] == ["refines", "does-not-refine"] * 2
     assert verify(V3 / "witness-rules.json", rules, session).verdict == "does-not-refine"
+
+
+@pytest.mark.parametrize("is_read_anew", [False, True])
+def test_a_history(people_folder, monkeypatch, is_read_anew):
+    shutil.copytree(V1.with_name("history-1"), people_folder)
+    if is_read_anew:
+        monkeypatch.setattr(store, "EDITION", store.EDITION + 1)
+    own = history("ada")
+    assert (own.name, own.store.get("plan")["protocol"]) == ("Ada", "calm")
+    assert [(one.number, one.imported, one.started[:16], one.starred, one.note) for one in own.sessions] == [
+        (1, "monday.edf", "2024-03-04T09:30", True, "Slept well.\nNo coffee."),
+        (3, "tuesday.edf", "2024-03-05T18:00", False, ""),
+        (4, None, "2026-12-29T13:06", False, ""),
+    ]
+    assert [one.summary.course for one in own.sessions] == [
+        "focused throughout",
+        "unfocused throughout",
+        "focused throughout",
+    ]
+    assert [(one.number, one.told.rest) for one in own.store.newest(deleted=True)] == [(2, "all")]
+    assert own.compare(1, 3).verdict == "not-bisimilar"
+    assert [one.summary.seconds for one in history("ada", practice=True).sessions] == [40]

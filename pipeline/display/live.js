@@ -2,7 +2,7 @@
 
 import { drawCourse, drawHead, drawTraces } from "./drawing.js";
 import { soundIn, speak } from "./sound.js";
-import { LEVELS, VERDICTS, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
+import { LEVELS, VERDICTS, briefly, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
 
 const POLL_MS = 100, SIGNAL_MS = 200, RETRY_MS = 1000, SAME_CLICK_MS = 700, MARKER_MS = 5000;
 const SHOWN_CELLS = 120;
@@ -144,7 +144,9 @@ function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, us
   showMarkers(markers);
   showVerdict();
   say("legend", worded(LEGEND));
-  say("headline", shares ? worded(`You were focused for ${percent(shares["+"])} of the usable time.`) : unjudged ? "There is no score." : "There is nothing to sum up.");
+  say("upper", worded("Focused"));
+  const [share, whole] = typeof state.app?.in_target === "number" ? [state.app.in_target, "training"] : [shares?.["+"], "usable time"];
+  say("headline", shares ? worded(`You were focused for ${percent(share)} of the ${whole}.`) : unjudged ? "There is no score." : "There is nothing to sum up.");
   const quality = usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}${failed.length ? `, but without ${failed.join(", ")}` : ""}.`;
   say("usable", worded([unjudged, quality].filter(Boolean).join(" ")));
   const step = (end - start) / focus.length;
@@ -165,7 +167,7 @@ function verdictOf({ reference, rules, app }) {
   if (reference?.state in VERDICTS) {
     const where = reference.text.includes(reference.where) ? "" : reference.where;
     const sessions = app?.number && [app.number, app.reference];
-    return { question: "Like the session that you chose?", word: VERDICTS[reference.state], text: [reference.text, where].filter(Boolean).join(" "), sessions };
+    return { question: "Like the session that you chose?", word: VERDICTS[reference.state], text: briefly([reference.text, where].filter(Boolean).join(" ")), sessions };
   }
   if (rules?.length && rules.every(({ verdict }) => verdict !== "open")) {
     const [broken, unknown] = ["does-not-refine", "unknown"].map((kind) => rules.find(({ verdict }) => verdict === kind));
@@ -173,7 +175,7 @@ function verdictOf({ reference, rules, app }) {
   }
   if (!app?.number || !state.summary.shares || app.reference) return null;
   if (!app.answer) return { question: "Like last time?", word: "Comparing\u2026", text: "" };
-  return app.answer.verdict ? { question: "Like last time?", word: VERDICTS[app.answer.verdict], ...app.answer } : null;
+  return app.answer.verdict ? { question: "Like last time?", word: VERDICTS[app.answer.verdict], text: briefly(app.answer.text), sessions: app.answer.sessions } : null;
 }
 
 function showVerdict() {

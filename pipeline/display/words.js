@@ -17,6 +17,13 @@ export const ofBand = (text) => text.replace(/\b(un)?focused\b/gi, (word, un) =>
   return word[0] === word[0].toUpperCase() ? capitalised(own) : own;
 });
 
+export const withoutVerdict = (text) => text.replace(/(^|\. )(Different|The same)\. /, "$1").replace(/(^|\. )session /g, "$1Session ");
+
+// An answer for beneath its own Yes or No, without the figures, which the comparison's page has.
+export const briefly = (text) => withoutVerdict(text)
+  .replace(/( (was|were) [^.]*\. [^.]* was [^.]*\.) From \d.*?(?=\.( |$))\./, "$1")
+  .replace(/ \([-+]\d+\.\d\)|, by \d+\.\d \(95% interval [^)]*\)/g, "");
+
 const FIELDS = [
   [/needs --serial-port/, "needs its port"],
   [/needs --ip-address/, "needs its address"],
@@ -25,9 +32,10 @@ const FIELDS = [
   [/with --mac-address or --serial-number/, "when you start a session"],
   [/, and --min-usable asks for (\d+%)/, ", and $1 is needed"],
   [/ ?\(--[^)]*\)/g, ""],
-  [/, or use --model[^.]*/, ""],
-  [/(Streams for|another|Give|with) --stream/g, "$1 the stream"],
+  [/Streams for --stream/, "Its streams"],
+  [/another --stream/, "another stream"],
   [/\b([Aa]) --target/g, "$1 calibration"],
+  [/(;|, or) [^.;]*--[a-z][^.;]*/g, ""],
 ];
 
 // In the app there is no command line, so a remedy that names one is put in the form's words, or left out.

@@ -17,7 +17,7 @@ from ..config.spans import Span, parse_span
 from ..focus.calibration import Calibration
 from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE
 from ..inputs.loading import Input, load_eeg
-from ..inputs.parts import blocks_in, cues_of
+from ..inputs.parts import blocks_in
 
 FOCUS = "focus"
 """The aim of a session that trains no band."""
@@ -151,9 +151,10 @@ class Entry:
             return replace(recording, stored=replace(stored, calibration=Calibration.load(self.rest_file).to_json()))
         if not (span := parse_span(self.told.span)):
             raise NeurobisimError("say which part was rest, such as 0:00-1:00.")
-        rests, is_by_times = blocks_in(recording, span), span.is_by_times(cues_of(recording))
-        stored = replace(stored, crop=_beside(rests, recording.duration), self_centred=is_by_times)
-        return replace(recording, stored=stored.with_blocks(rests, ()))
+        rests = blocks_in(recording, span)  # they were asked, so this is their word that they rested, as a marker is
+        return replace(
+            recording, stored=replace(stored, crop=_beside(rests, recording.duration)).with_blocks(rests, ())
+        )
 
     def to_json(self) -> dict[str, Any]:
         own = ("number", "started", "imported", "note", "starred", "deleted")

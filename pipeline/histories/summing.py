@@ -30,6 +30,7 @@ _STRIP_CELLS, _MOST_MARKERS = 100, 50
 _READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
 _WITHOUT_ZONE = ("edf", "bdf", "gdf", "brainvision")
 """These formats hold the time on the local clock, which MNE calls UTC."""
+_TOO_EARLY = "It ended before the training began."
 _UNJUDGED = {
     None: "It is not yet known which part was rest.",
     "none": "It has no rest to measure from, so it cannot be compared.",
@@ -52,6 +53,8 @@ def summed_up(entry: Entry, strict: bool = False) -> Entry:
     has_rest = facts["has_own_rest"] or entry.told.rest in ("span", "other")
     lacking = {"rest": entry.imported and not (has_rest or entry.told.rest), "date": not entry.started}
     facts["lacks"] = tuple(name for name, is_lacking in lacking.items() if is_lacking)
+    if saved.stored and not saved.stored.scored:
+        return replace(entry, summary=Summary(**facts, unjudged=_TOO_EARLY))
     try:
         recording = entry.with_rest(saved)
         options = Options("trits", {"model": "parts"}, TritsOptions)
@@ -102,7 +105,7 @@ def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
     if separation and not separation.separates:
         return facts | {"unjudged": f"Its calibration failed. {separation.plain_finding}"}
     if not len(session.cells):
-        return facts | {"unjudged": "It ended before the training began."}
+        return facts | {"unjudged": _TOO_EARLY}
     try:
         session.lts()
     except Undecided as reason:

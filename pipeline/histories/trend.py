@@ -70,6 +70,6 @@ def trend(sessions: Sequence[Entry]) -> dict[str, Any]:
         return facts | {"verdict": "no-clear-change", "text": text}
     text = (
         f"Over your last {count} of this kind, your time in target {'rose' if slope > 0 else 'fell'} by about "
-        f"{abs(100 * slope):.1f} points a session. It was {values[0]:.0%} at first, and {values[-1]:.0%} last time."
+        f"{abs(100 * slope):.1f} points a session. It was {values[0]:.0%} at first, and is now {values[-1]:.0%}."
     )
     return facts | {"verdict": "improving" if slope > 0 else "worsening", "text": text}

@@ -23,26 +23,26 @@ WITHOUT_REST = (
 OF_CONDITIONS = (
     "A condition needs only a small, steady lead over its rests, so it can be focused with little time in target."
 )
+_AFTER_A_NAME = re.compile(r" (\w+s|and|can|cannot|could|did|had|may|never|moved|turned|stayed|went|answered)")
+_AFTER_YOU = {f" {verb}s": f" {verb}" for verb in ("stay", "answer", "show")} | {
+    " was": " were",
+    " has": " have",
+    " goes": " go",
+    " does": " do",
+}
 _LEAST_CHANGE = np.log(1.25)
 _SHOWN_CHANNELS = 3
 
 
 def named(text: str, names: tuple[str, str]) -> str:
-    """A sentence about A and B, for one that calls the first "you"."""
+    """A sentence about A and B, with their names. The first may be "you"."""
 
     def swap(found: re.Match[str]) -> str:
-        name, verb = names["AB".index(found[1])], found[2] or ""
-        if name != "you":
-            return name + verb
-        verb = {
-            " was": " were",
-            " has": " have",
-            " goes": " go",
-            " does": " do",
-            " stays": " stay",
-            " answers": " answer",
-        }.get(verb, verb)
-        return ("You" if not found.start() or text[: found.start()].endswith(". ") else name) + verb
+        name, word = names["AB".index(found[1])], found[2] or ""
+        begins = not found.start() or text[: found.start()].endswith(". ")
+        if begins and found[1] == "A" and not _AFTER_A_NAME.fullmatch(word):
+            return found[0]  # the article
+        return name + word if name != "you" else ("You" if begins else name) + _AFTER_YOU.get(word, word)
 
     return re.sub(r"(?<![\w'])([AB])(?![\w'])( \w+)?", swap, text)
 

@@ -13,7 +13,7 @@ Manner = Literal["steady", "lapse", "off", "idle"]
 
 _LEVELS = {
     "focus": ("high", "low"),
-    "calm": ("neutral+14uV@8-12", "high"),
+    "calm": ("neutral+22uV@8-12", "high"),
     "smr": ("neutral+4uV@12-15", "neutral"),
 }
 """On target and off it, for each protocol."""

@@ -21,7 +21,8 @@ export const field = (label, control, hint) => h("label", { class: "field" }, la
 export const option = (value, label, chosen) => h("option", { value, selected: String(value) === String(chosen) }, label);
 export const button = (label, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, label);
 export const choice = (properties, ...label) => h("label", { class: "choice" }, h("input", { type: "radio", ...properties }), h("span", {}, label));
-export const plainly = (text) => capitalised(withoutFlags(text));
+// A message may begin with the name of a file, which stays as it is.
+export const plainly = (text) => withoutFlags(/^[^:]*\.\w+: /.test(text) ? text : capitalised(text));
 
 // Whatever had the focus keeps it, or the element that takes its id does.
 export function fill(node, ...children) {

@@ -1,8 +1,8 @@
 // Dropping in the recordings of other programs, and asking what they do not say.
 
-import { ask, button, choice, field, fill, h, option, saying } from "./dom.js";
+import { ask, button, choice, field, fill, h, option, plainly, saying } from "./dom.js";
 import { when } from "./facts.js";
-import { clock, withoutFlags } from "./shared/words.js";
+import { clock } from "./shared/words.js";
 
 const READING = {
   sfreq: ["Samples a second", { type: "number", min: 0.01, step: "any" }],
@@ -40,7 +40,7 @@ export function dropZone(view, { who, history, refresh }) {
         isAsking ||= entry.lacks.length > 0;
         await refresh();
       } catch (error) {
-        Object.assign(lines[at], { className: "fault", textContent: withoutFlags(error.message) });
+        Object.assign(lines[at], { className: "fault", textContent: plainly(error.message) });
       }
     }
     if (isAsking && !told.querySelector(".fault")) view.querySelector(".asking input")?.focus();
@@ -80,13 +80,13 @@ function restQuestion(entry, { history, changes }) {
     h("legend", {}, `Which part was rest? It lasts ${clock(entry.seconds)}.`),
     h("small", { class: "quiet" }, "Focus is measured from 30 seconds or more of sitting still, in the same sitting."),
     markers.length > 0 && answer("marked", "The part marked", h("select", { name: "marked", "aria-label": "The marker" }, markers.map((name) => option(name, name, told.span ?? markers.find((one) => /rest|base/i.test(one)))))),
-    answer("times", "From", time("from", "Rest from, in minutes and seconds", times[0], "0:00"), "to", time("to", "Rest to, in minutes and seconds", times[1], "1:00")),
+    answer("times", "From", time("from", "Rest from, in minutes and seconds", times[0], "0:00"), "to", time("to", "Rest to, in minutes and seconds", times[1], "m:ss")),
     other, answer("all", "All of it is rest"), answer("none", "There was no rest"));
 }
 
 // A bare number could be minutes or seconds.
 function asClock(text) {
-  if (!/^\d+(:[0-5]\d){1,2}$/.test(text.trim())) throw new Error(`Write "${text}" as minutes and seconds, such as 1:30.`);
+  if (!/^\d+(:[0-5]\d){1,2}$/.test(text.trim())) throw new Error("Write when the rest began and ended as minutes and seconds, such as 1:30.");
   return text.trim();
 }
 
@@ -98,7 +98,7 @@ function toldIn(form, entry, shownDate) {
   if (values.allow_truncated) told.allow_truncated = true;
   if (values.started && (values.started !== shownDate || !entry.started)) told.started = values.started;
   if (!values.rest) return told;
-  const span = values.rest === "times" ? `${asClock(values.from || "0:00")}-${asClock(values.to || "1:00")}` : values.rest === "marked" ? values.marked : "";
+  const span = values.rest === "times" ? `${asClock(values.from || "0:00")}-${asClock(values.to)}` : values.rest === "marked" ? values.marked : "";
   return { ...told, rest: span ? "span" : values.rest, span, other: values.rest === "other" ? Number(values.other) : null };
 }
 
@@ -106,10 +106,19 @@ export function questions(entry, actions, isChange = false) {
   const fault = h("p", { class: "fault", role: "alert" }), lacks = isChange ? ["date", !entry.has_own_rest && "rest"] : entry.lacks;
   const known = entry.started ? new Date(entry.started) : lastChanged.get(entry.path), shownDate = known && localTime(known);
   const save = h("button", { class: "primary" }, "Save");
+  const alike = () => actions.history().lacking.filter((one) => one.number !== entry.number && one.lacks.includes("rest"));
+  const forAll = choice({ type: "checkbox" }, "The other recordings asked about here have their rest in the same place");
+  const offerAll = () => { forAll.hidden = isChange || !alike().length || !["times", "marked"].includes(new FormData(form).get("rest")); };
+  forAll.hidden = true;
   const submit = async () => {
     save.textContent = "Reading\u2026";
     try {
-      await ask(`${actions.who.path}/sessions/${entry.number}/told`, "PUT", toldIn(form, entry, shownDate));
+      const told = toldIn(form, entry, shownDate), tell = (one, own) => ask(`${actions.who.path}/sessions/${one.number}/told`, "PUT", own);
+      await tell(entry, told);
+      // One that it does not fit goes on asking.
+      for (const one of forAll.firstChild.checked && told.rest === "span" ? alike() : []) {
+        await tell(one, { ...one.told, rest: told.rest, span: told.span }).catch(() => {});
+      }
     } finally {
       save.textContent = "Save";
     }
@@ -117,11 +126,11 @@ export function questions(entry, actions, isChange = false) {
     if (!form.isConnected) (document.querySelector(".asking input") ?? document.getElementById(`more-${entry.number}`))?.focus();
     else if (!entry.samples) throw new Error("It still cannot be read.");
   };
-  const form = h("form", { onsubmit: saying(submit, fault) },
-    !entry.samples && h("p", {}, withoutFlags(entry.unjudged)),
+  const form = h("form", { onsubmit: saying(submit, fault), oninput: offerAll },
+    !entry.samples && h("p", {}, plainly(entry.unjudged)),
     lacks.filter((name) => name in READING).map((name) => field(READING[name][0], h("input", { name, value: entry.told[name], ...READING[name][1] }))),
     lacks.includes("allow_truncated") && choice({ type: "checkbox", name: "allow_truncated" }, "Read what remains of it"),
-    lacks.includes("rest") && restQuestion(entry, actions),
+    lacks.includes("rest") && [restQuestion(entry, actions), forAll],
     lacks.includes("date") && field("When did it begin?", h("input", { type: "datetime-local", name: "started", required: true, value: shownDate }),
       !entry.started && `The file does not say.${known ? " This is a guess, from when it was last changed." : ""}`),
     fault,

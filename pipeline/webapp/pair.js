@@ -2,7 +2,7 @@
 
 import { ask, button, download, fill, h, plainly, saying } from "./dom.js";
 import { inWordsOf, levelWords, signalWords, spanWords, strip, table, when } from "./facts.js";
-import { capitalised, clock, percent } from "./shared/words.js";
+import { capitalised, clock, percent, withoutVerdict } from "./shared/words.js";
 
 const WORDS = { bisimilar: "The same", "not-bisimilar": "Different", unknown: "Cannot tell" };
 
@@ -36,7 +36,7 @@ export async function showPair(view, who, numbers) {
     const { verdict, text, parts, aim, entries, is_proved: isProved, is_drawn: isDrawn } = await ask(path);
     const half = (part) => (part ? `${levelWords(aim, part)}, ${spanWords(part)}${part.in_target === null ? "" : `, ${percent(part.in_target)} in target`}` : "None");
     fill(found,
-      h("div", { class: "card", id: "verdict" }, h("p", { class: "word" }, WORDS[verdict]), h("p", {}, inWordsOf(aim, plainly(text)))),
+      h("div", { class: "card", id: "verdict" }, h("p", { class: "word" }, WORDS[verdict]), h("p", {}, inWordsOf(aim, plainly(withoutVerdict(text))))),
       h("section", {}, h("ul", { class: "cards" }, entries.map(side)),
         parts.length > 0 && table(["Part", ...numbers.map((number) => `Session ${number}`)], parts.map((row) => [capitalised(row.part), half(row.a), half(row.b)]))),
       isDrawn && proof(path, numbers, isProved));

@@ -4,7 +4,7 @@ import { ask, button, fill, h, keeping, plainly, saying, toast } from "./dom.js"
 import { ago, headsetName, inWordsOf, plural, trendChart, when } from "./facts.js";
 import { dropZone, questions } from "./importing.js";
 import { sessionRow } from "./session.js";
-import { VERDICTS, capitalised } from "./shared/words.js";
+import { VERDICTS, briefly, capitalised } from "./shared/words.js";
 
 const PAGE = 20, PENDING_MS = 1000;
 const TRENDS = { improving: "Yes", worsening: "No, it has fallen", "no-clear-change": "No clear change", "too-few": "Too few sessions to tell" };
@@ -13,7 +13,7 @@ const answerCard = (id, question, word, ...more) => h("div", { class: "card", id
 
 function answerCards(who, { last, best, trend }) {
   const pairCard = (id, question, { verdict, text, sessions, aim = "focus" }) => answerCard(id, question, VERDICTS[verdict] ?? "Nothing to compare yet",
-    h("p", {}, inWordsOf(aim, plainly(text))),
+    h("p", {}, inWordsOf(aim, plainly(briefly(text)))),
     sessions && h("a", { href: `${who.link}/compare/${sessions.join("/")}` }, `Session ${sessions[0]} beside ${sessions[1]}${verdict === "unknown" ? "" : ", with the proof"}`));
   return [
     pairCard("like-last", "Like last time?", last),
@@ -72,6 +72,7 @@ export function showPerson(view, who, history) {
   function showChosen() {
     const order = history.sessions.map(({ number }) => number).filter((number) => chosen.has(number));
     comparing.hidden = history.count < 2;
+    comparing.classList.toggle("held", order.length > 0);
     fill(comparing, order.length === 2
       ? h("a", { id: "compare", class: "button primary", href: `${who.link}/compare/${order.join("/")}` }, `Compare sessions ${order.join(" and ")}`)
       : h("span", { class: "quiet" }, order.length > 2 ? "Tick only two sessions to compare them." : "Tick any two sessions to compare them."));

@@ -51,6 +51,8 @@ function details(entry, shownNote, actions) {
 
 export function sessionRow(entry, actions) {
   const { number, started, seconds, protocol, imported, starred, course, unjudged, aim, in_target: share } = entry;
+  // Against marked rests a small, steady lead is focus, though few single seconds are.
+  const isShareShown = share !== null && !(imported && entry.parts?.[0]?.condition);
   const note = h("p", { class: "note" }, entry.note), head = h("h3", {}, when(started));
   if (entry.is_pending) return h("li", { class: "session" }, h("span"), h("div", {}, head, h("p", { class: "quiet" }, `Session ${number}`)), h("div", { class: "how quiet" }, "It is being recorded or read\u2026"));
   const more = h("details", { open: actions.opened.has(number) }, h("summary", { id: `more-${number}` }, "Note, export and more"));
@@ -61,7 +63,7 @@ export function sessionRow(entry, actions) {
     h("input", { type: "checkbox", id: `tick-${number}`, "aria-label": `Compare session ${number}`, checked: actions.chosen.has(number), onchange: ({ target }) => actions.choose(entry, target.checked) }),
     h("div", {}, head, h("p", { class: "quiet" }, [`Session ${number}`, protocol || (imported && "imported"), seconds > 0 && clock(seconds)].filter(Boolean).join(" \u00b7 "))),
     h("div", { class: "how" },
-      h("p", {}, unjudged ? plainly(unjudged) : `${capitalised(inWordsOf(aim, course))}.${share === null ? "" : ` ${percent(share)} of the time in target.`}`),
+      h("p", {}, unjudged ? plainly(unjudged) : `${capitalised(inWordsOf(aim, course))}.${isShareShown ? ` ${percent(share)} of the time in target.` : ""}`),
       strip(entry), h("p", { class: "quiet" }, signalWords(entry)), note),
     button(starred ? "\u2605" : "\u2606", saying(() => actions.edit(entry, { starred: !starred })),
       { class: "star", id: `star-${number}`, "aria-label": `Star session ${number}`, "aria-pressed": String(starred) }),

@@ -114,8 +114,9 @@ def test_a_session_from_calibration_to_a_summary_that_outlives_the_server(tmp_pa
     for _ in range(2):
         expect(page.locator("#headline")).to_contain_text(f"focused for {cells.count('+') / len(cells):.0%}")
         expect(page.locator("#path")).to_have_text(f"Saved in {tmp_path / 'today.nbs'}")
-        expect(page.locator("#reference")).to_contain_text(
-            "Different. You were focused, then unfocused. monday.edf was focused"
+        expect(page.locator("#verdict-word")).to_have_text("No")
+        expect(page.locator("#verdict-text")).to_contain_text(
+            "You were focused, then unfocused. monday.edf was focused"
         )
         expect(page.locator("#whole")).to_have_attribute("data-parted", parted)
         expect(page.locator("#phases tr").nth(1)).to_contain_text("focus0:302:30")
@@ -241,14 +242,14 @@ def test_at_a_terminal_the_session_waits_for_enter_and_the_summary_stays(tmp_pat
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-def test_a_failed_calibration_offers_a_way_on(tmp_path, page, monkeypatch, width):
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
+def test_a_failed_calibration_offers_a_way_on(tmp_path, page, width):
     _, session = scripted(tmp_path / "a.nbs", simulate("neutral:130,high:20", seed=3), person="p1")
     page.set_viewport_size({"width": width, "height": 800})
     with serving(session) as address, session:
         page.goto(address)
         until(session, 125)
-        expect(page.locator("#guide")).to_contain_text("do not separate")
+        expect(page.locator("#guide")).to_contain_text("could not tell the task from rest")
+        assert not re.search("d' =|disc", page.inner_text("main"))
         expect(page.locator("#offer button")).to_have_text(["Try again", "Train a plain band (beta over alpha)"])
         expect(page.locator("#offer")).to_be_in_viewport(ratio=1)
         picture(page, f"offer-{width}")
@@ -274,3 +275,15 @@ def test_a_slow_poll_keeps_what_is_typed_and_a_marker_that_fails_says_so(tmp_pat
         expect(page.locator("#marker-fault")).to_be_empty()
         until(session, 5)
     assert [name for _, name in read_recording(session.path).markers] == ["eyes closed"]
+
+
+def test_a_pause_shows_no_disc_and_says_nothing_of_one(tmp_path, write, page):
+    protocol = write("p.toml", 'phase = [{name = "go", seconds = 5}, {name = "pause", seconds = 9, feedback = false}]')
+    _, session = scripted(tmp_path / "a.nbs", simulate("high:20"), protocol=protocol, baseline_seconds=0)
+    with serving(session) as address, session:
+        page.goto(address)
+        until(session, 3)
+        expect(page.locator("#guide")).to_contain_text("The disc is bright")
+        until(session, 8)
+        expect(page.locator("#guide")).to_have_text("There is no feedback now.")
+        expect(page.locator("#lamp")).to_be_hidden()

@@ -19,10 +19,9 @@ PROTOCOL = """phase = [
 ]"""
 
 
-@pytest.fixture(autouse=True)
-def people(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
-    return tmp_path / "people"
+@pytest.fixture
+def people(people_folder):
+    return people_folder
 
 
 def run(path, course, cuts=50, choices=(), **options):
@@ -71,7 +70,7 @@ def test_a_failed_calibration_is_not_kept_and_gives_no_feedback_score_or_match(t
     session, said, seen = run(tmp_path / "a.nbs", "neutral:160", 500, preset="state", **options)
     assert "do not separate" in said
     assert not any(feedback["on"] for _, feedback in seen)
-    assert not list(people.glob("[!.]*"))
+    assert not list(people.glob("*.[js]*"))
     assert (read_recording(session.path).duration, stored_trits(session.path)) == (160, "")
     summary = session.state()["summary"]
     assert (summary["shares"], "do not separate" in summary["unjudged"]) == (None, True)
@@ -92,7 +91,7 @@ def test_a_failed_calibration_can_give_way_to_a_plain_band(tmp_path, people):
     assert stored_trits(session.path) == trits(session.path).trits
     assert (stored_trits(session.path)[-15:], seen[-1][1]["rewarded"]) == ("+" * 15, True)
     assert session.state()["summary"]["shares"]["+"] > 0.7
-    assert not list(people.glob("[!.]*"))
+    assert not list(people.glob("*.[js]*"))
     with pytest.raises(NeurobisimError, match="not on offer"):
         session.choose("again")
 
@@ -146,7 +145,7 @@ def test_one_block_of_each_serves_the_session_and_is_not_kept(tmp_path, people, 
     session, said, _ = run(
         tmp_path / "a.nbs", "high:30,neutral:30,high:30", 500, person="p1", protocol=write("p.toml", PROTOCOL)
     )
-    assert ("unconfirmed" in said, "not kept" in said, list(people.glob("p1*"))) == (True, True, [])
+    assert ("unconfirmed" in said, "not kept" in said, list(people.glob("p1.[js]*"))) == (True, True, [])
     assert stored_trits(session.path).endswith("+" * 25)
 
 

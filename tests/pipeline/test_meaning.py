@@ -31,9 +31,7 @@ OBEYS, DEFIES = (data.folder / f"cue-{name}.edf" for name in ("obeys", "defies")
 V1 = Path(__file__).parents[1] / "frozen" / "v1"
 
 
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("elsewhere")
 
 
 def saved(encoding, name):

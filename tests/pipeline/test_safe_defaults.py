@@ -42,10 +42,7 @@ OUTPUTS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+pytestmark = pytest.mark.usefixtures("elsewhere")
 
 
 def test_an_output_replaces_only_an_earlier_one_of_its_kind(cli, write):

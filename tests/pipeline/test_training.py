@@ -23,9 +23,7 @@ V1 = Path(__file__).parents[1] / "frozen" / "v1"
 KINDS = ("feedback", "cell", "phase", "marker", "notice")
 
 
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("elsewhere")
 
 
 def live(path, course, **options):

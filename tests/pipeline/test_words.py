@@ -7,6 +7,7 @@ import pytest
 
 from neurobisim import data
 from neurobisim.pipeline import calibrate, compare, export, group, simulate, trits
+from neurobisim.pipeline.results.plain import named
 
 REST = simulate("neutral:40", seed=1)
 
@@ -76,3 +77,10 @@ def test_help_leads_with_what_most_people_need(cli, command, first):
     text = cli(command, "--help").out
     assert text.split("Most used:")[1].split()[0] == first
     assert text.index("Most used:") < text.index("--max-ptp")
+
+
+def test_the_article_a_is_no_name():
+    said = "A shows signs that B does not. A rest helps. A --target would. A was ahead, and only A has it."
+    assert named(said, ("you", "x.nbs")) == (
+        "You show signs that x.nbs does not. A rest helps. A --target would. You were ahead, and only you have it."
+    )
