@@ -7,7 +7,19 @@ from ..training.people import Person
 
 
 def people() -> list[str]:
-    """The names of all who have a calibration or a history on this machine."""
+    """List who has a calibration or a history on this machine.
+
+    Returns
+    -------
+    list of str
+        The names, each of which `history` takes.
+
+    Examples
+    --------
+    >>> from neurobisim.pipeline import people
+    >>> "nobody yet" in people()
+    False
+    """
     return [History(person).name for person in Person.everyone()]
 
 

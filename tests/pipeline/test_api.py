@@ -32,7 +32,8 @@ def test_help_spells_out_each_option():
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_each_function_is_typed_and_documented(name):
     function = PUBLIC[name]
-    assert all(f"\n{heading}\n---" in inspect.getdoc(function) for heading in ("Parameters", "Returns", "Examples"))
+    headings = ["Returns", "Examples", *(["Parameters"] if inspect.signature(function).parameters else [])]
+    assert all(f"\n{heading}\n---" in inspect.getdoc(function) for heading in headings)
     assert not {"Any", typing.Any} & set(function.__annotations__.values())
     assert [own for own in inspect.signature(function).parameters if own not in function.__doc__] == []
 

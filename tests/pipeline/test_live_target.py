@@ -73,7 +73,7 @@ def test_a_failed_calibration_is_not_kept_and_gives_no_feedback_score_or_match(t
     assert not list(people.glob("*.[js]*"))
     assert (read_recording(session.path).duration, stored_trits(session.path)) == (160, "")
     summary = session.state()["summary"]
-    assert (summary["shares"], "do not separate" in summary["unjudged"]) == (None, True)
+    assert (summary["shares"], "could not tell the task from rest" in summary["unjudged"]) == (None, True)
     assert session.result.verdict == compare(session.path, session.path).verdict == "unknown"
     assert group([session.path], cache=False).learning["people"] == []
 
@@ -129,7 +129,7 @@ def test_another_headset_gets_a_calibration_of_its_own(tmp_path, people):
 
 
 def test_a_person_kept_without_signal_still_works_and_moves_on_after_three_checks(tmp_path, people):
-    people.mkdir()
+    people.mkdir(parents=True)
     replace(ME, fits={name: ME.fits[name] for name in ("toward", "inhibit:muscle")}).save(people / "p1.json")
     metrics = []
     for number in range(4):
@@ -226,7 +226,7 @@ def test_what_cannot_work_is_refused_before_anyone_sits_down(tmp_path, options, 
 
 
 def test_a_target_for_one_session_leaves_the_person_s_own_calibration(tmp_path, people):
-    people.mkdir()
+    people.mkdir(parents=True)
     ME.save(people / "p1.json")
     before = (people / "p1.json").read_bytes()
     run(tmp_path / "a.nbs", "low:5", person="p1", baseline=REST, target=simulate("low:40"))

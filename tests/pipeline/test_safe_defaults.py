@@ -73,8 +73,8 @@ def test_of_two_first_sessions_for_one_person_only_one_is_kept_and_says_so():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs modes")
-def test_people_and_the_cache_are_private_even_where_they_were_not(write, monkeypatch):
-    old = [write("data/neurobisim/people/bo.json", "{}"), write("cache/encodings/x.outcome", "x")]
+def test_people_and_the_cache_are_private_even_where_they_were_not(write, monkeypatch, people_folder):
+    old = [write(people_folder / "bo.json", "{}"), write("cache/encodings/x.outcome", "x")]
     for path in (*old, *(one.parent for one in old), Path("cache")):
         path.chmod(0o755)
     monkeypatch.setenv("NEUROBISIM_CACHE", "cache")
