@@ -1,4 +1,4 @@
-"""Test new machine code, given on standard input, before it is trusted. A crash ends only this process.
+"""Compile a module of kernels, and test its machine code before it is trusted. A crash ends only this process.
 
 Small systems go through every part of the core. Each call of one of the module's kernels runs as Python and as
 machine code, and both must leave the same arrays and return the same number.
@@ -20,6 +20,7 @@ from .aut import read_aut, write_aut
 from .budget import Budget
 from .lts import LTS
 from .native import Kernel
+from .native.build import object_code
 from .native.cache import loaded
 from .proof.walker import Walker
 from .refine.branching import refine_contracted
@@ -90,4 +91,5 @@ def run(module: str, code: bytes) -> None:
 
 
 if __name__ == "__main__":
-    run(sys.argv[1], sys.stdin.buffer.read())
+    run(sys.argv[1], compiled := object_code(sys.argv[1]))
+    sys.stdout.buffer.write(compiled)

@@ -1,4 +1,4 @@
-"""Get a module's machine code: from the cache, or compiled and tested in child processes that a time limit can end."""
+"""Get a module's machine code: from the cache, or compiled and tested in a child process that a time limit can end."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..errors import NeurobisimError
 from ..files import private_folder, replacing
 from ..progress import progress
 
-_OWN_SOURCES = ("build.py", "cache.py", "kernel.py", "keys.py")
+_OWN_SOURCES = ("build.py", "cache.py", "intrinsics.py", "kernel.py", "keys.py", "lowering.py")
 _CACHED = ("kernels", "encodings")
 
 
@@ -75,8 +75,7 @@ def object_code(module: str, budget: Budget) -> bytes:
         if hashlib.sha256(stored[32:]).digest() == stored[:32]:
             return stored[32:]
     progress("Compiling (only the first time)")
-    code = _in_a_child(f"{__package__}.build", module, b"", "Numba could not compile", budget)
-    _in_a_child(f"{__package__.rpartition('.')[0]}.selftest", module, code, "The self-test failed for", budget)
+    code = _from_a_child(module, budget)
     with suppress(OSError, NeurobisimError):  # a read-only cache costs time and nothing else
         private_folder(path.parent)
         with replacing(path) as scratch:
@@ -84,25 +83,20 @@ def object_code(module: str, budget: Budget) -> bytes:
     return code
 
 
-def _in_a_child(program: str, module: str, given: bytes, failure: str, budget: Budget) -> bytes:
+def _from_a_child(module: str, budget: Budget) -> bytes:
     import subprocess
-    import tempfile
 
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    command, pipe = [sys.executable, "-P", "-m", program, module], subprocess.PIPE
-    with tempfile.TemporaryFile() as source:
-        source.write(given)
-        source.seek(0)
-        with subprocess.Popen(command, stdin=source, stdout=pipe, stderr=pipe, env=environment) as child:
-            try:
-                while True:
-                    budget.check()
-                    with suppress(subprocess.TimeoutExpired):
-                        output, complaint = child.communicate(timeout=0.05)
-                        break
-            finally:
-                child.kill()
+    command, pipe = [sys.executable, "-P", "-m", f"{__package__.rpartition('.')[0]}.selftest", module], subprocess.PIPE
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as child:
+        try:
+            while True:
+                budget.check()
+                with suppress(subprocess.TimeoutExpired):
+                    output, complaint = child.communicate(timeout=0.05)
+                    break
+        finally:
+            child.kill()
     if child.returncode:
         cause = " ".join(complaint.decode(errors="replace").strip().splitlines()[-1:])
-        raise Unavailable(f"{failure} {module} ({cause or f'exit {child.returncode}'})")
+        raise Unavailable(f"{module} could not be compiled ({cause or f'exit {child.returncode}'})")
     return output

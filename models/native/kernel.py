@@ -1,8 +1,8 @@
 """Declare kernels, and choose between their Python and their machine code.
 
-A kernel takes flat integer arrays and integers, only indexes them, and returns an integer. Numba compiles
-each module of kernels once. Later runs load the object file with llvmlite alone, because importing Numba takes
-longer than refining a million states. Where any of that fails, the same kernels run as Python.
+A kernel takes flat integer arrays and integers, only indexes them, and returns an integer. `lowering` has the part
+of Python that it may use. LLVM compiles each module of kernels once, and later runs load the object file. Where any of
+that fails, the same kernels run as Python.
 """
 
 from __future__ import annotations
@@ -96,5 +96,5 @@ def _engine(module: str, budget: Budget, may_compile: bool) -> Any:
         except Exception as error:  # a broken llvmlite raises what it likes
             if may_compile and not _failures:
                 _failures.append(str(error) if isinstance(error, cache.Unavailable) else repr(error))
-                note(f"{_failures[0]}. Python runs in its place, with the same results but slowly. Reinstall numba.")
+                note(f"{_failures[0]}. Python runs in its place, with the same results but slowly. Reinstall llvmlite.")
         return _engines.get(module)

@@ -19,7 +19,7 @@ from neurobisim.models.relations import decide
 from neurobisim.models.sessions.chains import chain
 lts = chain(np.ones(int(sys.argv[1]), np.int8))
 decision = decide(lts, lts, budget=Budget(float(sys.argv[3])), engine=sys.argv[2])
-print(json.dumps([decision.verdict, "numba" in sys.modules]))
+print(json.dumps(decision.verdict))
 """
 
 
@@ -29,28 +29,27 @@ def decide_in_a_new_process(cache, length, engine="auto", timeout=200):
 
 
 def test_two_steady_hours_need_no_compile(tmp_path):
-    assert decide_in_a_new_process(tmp_path, 3600) == ["bisimilar", False]
+    assert decide_in_a_new_process(tmp_path, 3600) == "bisimilar"
     assert not list(tmp_path.iterdir())
 
 
 def test_the_time_limit_covers_the_compiler(tmp_path):
-    assert decide_in_a_new_process(tmp_path, 5, "compiled", timeout=0.1) == ["unknown", False]
+    assert decide_in_a_new_process(tmp_path, 5, "compiled", timeout=0.1) == "unknown"
 
 
 def test_machine_code_is_cached_and_a_damaged_copy_is_made_again(tmp_path):
-    assert decide_in_a_new_process(tmp_path, 5, "compiled") == ["bisimilar", False]
+    assert decide_in_a_new_process(tmp_path, 5, "compiled") == "bisimilar"
     (cached,) = (tmp_path / "kernels").iterdir()
     written = cached.stat().st_mtime_ns
-    assert decide_in_a_new_process(tmp_path, 5, "compiled") == ["bisimilar", False]
+    assert decide_in_a_new_process(tmp_path, 5, "compiled") == "bisimilar"
     assert cached.stat().st_mtime_ns == written
     cached.write_bytes(cached.read_bytes()[:500])
-    assert decide_in_a_new_process(tmp_path, 5, "compiled") == ["bisimilar", False]
+    assert decide_in_a_new_process(tmp_path, 5, "compiled") == "bisimilar"
     assert cached.stat().st_size > 500
 
 
-@pytest.mark.parametrize("broken", ["numba", "llvmlite"])
-def test_without_a_compiler_python_takes_over(write, tmp_path, broken):
-    write(f"site/{broken}/__init__.py", "raise ImportError('broken')")
+def test_without_a_compiler_python_takes_over(write, tmp_path):
+    write("site/llvmlite/__init__.py", "raise ImportError('broken')")
     a, b = write("a.trits", "+-0" * 50_000), write("b.trits", "+-0" * 49_999 + "+-+")
     environment = os.environ | {"NEUROBISIM_CACHE": str(tmp_path), "PYTHONPATH": str(tmp_path / "site")}
     command = [sys.executable, "-c", "from neurobisim.pipeline.cli import main; main()", "compare", a, b]
@@ -71,13 +70,14 @@ def test_each_module_compiles_and_passes_its_self_test(module):
 
 
 def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
-    """Here the compiler miscompiles one kernel."""
+    """Here the compiler takes one comparison for another."""
     write(
         "site/sitecustomize.py",
         "import sys\n"
-        "if 'neurobisim.models.native.build' in sys.orig_argv:\n"
-        "    from neurobisim.models.proof import strategy_kernels\n"
-        "    strategy_kernels._MAX_DEGREE = 0\n",
+        "if 'neurobisim.models.selftest' in sys.orig_argv:\n"
+        "    import ast\n"
+        "    from neurobisim.models.native import lowering\n"
+        "    lowering._COMPARISONS[ast.NotEq] = '=='\n",
     )
     script = (
         "from neurobisim.models.budget import Budget; from neurobisim.models.proof.strategy_kernels import forced_run\n"

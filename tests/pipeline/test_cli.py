@@ -174,4 +174,4 @@ def test_systems_are_compared_without_the_heavy_libraries():
     script += f"run(['compare', {str(LATE)!r}, {str(EARLY)!r}]); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "numpy" in loaded
-    assert not loaded & {"mne", "scipy", "numba", "brainflow", "polars", "matplotlib", "rich"}
+    assert not loaded & {"mne", "scipy", "llvmlite", "brainflow", "polars", "matplotlib", "rich"}
