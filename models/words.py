@@ -38,3 +38,8 @@ def split_outside_brackets(text: str, mark: str) -> list[str]:
 def is_shown(letter: str) -> bool:
     """Whether it is part of text. Joiners and tags have no shape, but Persian, Indic scripts and emoji need them."""
     return letter.isprintable() or letter in "\u200c\u200d" or "\U000e0020" <= letter <= "\U000e007f"
+
+
+def printable(text: str) -> str:
+    """Text from a file, with nothing in it that a terminal would obey."""
+    return "".join(letter if is_shown(letter) else ascii(letter)[1:-1] for letter in text)

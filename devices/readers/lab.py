@@ -51,7 +51,8 @@ def _open_raw(path: Path, header: EdfHeader | None, unread: list[str]) -> Any:
 
     if not header:
         return mne.io.read_raw(path)
-    raw = mne.io.read_raw(path, encoding="latin1", exclude=unread)
+    reader = mne.io.read_raw_bdf if path.suffix.lower() == ".bdf" else mne.io.read_raw_edf  # read_raw imports them all
+    raw = reader(path, encoding="latin1", exclude=unread)
     raw.annotations.rename({text: decode(text.encode("latin1")) for text in set(raw.annotations.description)})
     return raw
 

@@ -1,9 +1,12 @@
 """Byte loops of the `.aut` reader and writer."""
 
 from ..native import I32, U8, helper, kernel
+from ..native.intrinsics import eight_bytes, trailing_zeros
 
 _NEWLINE, _SPACE, _QUOTE, _OPEN, _CLOSE, _COMMA, _ZERO = b'\n "(),0'
 TABLE_FULL = -2
+_EACH = 0x01010101010101
+"""Times a byte, it is seven of them."""
 
 
 @helper
@@ -14,10 +17,23 @@ def _skip_spaces(text: U8, at: int) -> int:
 
 
 @helper
-def _number(text: U8, at: int, bound: int) -> tuple[int, int]:
+def _seven_digits(text: U8, at: int) -> tuple[int, int]:
+    """The value and the count of up to seven digits, all at once and without a branch."""
+    word = (eight_bytes(text, at) ^ _ZERO * _EACH) & 0xFF * _EACH
+    count = trailing_zeros(((word + 0x76 * _EACH | word) & 0x80 * _EACH) | 1 << 56) >> 3
+    word = (word & (1 << 8 * count) - 1) << 8 * (8 - max(count, 1))
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF
+    return (word * 10_000 + (word >> 32)) & 0xFFFFFFFF, count
+
+
+@helper
+def _number(text: U8, size: int, at: int, bound: int) -> tuple[int, int]:
     """The number at ``at``, or -1 if there is none below ``bound``, and the place of the next token."""
-    at = _skip_spaces(text, at)
-    first, value, digit = at, 0, (text[at] - _ZERO) & 0xFF
+    first = at = _skip_spaces(text, at)
+    value, count = _seven_digits(text, at) if at + 8 <= size else (0, 0)
+    at += count
+    digit = (text[at] - _ZERO) & 0xFF
     while digit < 10 and value < bound:
         value, at = value * 10 + digit, at + 1
         digit = (text[at] - _ZERO) & 0xFF
@@ -59,7 +75,7 @@ def scan(
             return -1
         if 2 * spans[0] > mask:
             return TABLE_FULL
-        state, at = _number(text, at + 1, n_states)
+        state, at = _number(text, size, at + 1, n_states)
         if state < 0 or text[at] != _COMMA:
             return -1
         source[count] = state
@@ -77,7 +93,7 @@ def scan(
         at = _skip_spaces(text, at + quoted)
         if text[at] != _COMMA:
             return -1
-        state, at = _number(text, at + 1, n_states)
+        state, at = _number(text, size, at + 1, n_states)
         if state < 0 or text[at] != _CLOSE:
             return -1
         target[count] = state

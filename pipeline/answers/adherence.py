@@ -14,7 +14,7 @@ from ...models.relations import Decision
 from ...models.rules.reading import RulesLike, check_spelling, read_rules
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RELATION, RULE_WORDS, Ruling, all_hold
-from ...models.words import plural
+from ...models.words import plural, printable
 from ..config.options import Options
 from ..encoding.systems import EncodedInput, Source, encode_inputs
 from ..inputs.loading import Input, load_all
@@ -22,7 +22,7 @@ from ..report.markup import card, strip_html
 from ..results.differences import Differences
 from ..results.effects import Row, effect_rows
 from ..results.rulings import events_under, held_rules, own_rest, rulings_on
-from ..results.text import STRIP_WIDTH, Paint, printable
+from ..results.text import STRIP_WIDTH, Paint
 from .asking import saved
 from .result import Result
 

@@ -12,6 +12,7 @@ from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, Undecided
 from ...models.cells import SYMBOLS, WORDS, usable_share
 from ...models.relations import Decision
+from ...models.words import printable
 from ..config.options import Options
 from ..encoding.changed import Change
 from ..encoding.encoded import Encoded
@@ -22,7 +23,7 @@ from ..report.markup import card, strip_html
 from ..results.comparison import Each, judge
 from ..results.damage import damage, damage_lines
 from ..results.differences import Differences, Shading
-from ..results.text import STRIP_WIDTH, Paint, printable
+from ..results.text import STRIP_WIDTH, Paint
 from .asking import saved
 from .result import Result
 

@@ -1,4 +1,4 @@
-"""The entry point: the table of commands, and exit codes."""
+"""The entry point, and exit codes."""
 
 from __future__ import annotations
 
@@ -10,39 +10,18 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
+from types import ModuleType
+from typing import Any, NoReturn
 
 import click
 
 from ...models.errors import describe
 from ...models.version import VERSION
+from .commands import COMMANDS
 from .output import emit_json, showing_notes, warn
 
-COMMANDS = {
-    "app": "people",
-    "demo": "deciding",
-    "compare": "deciding",
-    "refines": "deciding",
-    "preserves": "guarding",
-    "switch": "guarding",
-    "verify": "deciding",
-    "game": "playing",
-    "reduce": "files",
-    "trits": "files",
-    "inspect": "files",
-    "calibrate": "files",
-    "simulate": "files",
-    "export": "files",
-    "devices": "headsets",
-    "record": "headsets",
-    "live": "headsets",
-    "history": "people",
-    "group": "studies",
-    "check": "studies",
-}
-"""Each command, and the module that has the function of that name. Only the one that is run is imported."""
-
 ERROR, INTERRUPTED = 2, 130
+_NUMPY_EXTRAS = ("char", "core", "f2py", "ma", "polynomial", "random", "rec", "strings", "testing")
 _ALLOCATIONS_PER_COLLECTION = 200_000
 """At Python's default of 700, the collector takes a tenth of the time that SciPy needs to import."""
 
@@ -53,26 +32,32 @@ Exit codes: 0 the relation holds, 1 it does not, 2 error, 3 unknown.
 """
 
 
-def build(names: Sequence[str]) -> click.Group:
-    commands = [getattr(importlib.import_module(f".{COMMANDS[name]}", __package__), name) for name in names]
-    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
-    group = _Commands(commands=commands, help=_HELP, context_settings=settings)
-    return click.version_option(VERSION, message="neurobisim %(version)s")(group)
-
-
 class _Commands(click.Group):
+    """It holds only stand-ins, by whose names a misspelt one is corrected."""
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f".{COMMANDS[name].module}", __package__), name)
+        return command
+
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         """In the table's order, and not cut short."""
         with formatter.section("Commands"):
-            formatter.write_dl([(name, (own.help or "").split("\n")[0]) for name, own in self.commands.items()])
+            formatter.write_dl([(name, entry.summary) for name, entry in COMMANDS.items()])
+
+
+def build() -> click.Group:
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
+    group = _Commands(commands=list(map(click.Command, COMMANDS)), help=_HELP, context_settings=settings)
+    return click.version_option(VERSION, message="neurobisim %(version)s")(group)
 
 
 def run(arguments: Sequence[str]) -> int:
     """The exit code. Whatever goes wrong, it is not 0 or 1, and there is no traceback."""
     try:
-        app = build([arguments[0]] if arguments and arguments[0] in COMMANDS else list(COMMANDS))
         with showing_notes():
-            return int(app(list(arguments) or ["--help"], "neurobisim", standalone_mode=False) or 0)
+            return int(build()(list(arguments) or ["--help"], "neurobisim", standalone_mode=False) or 0)
     except (KeyboardInterrupt, click.Abort):
         return INTERRUPTED
     except (Exception, SystemExit) as error:
@@ -91,6 +76,18 @@ def _describe(error: BaseException, arguments: Sequence[str]) -> str:
     return "your code called sys.exit, so nothing was judged." if isinstance(error, SystemExit) else describe(error)
 
 
+def _defer_numpy_extras() -> None:
+    """SciPy copies every name of NumPy's, and so would import its Fortran wrapper, its test tools and more."""
+    import numpy
+
+    class Deferred(ModuleType):
+        def __getattr__(self, name: str) -> Any:
+            return getattr(importlib.import_module(self.__name__), name)
+
+    for name in _NUMPY_EXTRAS:
+        vars(numpy).setdefault(name, Deferred(f"numpy.{name}"))
+
+
 def main() -> NoReturn:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed, and the next file to be opened must not take its number
@@ -100,6 +97,8 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    if sys.argv[1:2] and sys.argv[1] in COMMANDS:
+        _defer_numpy_extras()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])
     gc.freeze()  # nothing needs collecting on the way out

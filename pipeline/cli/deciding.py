@@ -6,21 +6,14 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from ... import pipeline
+from ...models.words import printable
 from ..answers.adherence import Adherence
 from ..answers.result import Result
 from ..config.declarations import TimeoutOption
 from ..config.keywords import CompareOptions, RefinesOptions
 from ..results.comparison import EXIT_CODES
 from ..results.plain import next_step
-from ..results.text import (
-    beside_lines,
-    evidence_lines,
-    overview_lines,
-    paired_strips,
-    part_lines,
-    printable,
-    proof_lines,
-)
+from ..results.text import beside_lines, evidence_lines, overview_lines, paired_strips, part_lines, proof_lines
 from .output import answer_with, emit_json, headline, paint, say, showing_progress, tell
 from .shared import INPUT, PAIR, argument, command, flag
 
@@ -67,7 +60,6 @@ def _answer(ask: Any, as_json: bool, verbose: bool = False, given: Collection[st
     takes=CompareOptions,
 )
 def compare(a: str, b: str, verbose: bool, as_json: bool, **options: Any) -> int:
-    """Decide whether A and B behave the same."""
     return _answer(lambda: pipeline.compare(a, b, **options), as_json, verbose, options)
 
 
@@ -79,13 +71,11 @@ def compare(a: str, b: str, verbose: bool, as_json: bool, **options: Any) -> int
     takes=RefinesOptions,
 )
 def refines(spec: str, impl: str, as_json: bool, **options: Any) -> int:
-    """Decide whether an implementation stays within a specification."""
     return _answer(lambda: pipeline.refines(spec=spec, impl=impl, **options), as_json)
 
 
 @command(argument("witness", "A file from --witness."), *PAIR, takes=TimeoutOption)
 def verify(witness: str, a: str, b: str, as_json: bool, **options: Any) -> int:
-    """Check a witness against its inputs, independently of the refinement."""
     from ..inputs.processing import function_named, names_a_function
 
     with showing_progress(), redirect_stdout(sys.stderr):
@@ -97,7 +87,6 @@ def verify(witness: str, a: str, b: str, as_json: bool, **options: Any) -> int:
 
 @command()
 def demo(as_json: bool) -> None:
-    """Show all three verdicts, without hardware or files."""
     from ..api.demo import scenes
 
     shown = []

@@ -9,7 +9,7 @@ from ...devices.simulator import Simulator
 from ...devices.store.guard import check_outputs
 from ...models.budget import Undecided
 from ...models.errors import NeurobisimError
-from ...models.words import clock, some
+from ...models.words import clock, printable, some
 from ..api.reduce import reduction
 from ..config.declarations import OverwriteOption
 from ..config.keywords import ExportOptions, InspectOptions, ReduceOptions, SessionOptions, TritsOptions
@@ -18,7 +18,7 @@ from ..config.options import Options
 from ..config.values import Pooled
 from ..encoding.systems import save_lts
 from ..results.comparison import EXIT_CODES
-from ..results.text import printable, strip_lines
+from ..results.text import strip_lines
 from .output import answer_with, headline, paint, showing_progress, tell
 from .shared import INPUT, argument, command, flag, output_flag
 
@@ -35,7 +35,6 @@ def _check_output(output: Path | None, file: str, options: dict[str, Any], keywo
 
 @command(_FILE, output_flag("Write the quotient as .aut, or as .dot."), takes=ReduceOptions)
 def reduce(file: str, output: Path | None, as_json: bool, **options: Any) -> int:
-    """Find the smallest system that behaves like FILE."""
     _check_output(output, file, options, ReduceOptions, "system")
     try:
         with showing_progress():
@@ -54,7 +53,6 @@ def reduce(file: str, output: Path | None, as_json: bool, **options: Any) -> int
 
 @command(_FILE, output_flag("Also save them as a .trits file."), takes=TritsOptions)
 def trits(file: str, output: Path | None, as_json: bool, **options: Any) -> None:
-    """Show a session's cells: + focused, 0 neutral, - unfocused, . no signal, ! contradiction."""
     _check_output(output, file, options, TritsOptions, ".trits file")
     with showing_progress():
         session = pipeline.trits(file, **options)
@@ -106,7 +104,6 @@ def _inspection_lines(facts: dict[str, Any]) -> list[str]:
     without=(*_NOT_OF_WINDOWS, "metric", "inhibit", Stage.SETUP, "baseline", "target", "band"),
 )
 def inspect(file: str, as_json: bool, **options: Any) -> None:
-    """Tell what a file holds, what was assumed, and how good each channel is."""
     with showing_progress():
         facts = pipeline.inspect(file, **options)
     answer_with(facts, as_json, *_inspection_lines(facts))
@@ -119,7 +116,6 @@ def inspect(file: str, as_json: bool, **options: Any) -> None:
     without=(*_NOT_OF_WINDOWS, "baseline", "unblind"),
 )
 def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: Any) -> None:
-    """Save a person's rest for use as --baseline or, with --target, both states for use as --target."""
     for file in files:
         _check_output(output, file, options, SessionOptions, "calibration")
     with showing_progress():
@@ -149,7 +145,6 @@ def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: An
     takes=OverwriteOption,
 )
 def simulate(output: Path, as_json: bool, overwrite: bool = False, **script: Any) -> None:
-    """Make an EEG-like recording that follows a scripted course of focus."""
     simulator = Simulator(**script)
     with showing_progress():
         recording = simulator.recording()
@@ -165,7 +160,6 @@ def simulate(output: Path, as_json: bool, overwrite: bool = False, **script: Any
     takes=ExportOptions,
 )
 def export(file: str, output: Path, as_json: bool, **options: Any) -> None:
-    """Write a session or a recording in another format."""
     with showing_progress():
         notes = pipeline.export(file, output, **options)
     tell(notes)

@@ -21,7 +21,6 @@ _OF_MODELS = ("model", "dwell", "context", "min_count", "response_time")
     without=_OF_MODELS,
 )
 def preserves(before: str, after: str, as_json: bool, **options: Any) -> int:
-    """Decide whether a processing change keeps a recording's focus, within a margin."""
     with showing_progress(), redirect_stdout(sys.stderr):  # what the user's code prints is no part of the answer
         result = pipeline.preserves(before, function_named(after) if names_a_function(after) else after, **options)
     tell(result.notes, result.warnings)
@@ -40,7 +39,6 @@ def preserves(before: str, after: str, as_json: bool, **options: Any) -> int:
     without=_OF_MODELS,
 )
 def switch(old: str, new: str, recordings: tuple[str, ...], as_json: bool, **options: Any) -> int:
-    """Tell whether NEW processing can replace OLD on some recordings, and what time and memory that saves."""
     with showing_progress(), redirect_stdout(sys.stderr):
         result = pipeline.switch(function_named(old), function_named(new), recordings, **options)
     holds = None if result.verdict == "unknown" else bool(result)

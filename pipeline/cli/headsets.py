@@ -31,7 +31,6 @@ _OWN = (
 
 @command()
 def devices(as_json: bool) -> None:
-    """List the boards, what each needs, and the serial ports present."""
     found = list_devices()
     if as_json:
         emit_json(found)
@@ -137,7 +136,6 @@ def _conclude(session: LiveSession, jsonl: bool, as_json: bool) -> int:
 
 @command(*_OWN, takes=RecordOptions, without=[Stage.MODEL])
 def record(**options: Any) -> int:
-    """Record a session safely. Ctrl-C or q ends it; any other key sets a marker."""
     return _run(None, **{"baseline_seconds": 0, **options})
 
 
@@ -154,5 +152,4 @@ def record(**options: Any) -> int:
     takes=LiveOptions,
 )
 def live(web: bool, port: int, **options: Any) -> int:
-    """Record with feedback centred on your own baseline, and compare with a reference as it happens."""
     return _run(port if web or options["allow_origin"] else None, **options)

@@ -16,7 +16,7 @@ from typing import Any
 import click
 
 from ...models.progress import NOTE_LOGGER, PROGRESS_LOGGER
-from ..results.text import printable
+from ...models.words import printable
 
 _CELL_COLOURS = {"+": 75, "0": 247, "-": 214, "!": 175, ".": 242}
 _VERDICT_COLOURS = {True: 75, False: 214, None: 247}

@@ -6,12 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from ...models.errors import NeurobisimError
-from ...models.words import clock, plural, some
+from ...models.words import clock, plural, printable, some
 from ..api.history import history as history_of
 from ..api.history import people
 from ..histories.entry import Entry, when_words
 from ..histories.history import History
-from ..results.text import printable
 from ..training.people import Person
 from .output import answer_with, emit_json, say, showing_progress
 from .shared import argument, command, flag
@@ -21,7 +20,6 @@ _QUESTIONS = {"last": "Like last time?", "best": "Like your best?", "trend": "Im
 
 @command(flag("--port", "The port, if not a usual one; 0 takes any that is free.", type=int))
 def app(port: int | None, as_json: bool) -> None:
-    """Train with a headset, keep your sessions, and see how today compares, in your browser."""
     from ..webapp.serving import App
 
     with App(port) as running, suppress(KeyboardInterrupt):
@@ -60,7 +58,6 @@ def _told(own: History) -> tuple[dict[str, Any], list[str]]:
 
 @command(argument("person", "Whose. Without a name, list the people.", required=False))
 def history(person: str | None, as_json: bool) -> None:
-    """List a person's sessions, and say how the latest compares."""
     if person is None:
         names = people()
         answer_with({"people": names}, as_json, *names or ["Nobody yet. Begin with `neurobisim app`."])

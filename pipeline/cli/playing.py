@@ -9,10 +9,9 @@ from ...models.checker import Rejected
 from ...models.errors import NeurobisimError, one_of
 from ...models.game import Game, Move, Round
 from ...models.game.arbiter import Arbiter
-from ...models.words import plural
+from ...models.words import plural, printable
 from ..config.keywords import GameOptions
 from ..results.comparison import EXIT_CODES
-from ..results.text import printable
 from .output import answer_with, emit_json, headline, say
 from .shared import PAIR, command, flag
 
@@ -60,10 +59,7 @@ def _conclusion(game: Game) -> str:
 
 @command(*PAIR, flag("--play", "Take a role at the terminal: attacker or defender."), takes=GameOptions)
 def game(a: str, b: str, play: str | None, as_json: bool, **options: Any) -> int:
-    """Play the bisimulation game between Attacker (-1), Defender (+1) and Arbiter (0).
-
-    With --replay, the exit code is 0 if the saved game is genuine and 1 if it is forged.
-    """
+    """With --replay, the exit code is 0 if the saved game is genuine and 1 if it is forged."""
     if play and one_of("role", play, ("attacker", "defender")) and not sys.stdin.isatty():
         raise NeurobisimError("--play needs a terminal. Leave it out to see the best play of both roles.")
     replay, options = "replay_log" in options, options | ({play: _ask} if play else {})

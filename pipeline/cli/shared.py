@@ -13,6 +13,7 @@ import click
 
 from ..config.option import Option, Stage, declared
 from ..config.values import Pooled
+from .commands import COMMANDS
 
 INPUT = "A recording, a saved session, a .trits file or an .aut file."
 _BROKEN_PIPE = 141
@@ -102,7 +103,8 @@ def command(
 
         as_json = flag("--json as_json", "Print one JSON object.", is_flag=True)
         parameters = [*own, *map(_DeclaredFlag, options.values()), as_json]
-        return _Command(function.__name__, callback=run, params=parameters, help=inspect.getdoc(function))
+        text = f"{COMMANDS[function.__name__].summary}\n\n{inspect.getdoc(function) or ''}".strip()
+        return _Command(function.__name__, callback=run, params=parameters, help=text)
 
     return decorate
 

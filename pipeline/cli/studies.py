@@ -9,14 +9,14 @@ from typing import Any
 from ... import pipeline
 from ...models.progress import progress
 from ...models.rules.ruling import RULE_WORDS
-from ...models.words import plural
+from ...models.words import plural, printable
 from ..answers.preservation import Preservation
 from ..api.check import exit_code
 from ..config.declarations import EachSideOptions
 from ..config.keywords import CheckOptions, GroupOptions
 from ..config.option import declared
 from ..results.comparison import EXIT_CODES
-from ..results.text import evidence_lines, printable
+from ..results.text import evidence_lines
 from .output import emit_json, headline, paint, say, showing_progress, tell
 from .shared import argument, command, flag
 
@@ -65,7 +65,6 @@ def _learning_lines(learning: dict[str, Any]) -> list[str]:
     takes=GroupOptions,
 )
 def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any) -> int:
-    """Sort many sessions into classes of equal behaviour."""
     if no_cache:
         options["cache"] = False
     with _progress_bar() as advance:
@@ -99,7 +98,6 @@ def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any
     argument("paths", "Only these files or folders.", nargs=-1), takes=CheckOptions, without=declared(EachSideOptions)
 )
 def check(paths: tuple[str, ...], as_json: bool, **options: Any) -> int:
-    """Block if a tracked system, .trits file or recording behaves differently than at a git revision."""
     with showing_progress():
         checked = pipeline.check(paths, **options)
     rev = options.get("rev", declared(CheckOptions)["rev"].default)

@@ -188,7 +188,7 @@ def analyse(
         if flat is not None:  # this taper would let mains leak into the bands
             hum = _bases(n, sfreq)[1]
             tapered.append((signal - signal @ hum.T @ hum) * flat_top)
-        values[whole], *others = _transformed(np.array(tapered), sfreq, top_hz)
+        values[whole], *others = _transformed(np.array(tapered), sfreq, len(freqs))
         if flat is not None:
             flat[whole] = others[0]
         if samples is not None:
@@ -204,11 +204,17 @@ def _tapers(n: int) -> tuple[Floats, Floats]:
     return hann / np.sqrt(np.mean(hann**2)), tukey / np.sqrt(np.mean(tukey**2))
 
 
-def _transformed(tapered: Floats, sfreq: float, top_hz: float) -> NDArray[np.complex128]:
-    from mne.time_frequency import psd_array_welch
+def _transformed(tapered: Floats, sfreq: float, count: int) -> NDArray[np.complex128]:
+    """The first ``count`` frequencies, scaled as `psd_array_welch` does.
 
-    how = {"window": "boxcar", "average": None, "output": "complex", "remove_dc": False, "verbose": "error"}
-    return np.asarray(psd_array_welch(tapered, sfreq, 0, top_hz + _EDGE_HZ, tapered.shape[-1], **how)[0][..., 0])
+    That and MNE's other public routes import `scipy.signal`, which takes longer than the rest of a comparison.
+    """
+    from mne.time_frequency.multitaper import _mt_spectra
+
+    n = tapered.shape[-1]
+    scale = np.full(n // 2 + 1, 1 / np.sqrt(n * sfreq))
+    scale[[0, -1] if n % 2 == 0 else 0] *= np.sqrt(2)  # it halves the power of these
+    return np.asarray(_mt_spectra(tapered[None], np.ones(1), sfreq, n, False)[0][0, ..., 0, :count] * scale[:count])
 
 
 def _rereferenced(

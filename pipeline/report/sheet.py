@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from ..results.text import printable
+from ...models.words import printable
 
 FONT_PT = 9
 _STYLE: dict[Any, Any] = {

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...models.proof.formula import Formula
 from ...models.sessions import MODELS
-from ...models.words import clock, is_shown, some
+from ...models.words import clock, printable, some
 from ..encoding.encoded import Encoded
 from .comparison import Comparison
 from .plain import OF_CONDITIONS, band_changes, failed_words, part_cells
@@ -18,11 +18,6 @@ STRIP_WIDTH = 60
 _FOLDED_LENGTH = 3000
 _SHOWN_STEPS = 5
 _SHOWN_EVENTS = 6
-
-
-def printable(text: str) -> str:
-    """Text from a file, with nothing in it that a terminal would obey."""
-    return "".join(letter if is_shown(letter) else ascii(letter)[1:-1] for letter in text)
 
 
 def strip_lines(session: Encoded, paint: Paint = str) -> list[str]:

@@ -8,11 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...models.budget import Budget
+from ...models.words import printable
 from ..answers.preservation import preservation
 from ..config.options import Options
 from ..inputs.loading import load
 from ..inputs.processing import Processing, cause_of, output_of, raw_for
-from ..results.text import printable
 from .costs import measured
 
 if TYPE_CHECKING:

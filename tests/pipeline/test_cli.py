@@ -8,7 +8,7 @@ from sessions import COMMAND
 
 from neurobisim import data
 from neurobisim.pipeline.answers import asking
-from neurobisim.pipeline.cli.app import COMMANDS
+from neurobisim.pipeline.cli.commands import COMMANDS
 
 OBEYS, DEFIES, LATE, EARLY = (
     data.folder / n for n in ("cue-obeys.edf", "cue-defies.edf", "late-choice.aut", "early-choice.aut")
@@ -175,3 +175,20 @@ def test_systems_are_compared_without_the_heavy_libraries():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "numpy" in loaded
     assert not loaded & {"mne", "scipy", "llvmlite", "brainflow", "polars", "matplotlib", "rich"}
+
+
+def modules_after(*arguments):
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from neurobisim.pipeline.cli import main"
+    )
+    done = subprocess.run([sys.executable, "-c", f"{script}; main()", *arguments], capture_output=True, text=True)
+    assert done.returncode in (0, 1)
+    return set(done.stdout.split())
+
+
+def test_help_imports_no_command_and_a_recording_needs_little_of_scipy(cli):
+    assert "numpy" not in modules_after("--help")
+    assert "Did you mean 'compare'?" in cli("comapre").err
+    loaded = modules_after("compare", data.folder / "cue-obeys.edf", data.folder / "cue-defies.edf")
+    assert "scipy.fft" in loaded
+    assert not loaded & {"scipy.signal", "scipy.stats", "numpy.f2py", "matplotlib", "polars", "mne.io.brainvision"}

@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import mne
 import numpy as np
 import pytest
 from scipy import linalg, signal
@@ -8,6 +9,7 @@ from scipy import linalg, signal
 from neurobisim.devices import Recording, read_recording
 from neurobisim.pipeline import Calibration, NeurobisimError, calibrate, compare, simulate, trits
 from neurobisim.pipeline.focus.decoders.covariance import SHRINKAGE
+from neurobisim.pipeline.focus.spectra import _transformed
 
 REST = simulate("neutral:60", seed=9)
 
@@ -189,3 +191,11 @@ def test_departure_tells_real_arithmetic_from_rest(shared):
                 for crop in ("60:120", "120:180")
             ]
     assert min(np.mean(same), np.mean(different)) >= 0.85
+
+
+@pytest.mark.parametrize(("n", "sfreq"), [(250, 250.0), (125, 125.0), (64, 64.0), (77, 256.0)])
+def test_the_spectra_are_those_of_mnes_welch(rng, n, sfreq):
+    signal = rng.normal(size=(2, 3, 4, n))
+    how = {"window": "boxcar", "average": None, "output": "complex", "remove_dc": False, "verbose": "error"}
+    expected = mne.time_frequency.psd_array_welch(signal, sfreq, n_fft=n, **how)[0][..., 0]
+    np.testing.assert_allclose(_transformed(signal, sfreq, n // 2 + 1), expected, rtol=1e-12)
