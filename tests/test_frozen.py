@@ -232,7 +232,7 @@ def test_a_history(people_folder, monkeypatch, is_read_anew):
     assert [(one.number, one.imported, one.started[:16], one.starred, one.note) for one in own.sessions] == [
         (1, "monday.edf", "2024-03-04T09:30", True, "Slept well.\nNo coffee."),
         (3, "tuesday.edf", "2024-03-05T18:00", False, ""),
-        (4, None, "2026-12-29T13:06", False, ""),
+        (4, None, "2026-12-29T13:22", False, ""),
     ]
     assert [one.summary.course for one in own.sessions] == [
         "focused throughout",

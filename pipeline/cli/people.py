@@ -9,7 +9,7 @@ from ...models.errors import NeurobisimError
 from ...models.words import clock, plural, printable, some
 from ..api.history import history as history_of
 from ..api.history import people
-from ..histories.entry import Entry, when_words
+from ..histories.entry import FOCUS, Entry, when_words
 from ..histories.history import History
 from ..training.people import Person
 from .output import answer_with, emit_json, say, showing_progress
@@ -39,8 +39,11 @@ def _row(entry: Entry) -> str:
         return f"{head}  still being recorded"
     usable = "" if found.usable is None else f"signal {found.usable:4.0%}  "
     share = "" if found.in_target is None else f"; {found.in_target:.0%} in target"
+    kind = f"{found.protocol or found.aim}: " if found.protocol or found.aim != FOCUS else ""
     note = f"  ({' '.join(entry.note.split())})" if entry.note else ""
-    return printable(f"{head} {clock(round(found.seconds)):>7}  {usable}{found.unjudged or found.course}{share}{note}")
+    return printable(
+        f"{head} {clock(round(found.seconds)):>7}  {usable}{kind}{found.unjudged or found.course}{share}{note}"
+    )
 
 
 def _told(own: History) -> tuple[dict[str, Any], list[str]]:

@@ -34,7 +34,7 @@ const FIELDS = [
   [/ ?\(--[^)]*\)/g, ""],
   [/Streams for --stream/, "Its streams"],
   [/another --stream/, "another stream"],
-  [/\b([Aa]) --target/g, "$1 calibration"],
+  [/, longer sessions or a target make/, " or longer sessions make"],
   [/(;|, or) [^.;]*--[a-z][^.;]*/g, ""],
 ];
 

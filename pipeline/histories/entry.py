@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from math import inf
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,15 +15,16 @@ from ...devices.readers import ReadOptions
 from ...devices.recording import Recording
 from ...devices.stored import Stored
 from ...models.errors import NeurobisimError
+from ...models.words import clock
 from ..config.spans import Span, parse_span
 from ..focus.calibration import Calibration
-from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE
+from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE, needs_target, trains_band
 from ..inputs.loading import Input, load_eeg
 from ..inputs.parts import blocks_in
 
 FOCUS = "focus"
 """The aim of a session that trains no band."""
-_AT_AN_END = 0.15
+_AT_AN_END, _SAME_UV, _SHORTEST_S = 0.15, 0.3, 10.0
 
 
 class Told(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -71,8 +74,13 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
     is_practice: bool = False
     is_controlled: bool = False
     notes: tuple[str, ...] = ()
-    samples: str = ""
-    """A digest of them, by which a second copy is known. A file that cannot be read has none."""
+    is_read: bool = False
+    sketch: tuple[float, ...] = ()
+    """A few values from all along the signal, by which a second copy is known in any format."""
+
+    def is_twin_of(self, other: Summary) -> bool:
+        is_alike = self.sketch and len(self.sketch) == len(other.sketch) and abs(self.seconds - other.seconds) < 2
+        return bool(is_alike) and all(abs(a - b) <= _SAME_UV for a, b in zip(self.sketch, other.sketch, strict=True))
 
     @property
     def kind(self) -> tuple[str, tuple[str, ...]]:
@@ -142,6 +150,18 @@ class Entry:
     def as_input(self) -> Input:
         return Input(self.name, self.recording())
 
+    def as_reference(self) -> Input:
+        """For a live session. A target that it did not train toward, as after a failed calibration, is left behind."""
+        recording = self.recording()
+        if (
+            (stored := recording.stored)
+            and stored.baseline
+            and not any(map(needs_target, stored.settings.get("metric", ())))
+        ):
+            bare = replace(stored, calibration=None, crop=stored.scored_part).with_blocks(stored.rests, ())
+            recording = replace(recording, stored=bare)
+        return Input(self.name, recording)
+
     def with_rest(self, recording: Recording) -> Recording:
         recording = replace(recording, started=self.started)
         if self.told.rest not in ("span", "other") or (recording.stored and recording.stored.has_baseline):
@@ -152,15 +172,23 @@ class Entry:
         if not (span := parse_span(self.told.span)):
             raise NeurobisimError("say which part was rest, such as 0:00-1:00.")
         rests = blocks_in(recording, span)  # they were asked, so this is their word that they rested, as a marker is
-        return replace(
-            recording, stored=replace(stored, crop=_beside(rests, recording.duration)).with_blocks(rests, ())
-        )
+        if recording.duration - sum(min(end or inf, recording.duration) - start for start, end in rests) < _SHORTEST_S:
+            raise NeurobisimError(
+                f"that rest leaves nothing of its {clock(int(recording.duration))}. If all of it is rest, say that."
+            )
+        stored = replace(stored, crop=_beside(rests, recording.duration))
+        return replace(recording, stored=stored.with_blocks(rests, ()))
 
     def to_json(self) -> dict[str, Any]:
         own = ("number", "started", "imported", "note", "starred", "deleted")
         found = msgspec.structs.asdict(self.summary) if self.summary else {}
+        found.pop("sketch", None)
         facts = {name: getattr(self, name) for name in own} | {"path": str(self.path), "is_pending": not found}
         return dict(msgspec.to_builtins(facts | {"told": self.told} | found))
+
+
+def aim_of(metrics: Sequence[str]) -> str:
+    return metrics[0] if trains_band(metrics) else FOCUS
 
 
 def when_words(started: str | None) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..config.options import Options
 from ..inputs.channels import Header
 from ..training.people import Person
 from ..training.shelf import STAND_INS, device_of
-from .entry import Entry, Summary, Told
+from .entry import Entry, Summary, Told, aim_of
 from .importing import examine, receiving
 from .pairs import compared
 from .questions import answers, best_of, sittings
@@ -95,20 +96,20 @@ class History:
         self.begin()
         return Arrival(self.store, path, started)
 
-    def reference(self, word: str, board: Header) -> Entry:
-        """The ``last`` or the ``best`` that can be judged, of those with this board's electrodes."""
-        fitting = [one for one in sittings(self.sessions) if one.judged and suits(one.judged, board)]
-        if not (found := best_of(fitting) if word == "best" else next(reversed(fitting), None)):
+    def reference(self, word: str, board: Header, metrics: Sequence[str]) -> Entry:
+        """The ``last`` or the ``best`` that can be judged, of those that trained the same on these electrodes."""
+        fitting = [one for one in sittings(self.sessions) if one.judged and _suits(one.judged, board, aim_of(metrics))]
+        if not fitting or not (found := best_of(fitting, fitting[-1]) if word == "best" else fitting[-1]):
             kind = "practice session" if self.practice else "session"
             raise NeurobisimError(
-                f"--reference {word}: {self.name} has no earlier {kind} on these electrodes that can be judged. "
+                f"--reference {word}: {self.name} has no earlier {kind} of this kind that can serve as that. "
                 "Leave it out this time."
             )
         return found
 
 
-def suits(found: Summary, board: Header) -> bool:
-    return found.has_signal and bool(board.keys & set(found.channels))
+def _suits(found: Summary, board: Header, aim: str) -> bool:
+    return found.aim == aim and found.has_signal and bool(board.keys & set(found.channels))
 
 
 def history_for(options: Options, info: StreamInfo) -> History | None:

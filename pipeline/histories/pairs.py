@@ -11,6 +11,7 @@ from ..answers.asking import answer
 from ..answers.result import Result
 from ..config.keywords import PairOptions
 from ..config.options import Options
+from ..focus.decoders.registry import REST_ONLY
 from .entry import FOCUS, Entry
 
 _BY_REST = (
@@ -32,7 +33,7 @@ def compared(a: Entry, b: Entry) -> Result:
             raise NeurobisimError(f"{entry.name} is still being recorded or read.")
         if entry.summary.unjudged:
             raise NeurobisimError(f"{entry.name} cannot be judged. {entry.summary.unjudged}")
-    asked = {"preset": "state"} if _is_mixed(a, b) else {"model": "parts"}
+    asked = {"model": "parts"} | ({"metric": REST_ONLY[0]} if _is_mixed(a, b) else {})
     return answer((a.as_input(), b.as_input()), "strong", Options("compare", asked, PairOptions))
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from .entry import Entry
 from .pairs import in_words
-from .trend import series_of, trend
+from .trend import series_of, share_of, trend
 
 Answer = dict[str, Any]
 Comparing = Callable[[Entry, Entry], Answer]
+_LEAST_BEST = 0.1
 
 
 def _none(text: str) -> Answer:
@@ -22,23 +23,24 @@ def sittings(sessions: Sequence[Entry]) -> list[Entry]:
     return [one for one in sessions if one.summary and not one.summary.lacks and one.told.rest != "all"]
 
 
-def best_of(sessions: Sequence[Entry]) -> Entry | None:
-    """Of judged ones, oldest first: the latest with a star, or else the most time in target on the last one's scale."""
-    starred = [entry for entry in sessions if entry.starred]
-    scored = {entry.number: (entry.judged.in_target, entry.number) for entry in sessions if entry.judged}
-    return starred[-1] if starred else max(series_of(sessions), key=lambda one: scored[one.number], default=None)
+def best_of(sessions: Sequence[Entry], like: Entry) -> Entry | None:
+    """Of judged ones, oldest first: the latest with a star, or else the most time in target on this one's scale."""
+    if starred := [entry for entry in sessions if entry.starred]:
+        return starred[-1]
+    alike = [one for one in sessions if one.judged and like.judged and one.judged.scale == like.judged.scale]
+    best = max(series_of(alike), key=lambda one: (share_of(one), one.number), default=None)
+    return best if best and share_of(best) >= _LEAST_BEST else None
 
 
 def _like_best(latest: Entry, others: Sequence[Entry], last: Answer, comparing: Comparing) -> Answer:
-    if not (best := best_of(others)) or not (best.judged and latest.judged):
-        return _none("No earlier session of this kind is long enough. Give one a star to make it your best.")
-    own, theirs = latest.judged.in_target, best.judged.in_target
-    why = f"Your best is {best.name}, which has your star." if best.starred else ""
-    why = why or f"Your best is {best.name}, with {theirs:.0%} of its time in target."
-    if not best.starred and latest.judged.scale == best.judged.scale and round(own or 0, 2) > round(theirs or 0, 2):
-        why = f"Your best until now was {best.name}, with {theirs:.0%} of its time in target. This one had {own:.0%}."
+    if not (best := best_of(others, latest)):
+        return _none("No earlier session like this one stands out. Give one a star to make it your best.")
+    is_higher = not best.starred and round(share_of(latest), 2) > round(share_of(best), 2)
+    which = "Your best before this one was" if latest.starred or is_higher else "Your best is"
+    why = "which has your star" if best.starred else f"with {share_of(best):.0%} of its time in target"
     found = last if best is others[-1] else comparing(latest, best)
-    return found | {"text": f"{found['text']} {why}"}
+    more = f" This one had {share_of(latest):.0%}." if is_higher else ""
+    return found | {"text": f"{found['text']} {which} {best.name}, {why}.{more}"}
 
 
 def answers(sessions: Sequence[Entry], comparing: Comparing = in_words) -> dict[str, Any]:
@@ -54,7 +56,7 @@ def answers(sessions: Sequence[Entry], comparing: Comparing = in_words) -> dict[
         best = _none("That too needs a session that can be judged.")
     elif not others:
         last = _none("This is your first session of this kind that can be judged. The next is compared with it.")
-        best = _none("It is your best so far.")
+        best = _none("That takes two sessions too.")
     else:
         last = comparing(latest, others[-1])
         best = _like_best(latest, others, last, comparing)

@@ -19,11 +19,13 @@ from ..calibrating.given import Given, rest_in
 from ..calibrating.resolver import Resolver
 from ..config.settings import DEFAULTS
 from ..focus.decoders.registry import WITH_BASELINE, WITH_TARGET
-from .entry import Entry, Summary, Told, rest_only_metric
-from .store import Store
+from ..training.people import PRACTICE
+from ..training.shelf import STAND_INS
+from .entry import Entry, Summary, Told, rest_only_metric, when_words
+from .store import Store, moment
 from .summing import as_told, summed_up
 
-_YEARS = range(1971, 2200)
+_YEARS, _SITTING_S = range(1971, 2200), 6 * 3600
 
 
 class Arrival:
@@ -67,14 +69,29 @@ def _refusal(store: Store, entry: Entry) -> str | None:
     """Why a file that was just imported is not kept."""
     assert entry.summary
     found, name = entry.summary, entry.imported
-    if not found.samples:
+    if not found.is_read:
         return None if found.lacks else found.unjudged
     if found.is_controlled:
         return f"{name}: is of a study with a sham, and showing it could give the arm away."
-    if found.is_practice and not store.is_practice:
+    if not store.is_practice and (found.is_practice or _is_from_the_simulator(store, found)):
         return f"{name}: came from the simulator or a replay, so it belongs among the practice sessions."
-    twin = next((one for one in store.newest() if one.summary and one.summary.samples == found.samples), None)
-    return f"{name}: is already here, as {twin.name}." if twin else None
+    if twin := _twin_in(store, found):
+        return f"{name}: is already here, as {twin.name}{' among the deleted ones' if twin.deleted else ''}."
+    return None
+
+
+def _twin_in(store: Store, found: Summary) -> Entry | None:
+    entries = (*store.newest(), *store.newest(deleted=True))
+    return next((one for one in entries if one.summary and one.summary.is_twin_of(found)), None)
+
+
+def _is_from_the_simulator(store: Store, found: Summary) -> bool:
+    """Whether it is an export of anyone's session there. What a replay played may well be a real one."""
+    for folder in store.folder.parent.glob(f"*{PRACTICE}"):
+        with suppress(NeurobisimError):
+            if (twin := _twin_in(Store(folder), found)) and twin.summary and twin.summary.headset in STAND_INS:
+                return True
+    return False
 
 
 def _is_still_there(entry: Entry, origin: Path) -> bool:
@@ -121,7 +138,7 @@ def tell(store: Store, number: int, told: Told) -> Entry:
         before = entry.rest_file.read_bytes() if entry.rest_file.exists() else None
         try:
             if told.rest == "other" and not (before and told.other == entry.told.other):
-                _keep_rest(store.entry(told.other or 0), entry)
+                _keep_rest(store.entry(told.other or 0), replace(entry, started=told.started or entry.started))
             store.settle(entry := summed_up(replace(entry, told=told), strict=True))
         except NeurobisimError:
             if before:
@@ -144,6 +161,11 @@ def _keep_rest(rest: Entry, entry: Entry) -> None:
     """As a calibration of the entry's own, so that it outlives the other recording."""
     if rest.number == entry.number:
         raise NeurobisimError("a recording cannot be its own rest. Name the part of it that was rest.")
+    if rest.started and entry.started and abs(moment(rest.started) - moment(entry.started)) > _SITTING_S:
+        raise NeurobisimError(
+            f"{rest.imported or rest.name}: is from {when_words(rest.started)}, and this one from "
+            f"{when_words(entry.started)}. A rest must be of the same sitting."
+        )
     try:
         recording = rest.recording()
         also = (WITH_TARGET[0], WITH_BASELINE[0]) if recording.has_signal else ()

@@ -154,7 +154,7 @@ class Store:
         self, file: Path, started: str | None = None, origin: Path | None = None, imported: str | None = None
     ) -> int:
         """Before the file is whole, so that none is ever left out."""
-        row = (file.name, origin and os.fsencode(origin), imported, started, _moment(started))
+        row = (file.name, origin and os.fsencode(origin), imported, started, moment(started))
         with self._opened() as database:
             query = "INSERT INTO sessions (file, origin, imported, started, at) VALUES (?, ?, ?, ?, ?)"
             return database.execute(query, row).lastrowid or 0
@@ -165,11 +165,19 @@ class Store:
             database.execute(f"UPDATE sessions SET {settings} WHERE number = ?", (*columns.values(), number))
 
     def edit(
-        self, number: int, note: str | None = None, starred: bool | None = None, deleted: bool | None = None
+        self,
+        number: int,
+        note: str | None = None,
+        starred: bool | None = None,
+        deleted: bool | None = None,
+        was: str | None = None,
     ) -> None:
-        self.entry(number)
+        """``was`` is the note that the writer began from. If another has changed it since, both are kept."""
+        now = self.entry(number).note
         if note and len(note) > MOST_NOTE:
             raise NeurobisimError(f"a note may have {MOST_NOTE:,} characters, and this one has {len(note):,}.")
+        if note is not None and was is not None and now != was and now not in note:
+            note = f"{now}\n{note}".strip()
         changes = {"note": note, "starred": starred, "deleted": deleted}
         if changes := {name: value for name, value in changes.items() if value is not None}:
             self._update(number, **changes)
@@ -181,7 +189,7 @@ class Store:
         """Keep its summary, its date and what it was told."""
         assert entry.summary
         told, summary = (msgspec.json.encode(one).decode() for one in (entry.told, entry.summary))
-        dates = {"started": entry.started, "at": _moment(entry.started)} if entry.started else {}
+        dates = {"started": entry.started, "at": moment(entry.started)} if entry.started else {}
         lacks = entry.summary.lacks
         marks = {"edition": EDITION, "lacks": bool(lacks), "may_be_rest": entry.told.rest == "all" or "rest" in lacks}
         self._update(entry.number, told=told, summary=summary, **marks, **dates)
@@ -201,6 +209,6 @@ class Store:
             self._lock_file(entry.path).unlink()
 
 
-def _moment(started: str | None) -> float:
+def moment(started: str | None) -> float:
     """One without a date stands where it was added."""
     return datetime.fromisoformat(started).timestamp() if started else time.time()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
+import math
 import re
 from dataclasses import replace
 from typing import Any
@@ -20,13 +20,12 @@ from ..config.options import Options
 from ..encoding.encoded import Encoded
 from ..encoding.systems import encode_inputs
 from ..encoding.table import in_target, window_columns
-from ..focus.decoders.registry import trains_band
 from ..inputs.loading import Input
 from ..inputs.protocol import protocol_name
 from ..training.shelf import STAND_INS, device_of, headset_words
-from .entry import FOCUS, Entry, Summary
+from .entry import Entry, Summary, aim_of
 
-_STRIP_CELLS, _MOST_MARKERS = 100, 50
+_STRIP_CELLS, _MOST_MARKERS, _SKETCH = 100, 50, 64
 _READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
 _WITHOUT_ZONE = ("edf", "bdf", "gdf", "brainvision")
 """These formats hold the time on the local clock, which MNE calls UTC."""
@@ -43,7 +42,7 @@ def summed_up(entry: Entry, strict: bool = False) -> Entry:
     try:
         saved = entry.as_saved()
     except NeurobisimError as error:
-        if strict and entry.summary and entry.summary.samples:
+        if strict and entry.summary and entry.summary.is_read:
             raise NeurobisimError(as_told(error, entry)) from error
         asked = tuple(dict.fromkeys(flag.replace("-", "_") for flag in _READING_FLAG.findall(str(error))))
         return replace(entry, summary=Summary(unjudged=as_told(error, entry), lacks=asked))
@@ -91,14 +90,22 @@ def _of_the_file(recording: Recording) -> dict[str, Any]:
         "is_practice": device in (*STAND_INS, "replay"),
         "is_controlled": bool(recording.shown and (recording.shown.blinded or recording.shown.arm)),
         "notes": recording.notes if recording.format != "session" else (),
-        "samples": hashlib.sha256(np.ascontiguousarray(recording.samples).data).hexdigest(),
+        "is_read": True,
+        "sketch": _sketch(recording),
     }
+
+
+def _sketch(recording: Recording) -> tuple[float, ...]:
+    """The channels' mean at places that a padded last second does not move. Nothing if that is flat."""
+    step = max(1, math.ceil(recording.duration) * round(recording.sfreq) // (_SKETCH + 1))
+    means = np.nan_to_num(recording.samples[::step][:_SKETCH], posinf=0, neginf=0).mean(axis=1, dtype=float)
+    return tuple(means.round(2).tolist()) if len(means) and np.ptp(means) > 2 else ()
 
 
 def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
     settings, separation = session.recipe.settings, session.recipe.separation
     facts = {
-        "aim": settings.metric[0] if trains_band(settings.metric) else FOCUS,
+        "aim": aim_of(settings.metric),
         "metric": ", ".join(settings.metric),
         "has_own_target": bool(recording.stored and recording.stored.target and separation),
     }
@@ -112,10 +119,12 @@ def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
         return facts | {"unjudged": str(reason)}
     columns = window_columns(session, with_feedback=False)
     hits = in_target(columns)[columns["training"]]
-    hits = hits[np.isfinite(hits)]
+    parts = session.model.rows([session])
+    is_of_conditions = "condition" in parts[0] and not recording.shown  # a small lead over its rests is focus there
+    hits = hits[np.isfinite(hits) & (not is_of_conditions)]
     return facts | {
         "course": session.model.course(session),
-        "parts": tuple(session.model.rows([session])),
+        "parts": tuple(parts),
         "strip": to_text(thinned(session.cells, _STRIP_CELLS)),
         "in_target": round(float(hits.mean()), 4) if len(hits) else None,
         "trained_seconds": round(len(hits) * (session.signal.hop_s if session.signal else session.step_s), 3),

@@ -20,6 +20,10 @@ _LEAST_CHANGE = 0.05
 _SHORTEST_S = 60.0
 
 
+def share_of(entry: Entry) -> float:
+    return (entry.judged and entry.judged.in_target) or 0.0
+
+
 def series_of(sessions: Sequence[Entry]) -> list[Entry]:
     """Oldest first: the judged ones on the scale of the latest, less any that was broken off."""
     scored = [(entry, entry.judged) for entry in sessions if entry.judged and entry.judged.in_target is not None]
@@ -47,29 +51,32 @@ def trend(sessions: Sequence[Entry]) -> dict[str, Any]:
     series = series_of(sessions)
     found = [entry.judged for entry in series if entry.judged]
     values, calibrations = (
-        [own.in_target or 0.0 for own in found],
+        list(map(share_of, series)),
         list(accumulate(own.has_own_target for own in found)),
     )
     points = [
         {"number": one.number, "started": one.started, "in_target": y} for one, y in zip(series, values, strict=True)
     ]
     facts: dict[str, Any] = {"points": points, "slope": None, "low": None, "high": None}
-    count = plural(len(series), "session")
+    is_of_latest = not series or (sessions[-1].judged and sessions[-1].judged.scale == found[-1].scale)
+    count = f"{plural(len(series), 'session')} {'of this kind' if is_of_latest else f'like {series[-1].name}'}"
     if not (fit := slope_of(values, calibrations)):
         missing = FEWEST - len(series) + max(0, len(set(calibrations)) - 1)
         why = " Each new calibration moves the scale, and so takes one more." if len(set(calibrations)) > 1 else ""
-        text = f"You have {count} of this kind that can be scored, and it takes {missing} more.{why}"
+        text = f"You have {count} that can be scored, and it takes {missing} more.{why}"
         return facts | {"verdict": "too-few", "text": text}
     slope, width = fit
     facts |= {"slope": slope, "low": slope - width, "high": slope + width}
     if abs(slope) <= width or abs(slope) * (len(series) - 1) < _LEAST_CHANGE:
+        low, high = f"{min(values):.0%}", f"{max(values):.0%}"
         text = (
-            f"In your last {count} of this kind, your time in target was between {min(values):.0%} and "
-            f"{max(values):.0%}. That shows no rise or fall that chance could not explain."
+            f"In your last {count}, your time in target was {low if low == high else f'between {low} and {high}'}. "
+            "That shows no rise or fall that chance could not explain."
         )
         return facts | {"verdict": "no-clear-change", "text": text}
+    ends = f"It was {values[0]:.0%} at first, and is now {values[-1]:.0%}."
     text = (
-        f"Over your last {count} of this kind, your time in target {'rose' if slope > 0 else 'fell'} by about "
-        f"{abs(100 * slope):.1f} points a session. It was {values[0]:.0%} at first, and is now {values[-1]:.0%}."
-    )
+        f"Over your last {count}, your time in target {'rose' if slope > 0 else 'fell'} by about "
+        f"{abs(100 * slope):.1f} points a session. "
+    ) + (ends if len(set(calibrations)) == 1 else "The jump at a new calibration is not counted.")
     return facts | {"verdict": "improving" if slope > 0 else "worsening", "text": text}

@@ -133,7 +133,7 @@ class Calibrator:
             except (NeurobisimError, OSError) as error:
                 after = f"It could not be kept ({error}). This session holds it: give that as --target."
         found = self.separation or found
-        full, plain = str(found).splitlines(), [found.plain_finding, *found.hints * found.separates, found.remedy]
+        full, plain = str(found).splitlines(), [found.plain_finding, *found.hints * found.separates, found.plain_remedy]
         plain.append(after.replace(f"Saved as {self.keeping.own.file}", "It is kept") if self.keeping else after)
         return " ".join(filter(None, [before, *full, after])), " ".join(filter(None, [before, *plain]))
 

@@ -82,9 +82,9 @@ class LiveSession(Sitting):
         if isinstance(reference, str) and reference in REFERENCES and not os.path.exists(reference):
             if not self._history:
                 raise NeurobisimError(f"--reference {reference} needs --person, and cannot go with --sham.")
-            earlier = self._history.reference(reference, Header.of(info))
+            earlier = self._history.reference(reference, Header.of(info), chosen["metric"])
             reference, notes = (
-                earlier.as_input(),
+                earlier.as_reference(),
                 [f"The reference is {earlier.name}, of {when_words(earlier.started)}."],
             )
         super().__init__(info, output or self._own_file(), reference, chosen)

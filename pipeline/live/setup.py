@@ -129,6 +129,11 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
     calibrator = Calibrator(info, settings, own, phases, keeping)
     if note := crop_note(options["crop"], [*(marker.name for marker in info.markers), *marker_names(phases)]):
         notes.append(note)
+    if other and aimed_metric(settings) and not (other.has_target or theirs.target or others_rest):
+        raise NeurobisimError(
+            f"{other.name}: has no target of its own, and this session has yet to learn one. Match it in a later "
+            "session, or pass --target."
+        )
     if found and reference is not None:
         final = (settings if rest else settings.but(inhibit=())).to_json() | options.reading.to_json()
         recipe = recipe_for(found, agreement, theirs, options["reference_crop"])

@@ -13,8 +13,8 @@ Manner = Literal["steady", "lapse", "off", "idle"]
 
 _LEVELS = {
     "focus": ("high", "low"),
-    "calm": ("neutral+22uV@8-12", "high"),
-    "smr": ("neutral+4uV@12-15", "neutral"),
+    "calm": ("neutral+16uV@9-11", "high"),
+    "alert": ("neutral+4uV@12-15", "neutral"),
 }
 """On target and off it, for each protocol."""
 _SPARE = "neutral:14400"
@@ -25,14 +25,9 @@ _BLINKS_A_MINUTE = 4
 def simulated(phases: Sequence[Phase], protocol: str, manner: Manner, seed: int) -> Simulator:
     on, off = _LEVELS[protocol]
     thirds = {"steady": (on, on, on), "lapse": (on, off, on), "off": (off, off, off), "idle": ("neutral",) * 3}[manner]
-    total_s, done_s, course = sum(phase.seconds for phase in phases if phase.kind == "train"), 0.0, []
+    course = []
     for phase in phases:
-        if phase.kind != "train":
-            course.append((on if phase.kind == "task" and manner != "idle" else "neutral", phase.seconds))
-            continue
-        for third, level in enumerate(thirds):
-            shared_s = min(done_s + phase.seconds, (third + 1) * total_s / 3) - max(done_s, third * total_s / 3)
-            course += [(level, shared_s)] if shared_s > 0.01 else []
-        done_s += phase.seconds
+        levels = thirds if phase.kind == "train" else (on if phase.kind == "task" and manner != "idle" else "neutral",)
+        course += [(level, phase.seconds / len(levels)) for level in levels]
     written = [f"{level}:{seconds:.3f}" for level, seconds in course]
     return Simulator(",".join([*written, _SPARE]), seed, blinks=_BLINKS_A_MINUTE)

@@ -59,7 +59,7 @@ function localTime(date) {
 }
 
 function restQuestion(entry, { history, changes }) {
-  const { told, markers } = entry, isMarked = markers.includes(told.span), times = isMarked ? [] : told.span?.split("-") ?? [];
+  const { told, markers } = entry, isMarked = markers.includes(told.span?.replace(/^@/, "")), times = isMarked ? [] : told.span?.split("-") ?? [];
   const now = told.rest === "span" ? (isMarked ? "marked" : "times") : told.rest;
   const answer = (value, label, ...controls) => {
     const own = choice({ name: "rest", value, required: true, checked: value === now }, label), radio = own.firstChild;
@@ -79,7 +79,7 @@ function restQuestion(entry, { history, changes }) {
   return h("fieldset", {},
     h("legend", {}, `Which part was rest? It lasts ${clock(entry.seconds)}.`),
     h("small", { class: "quiet" }, "Focus is measured from 30 seconds or more of sitting still, in the same sitting."),
-    markers.length > 0 && answer("marked", "The part marked", h("select", { name: "marked", "aria-label": "The marker" }, markers.map((name) => option(name, name, told.span ?? markers.find((one) => /rest|base/i.test(one)))))),
+    markers.length > 0 && answer("marked", "The part marked", h("select", { name: "marked", "aria-label": "The marker" }, markers.map((name) => option(name, name, told.span?.replace(/^@/, "") ?? markers.find((one) => /rest|base/i.test(one)))))),
     answer("times", "From", time("from", "Rest from, in minutes and seconds", times[0], "0:00"), "to", time("to", "Rest to, in minutes and seconds", times[1], "m:ss")),
     other, answer("all", "All of it is rest"), answer("none", "There was no rest"));
 }
@@ -98,7 +98,7 @@ function toldIn(form, entry, shownDate) {
   if (values.allow_truncated) told.allow_truncated = true;
   if (values.started && (values.started !== shownDate || !entry.started)) told.started = values.started;
   if (!values.rest) return told;
-  const span = values.rest === "times" ? `${asClock(values.from || "0:00")}-${asClock(values.to)}` : values.rest === "marked" ? values.marked : "";
+  const span = values.rest === "times" ? `${asClock(values.from || "0:00")}-${asClock(values.to)}` : values.rest === "marked" ? values.marked.replace(/^(?=[\d.]+$)/, "@") : "";
   return { ...told, rest: span ? "span" : values.rest, span, other: values.rest === "other" ? Number(values.other) : null };
 }
 
@@ -124,10 +124,10 @@ export function questions(entry, actions, isChange = false) {
     }
     await actions.refresh();
     if (!form.isConnected) (document.querySelector(".asking input") ?? document.getElementById(`more-${entry.number}`))?.focus();
-    else if (!entry.samples) throw new Error("It still cannot be read.");
+    else if (!entry.is_read) throw new Error("It still cannot be read.");
   };
   const form = h("form", { onsubmit: saying(submit, fault), oninput: offerAll },
-    !entry.samples && h("p", {}, plainly(entry.unjudged)),
+    !entry.is_read && h("p", {}, plainly(entry.unjudged)),
     lacks.filter((name) => name in READING).map((name) => field(READING[name][0], h("input", { name, value: entry.told[name], ...READING[name][1] }))),
     lacks.includes("allow_truncated") && choice({ type: "checkbox", name: "allow_truncated" }, "Read what remains of it"),
     lacks.includes("rest") && [restQuestion(entry, actions), forAll],

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -24,7 +23,7 @@ from ..training.schedule import GUIDED_S, alternation
 from .acting import Manner, simulated
 
 SIMULATOR = "simulator"
-PROTOCOLS = ("focus", "calm", "smr")
+PROTOCOLS = ("focus", "calm", "alert")
 """Each is a file in `data`."""
 MOST_MINUTES = 120
 _NOT_HEADSETS = ("synthetic", "replay", "playback")
@@ -35,7 +34,7 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True):
     """``minutes`` are those of training. ``reference`` is the number of a session to match."""
 
     board: _Text
-    protocol: Literal["focus", "calm", "smr"] = "focus"
+    protocol: Literal["focus", "calm", "alert"] = "focus"
     minutes: Annotated[float, msgspec.Meta(ge=1, le=MOST_MINUTES)] = 10
     reference: int | None = None
     recalibrate: bool = False
@@ -71,17 +70,14 @@ def choices() -> dict[str, Any]:
 
 
 def _fitted(protocol: dict[str, Any], minutes: float, board: Header, recalibrates: bool) -> dict[str, Any]:
-    """A shipped protocol is a baseline and then the training, which is one phase or repeated rounds."""
+    """A shipped protocol is a baseline and then the training, in one phase."""
     (rest, training), settings = protocol["phase"], protocol.get("settings", {})
-    if rounds := training.get("phase"):
-        training["repeat"] = max(1, round(60 * minutes / sum(phase["seconds"] for phase in rounds)))
-    else:
-        training["seconds"] = round(60 * minutes)
+    training["seconds"] = round(60 * minutes)
     if missing := [name for name in settings.get("channels", ()) if channel_key(name) not in board.keys]:
         if board.named:
             raise NeurobisimError(
-                f"{protocol['name']} needs electrodes at {' and '.join(missing)}, which this headset does not have. "
-                "Choose another training."
+                f"This training needs electrodes at {' and '.join(missing)}, which this headset does not have. "
+                "Choose another."
             )
         del settings["channels"]  # its electrodes go where the wearer puts them
     turns = alternation(baseline_phase(GUIDED_S, is_guided=True)) if recalibrates and "metric" not in settings else []
@@ -101,7 +97,7 @@ def session_for(plan: Plan, history: History) -> LiveSession:
     """Not yet connected. ``history`` is the one for practice if the board is the simulator."""
     options: dict[str, Any] = {"person": history.name}
     if plan.reference is not None:
-        options["reference"] = history.store.entry(plan.reference).as_input()
+        options["reference"] = history.store.entry(plan.reference).as_reference()
     recalibrates = plan.recalibrate or (history.practice and not history.person.kept(practice=True))
     history.begin()
     file = scratch_in(history.store.folder, "protocol")
@@ -111,7 +107,7 @@ def session_for(plan: Plan, history: History) -> LiveSession:
         file.write_bytes(msgspec.toml.encode(protocol))
         session = LiveSession(stream, protocol=file, **options)
         if history.practice:  # the simulator is told what it will be asked
-            acting = simulated(session.phases, plan.protocol, plan.manner, secrets.randbelow(1 << 30))
+            acting = simulated(session.phases, plan.protocol, plan.manner, history.store.count())
             session = LiveSession(ReplayStream(acting, plan.speed), protocol=file, **options)
         return session
     finally:

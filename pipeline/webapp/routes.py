@@ -50,6 +50,7 @@ class _NewPerson(msgspec.Struct, forbid_unknown_fields=True):
 
 class _Edit(msgspec.Struct, forbid_unknown_fields=True):
     note: str | None = None
+    was: str | None = None
     starred: bool | None = None
     deleted: bool | None = None
 

@@ -10,7 +10,7 @@ const FORMS = { nbs: "neurobisim session (.nbs)", edf: "EDF (.edf)", fif: "MNE (
 
 function exporting(entry, { who, history }) {
   const isWhole = entry.imported && !Object.keys(history().limits.companions).some((suffix) => entry.path.endsWith(suffix));
-  const forms = { ...(entry.samples && entry.has_signal ? FORMS : {}), ...(isWhole ? { original: "The file as it came" } : {}) };
+  const forms = { ...(entry.is_read && entry.has_signal ? FORMS : {}), ...(isWhole ? { original: "The file as it came" } : {}) };
   const form = h("select", { "aria-label": "Form of the export" }, Object.entries(forms).map(([value, label]) => option(value, label)));
   const save = saying(async () => {
     const name = `${history().name}-${entry.started?.slice(0, 10) ?? "undated"}-session-${entry.number}${form.value === "fif" ? "_raw" : ""}.${form.value}`;
@@ -23,15 +23,17 @@ function exporting(entry, { who, history }) {
 
 // It is saved as it is typed, so closing the tab loses nothing.
 function noteField(entry, shown, { who, history }) {
-  const box = h("textarea", { id: `note-${entry.number}`, rows: 2, maxlength: history().limits.note }, entry.note);
-  let timer = null;
-  const save = saying(async () => {
-    clearTimeout(timer);
-    if (box.value === shown.textContent) return;
-    const note = box.value.toWellFormed();
-    await ask(`${who.path}/sessions/${entry.number}`, "PATCH", { note });
+  const box = h("textarea", { id: `note-${entry.number}`, rows: 2, maxlength: history().limits.note }, shown.textContent);
+  let timer = null, turn = Promise.resolve();
+  const send = async () => {
+    const typed = box.value;
+    if (typed === shown.textContent) return;
+    const { note } = await ask(`${who.path}/sessions/${entry.number}`, "PATCH", { note: typed.toWellFormed(), was: shown.textContent });
+    // The answer also has what another tab wrote meanwhile.
+    if (note !== typed) box.value = note + box.value.slice(typed.length);
     shown.textContent = note;
-  });
+  };
+  const save = () => { clearTimeout(timer); turn = turn.then(saying(send)); };
   box.addEventListener("input", () => { clearTimeout(timer); timer = setTimeout(save, TYPING_MS); });
   box.addEventListener("blur", save);
   addEventListener("pagehide", () => box.isConnected && save());
@@ -45,17 +47,19 @@ function details(entry, shownNote, actions) {
     parts.length > 0 && table(["Part", "When", "Level", "In target"], parts.map((part) => [capitalised(part.part), spanWords(part), levelWords(aim, part), share(part)])),
     headset && h("p", { class: "quiet" }, [`Recorded with ${headsetName(headset)}.`, imported && `Imported from ${imported}.`, ...notes.map(plainly)].filter(Boolean).join(" ")),
     noteField(entry, shownNote, actions),
-    imported && entry.samples && !entry.lacks.length && h("details", {}, h("summary", {}, "Change its rest or its date"), questions(entry, actions, true)),
+    imported && entry.is_read && !entry.lacks.length && h("details", {}, h("summary", {}, "Change its rest or its date"), questions(entry, actions, true)),
     h("div", { class: "buttons" }, exporting(entry, actions), button("Delete", saying(() => actions.remove(entry)), { id: `delete-${number}` })));
 }
 
 export function sessionRow(entry, actions) {
   const { number, started, seconds, protocol, imported, starred, course, unjudged, aim, in_target: share } = entry;
-  // Against marked rests a small, steady lead is focus, though few single seconds are.
-  const isShareShown = share !== null && !(imported && entry.parts?.[0]?.condition);
   const note = h("p", { class: "note" }, entry.note), head = h("h3", {}, when(started));
   if (entry.is_pending) return h("li", { class: "session" }, h("span"), h("div", {}, head, h("p", { class: "quiet" }, `Session ${number}`)), h("div", { class: "how quiet" }, "It is being recorded or read\u2026"));
   const more = h("details", { open: actions.opened.has(number) }, h("summary", { id: `more-${number}` }, "Note, export and more"));
+  actions.changes.addEventListener("refresh", () => {
+    const now = actions.history().sessions.find((one) => one.number === number);
+    if (now && more.children.length < 2) note.textContent = now.note;
+  });
   const open = () => more.open && more.children.length < 2 && more.append(details(entry, note, actions));
   more.addEventListener("toggle", () => { actions.opened[more.open ? "add" : "delete"](number); open(); });
   open();
@@ -63,7 +67,7 @@ export function sessionRow(entry, actions) {
     h("input", { type: "checkbox", id: `tick-${number}`, "aria-label": `Compare session ${number}`, checked: actions.chosen.has(number), onchange: ({ target }) => actions.choose(entry, target.checked) }),
     h("div", {}, head, h("p", { class: "quiet" }, [`Session ${number}`, protocol || (imported && "imported"), seconds > 0 && clock(seconds)].filter(Boolean).join(" \u00b7 "))),
     h("div", { class: "how" },
-      h("p", {}, unjudged ? plainly(unjudged) : `${capitalised(inWordsOf(aim, course))}.${isShareShown ? ` ${percent(share)} of the time in target.` : ""}`),
+      h("p", {}, unjudged ? plainly(unjudged) : `${capitalised(inWordsOf(aim, course))}.${share === null ? "" : ` ${percent(share)} of the time in target.`}`),
       strip(entry), h("p", { class: "quiet" }, signalWords(entry)), note),
     button(starred ? "\u2605" : "\u2606", saying(() => actions.edit(entry, { starred: !starred })),
       { class: "star", id: `star-${number}`, "aria-label": `Star session ${number}`, "aria-pressed": String(starred) }),

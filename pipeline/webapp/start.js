@@ -54,7 +54,9 @@ export async function showStart(view, who, history, wish = "") {
   function showOffered() {
     const { aim } = choices.protocols.find(({ key }) => key === form.elements.protocol.value);
     const isOwn = (board.value === "simulator") === who.practice;
-    const fitting = sessions.filter((one) => isOwn && one.aim === aim && one.course && one.has_signal && !one.lacks.length);
+    // One that has no target of its own borrows the calibration's, which must be there already.
+    const isCalibrated = aim !== "focus" || (history.calibrations.length > 0 && !form.elements.recalibrate.checked);
+    const fitting = sessions.filter((one) => isOwn && (isCalibrated || one.metric === "tracking") && one.aim === aim && one.course && one.has_signal && !one.lacks.length);
     fill(references, option("", "None"), fitting.map((one) => option(one.number, `${one.starred ? "\u2605 " : ""}Session ${one.number}, ${when(one.started)}: ${inWordsOf(aim, one.course)}`, references.value)));
     references.parentNode.hidden = !fitting.length;
     again.hidden = aim !== "focus" || !isOwn || !history.calibrations.length;

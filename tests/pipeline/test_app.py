@@ -114,7 +114,7 @@ def test_the_exports_and_the_witness_of_two_imports_verify_elsewhere(app, write)
     [
         ({"minutes": 3}, [("rest", 20), ("task", 20)] * 3 + [("train", 180)]),
         ({"protocol": "calm", "minutes": 7, "recalibrate": True}, [("rest", 60), ("train", 420)]),
-        ({"protocol": "smr", "minutes": 2}, [("rest", 60)] + [("train", 60), ("pause", 10)] * 2),
+        ({"protocol": "alert", "minutes": 2}, [("rest", 60), ("train", 120)]),
     ],
 )
 def test_a_protocol_is_fitted_to_the_length_that_is_asked(plan, phases):
@@ -136,7 +136,7 @@ def test_a_session_that_cannot_start_says_why_and_only_one_runs(app, monkeypatch
 
     assert "headsets on the list" in start(board="replay")["error"]
     monkeypatch.setattr(plans, "_stream", lambda plan: headset("neutral:300", speed=1))
-    assert "needs electrodes at C3 and C4" in start(board="muse-2", protocol="smr")["error"]
+    assert "needs electrodes at C3 and C4" in start(board="muse-2", protocol="alert")["error"]
     assert start(board="muse-2")["status"] == "running"
     assert "under way" in start(board="muse-2")["error"]
     call(f"{app.address}api/run", "DELETE")
@@ -233,3 +233,11 @@ def test_the_worker_is_replaced_when_it_dies():
         worker._process.wait()
         assert call(f"{app.address}api/person/ada/answers") == (200, dict.fromkeys(("latest", "last", "best", "trend")))
     assert worker._process.poll() is not None
+
+
+@pytest.mark.parametrize("protocol", plans.PROTOCOLS)
+def test_under_each_protocol_a_lapse_shows_in_the_parts_and_in_the_time_in_target(protocol):
+    own = history("Demo", practice=True)
+    found = plans.session_for(plans.Plan("simulator", protocol, 6, manner="lapse", speed=0), own).run().entry.summary
+    assert [part["level"] == "+" for part in found.parts] == [True, False, True]
+    assert 0.5 < found.in_target < 0.8

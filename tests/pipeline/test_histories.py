@@ -64,8 +64,10 @@ def test_the_simulator_and_a_replay_stay_out_of_a_real_history_and_its_calibrati
     assert [phase.role for phase in real.phases] == ["baseline", "target"] * 3
     with pytest.raises(NeurobisimError, match="Ada has no earlier session"):
         LiveSession(headset(TURNS), person="Ada", reference="last")
-    with pytest.raises(NeurobisimError, match="belongs among the practice sessions"):
-        history("ada").add("a.nbs")
+    export("b.nbs", "b.edf")
+    for name in ("a.nbs", "b.edf"):
+        with pytest.raises(NeurobisimError, match="belongs among the practice sessions"):
+            history("Eve").add(name)
 
 
 def test_a_session_that_may_be_a_sham_is_in_no_history():
@@ -111,7 +113,9 @@ def test_imports_keep_their_dates_and_compare_as_their_files_do(tmp_path):
 
 def test_a_rest_in_another_recording_outlives_that_one_and_is_no_session():
     own = history("Ada")
-    rest = own.add(saved("rest.edf", "neutral:40", 5, day=3))
+    rest = own.add(saved("rest.edf", "neutral:40", 5, day=2))
+    with pytest.raises(NeurobisimError, match="must be of the same sitting"):
+        own.add(saved("far.edf", "high:90", 7, day=9), rest=rest.number)
     task = own.add(saved("task.edf", "high:90", 6, day=2), rest=rest.number)
     assert (own.store.entry(rest.number).told.rest, own.answers()["latest"]) == ("all", task.number)
     own.store.erase(rest)
@@ -128,6 +132,7 @@ def test_what_a_file_lacks_is_asked_for_and_a_wrong_answer_changes_nothing(write
     assert tell(own.store, 1, told).summary.parts[0]["spans"] == [[0, 60]]
     for change, cause in [
         ({"span": "0:00-0:10"}, "lasts 10 s"),
+        ({"span": "0:00-9:00"}, "leaves nothing of its 1:40"),
         ({"span": "eyes closed"}, "no marker"),
         ({"started": "tomorrow"}, "cannot read the date"),
         ({"sfreq": 20}, "too low"),
@@ -146,8 +151,10 @@ def test_a_headsets_own_text_has_its_date_and_a_second_copy_or_junk_is_not_kept(
         "a Muse",
         "focused throughout",
     )
-    with pytest.raises(NeurobisimError, match=r"again\.csv: is already here, as session 1"):
-        own.add(shutil.copy("muse.csv", "again.csv"))
+    own.store.edit(1, deleted=True)
+    export("muse.csv", "again.edf")
+    with pytest.raises(NeurobisimError, match=r"again\.edf: is already here, as session 1 among the deleted"):
+        own.add("again.edf")
     with pytest.raises(NeurobisimError, match=r"^notes\.pdf: is binary data"):
         own.add(write("notes.pdf", bytes(range(256)) * 9))
     assert {file.name for file in own.store.folder.iterdir()} == {"history.db", entry.path.name}
@@ -243,3 +250,45 @@ def test_the_best_is_the_latest_with_a_star_or_else_the_most_time_in_target():
     sessions = entries([0.4, 0.7, 0.9, 0.5, 0.99, 0.6], trained_seconds={2: 70}, aim={4: "smr"})
     assert asked(sessions) == ([6, 4], [6, 2])
     assert asked([replace(one, starred=one.number in (1, 5, 6)) for one in sessions]) == ([6, 4], [6, 1])
+
+
+def test_a_best_stands_out_on_the_scale_of_the_latest():
+    for sessions in (entries([0.02, 0.04, 0.0]), entries([0.9, 0.5], metric={0: "guarded"})):
+        assert answers(sessions, lambda a, b: {"text": ""})["best"]["sessions"] is None
+
+
+def test_a_rise_across_a_new_calibration_is_not_told_by_its_ends():
+    found = trend(entries([0.70, 0.74, 0.78, 0.82, 0.30, 0.34, 0.38, 0.42], has_own_target={4: True}))
+    assert (found["verdict"], found["slope"], "42%" in found["text"]) == ("improving", pytest.approx(0.04), False)
+
+
+def test_the_last_is_of_the_same_kind_and_may_have_trained_a_plain_band():
+    session = LiveSession(headset("neutral:122,high:100", seed=3), person="Ada", feedback_hz=1)
+    with session:
+        while session.step():
+            if session.state()["offer"]:
+                session.choose("band")
+    live("neutral:30,high:70", metric="alpha")
+    with pytest.raises(NeurobisimError, match="session 1: has no target of its own"):
+        live(TURNS, reference="last")
+    live(TURNS, seed=2)
+    assert (
+        live(f"{CHECK},high:100", seed=1, reference="last").result.answer() == "The same. Both were focused throughout."
+    )
+    last = history("ada").answers()["last"]
+    assert (last["sessions"], last["verdict"], "rest alone" in last["text"]) == ([4, 1], "bisimilar", True)
+
+
+def test_a_note_that_another_tab_has_changed_is_kept_too():
+    store = history("Ada").store
+    number = history("Ada").add(saved("a.edf")).number
+    store.edit(number, note="Tired.", was="")
+    store.edit(number, note="Loud room.", was="")
+    assert store.entry(number).note == "Tired.\nLoud room."
+    store.edit(number, note="", was="Tired.\nLoud room.")
+    assert store.entry(number).note == ""
+
+
+def test_a_recording_that_differs_only_in_its_second_half_is_no_second_copy():
+    own = history("Ada")
+    assert [own.add(saved(f"{at}.edf", course)).number for at, course in enumerate((STEADY, LAPSE))] == [1, 2]

@@ -145,6 +145,12 @@ class Separation:
         )
 
     @property
+    def plain_remedy(self) -> str:
+        """What the wearer can do within a guided session."""
+        again = "See that each electrode sits well, let go in the rests, and count as fast as you can."
+        return self.remedy if self.failed_check or self.is_clear else again
+
+    @property
     def hints(self) -> list[str]:
         return [_HINTS[name] for name in self.looks_like]
 
