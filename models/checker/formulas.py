@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..budget import Budget
+from . import fans
 from .shortcuts import Shortcuts
 from .system import System, integers, require
 
@@ -25,8 +27,8 @@ _LOGICS = {
 _LINEAR = ("trace", "weak-trace", "refines-trace", "refines-failures")
 _ARITY = {"not": 1, "until": 2, "trit": 0}
 _UNLABELLED = ("and", "or", "not", "trit")
-_MODALITIES = ("diamond", "box", "weak-diamond", "weak-box")
-_WIDE = 8
+_SIGNS = {"diamond": 1, "box": -1, "weak-diamond": 1, "weak-box": -1}
+_WIDE, _STEPS_TO_SET_UP = 8, 200
 _Query = tuple[int, int]
 
 
@@ -42,36 +44,47 @@ class Evaluator:
         size = len(self._op)
         arity = integers(raw.get("arity"), "arity", 0, size + 2)
         children = integers(raw.get("children"), "children", 0, size)
-        arguments = integers(raw.get("argument"), "argument", -1, len(names) + 4).tolist()
+        arguments = integers(raw.get("argument"), "argument", -1, len(names) + 4)
         require(0 < size == len(arity) == len(arguments) and arity.sum() == len(children), "the formula is cut")
         require(np.all(children < np.repeat(np.arange(size), arity)), "a node does not follow its children")
+        self._kinds = {op: number for number, op in enumerate(set(self._op))}
+        self._kind = np.fromiter(map(self._kinds.__getitem__, self._op), np.int32, size)
+        needed = self._for_each_node(lambda op: _ARITY.get(op, -1))
+        is_labelled = self._for_each_node(lambda op: op not in _UNLABELLED)
+        is_wrong = ((needed >= 0) & (needed != arity)) | (is_labelled & ((arguments < 0) | (arguments >= len(names))))
+        node = int(is_wrong.argmax())
+        require(not is_wrong[node], f"node {node} ({self._op[node]}) is malformed")
         # A label that neither system has gets a number that no transition has.
-        numbers = [system.alphabet.get(name, -2) for name in names]
-        for node, (op, argument, count) in enumerate(zip(self._op, arguments, arity.tolist(), strict=True)):
-            if count != _ARITY.get(op, count) or not (op in _UNLABELLED or 0 <= argument < len(names)):
-                require(False, f"node {node} ({op}) is malformed")
-            if op not in _UNLABELLED:
-                arguments[node] = numbers[argument]
-        self._argument, self._arity = arguments, arity
+        numbers = np.array([system.alphabet.get(name, -2) for name in names], np.int64)
+        arguments[is_labelled] = numbers[arguments[is_labelled]]
+        self._argument, self._arity = arguments.data, arity
         self._offsets, self._children = np.concatenate([[0], np.cumsum(arity)]).data, children.data
-        self._steps_left = size + system.n
-        """More steps than one walk along a chain takes make shortcuts worth their cost."""
+        self._steps_left = _STEPS_TO_SET_UP + (size + system.n) // 32
+        """After so many steps, shortcuts are worth their cost."""
         self._shortcuts: Shortcuts | None = None
+
+    def _for_each_node(self, of_operator: Callable[[str], int]) -> NDArray[Any]:
+        return np.array([of_operator(op) for op in self._kinds])[self._kind]
 
     def _spend(self, steps: int) -> None:
         self._steps_left -= steps
         if self._steps_left < 0 and self._shortcuts is None:
-            is_single = (self._arity == 1) & np.isin(self._op, _MODALITIES)
-            letters = np.where(is_single, np.maximum(self._argument, -1), -1)
+            signs, labels = (
+                self._for_each_node(lambda op: _SIGNS.get(op, 0)).astype(np.int8),
+                np.asarray(self._argument),
+            )
+            is_single = (self._arity == 1) & (signs != 0)
+            letters = np.where(is_single, np.maximum(labels, -1), -1)
             children = np.append(self._children, -1)[np.asarray(self._offsets)[:-1]]
             self._shortcuts = Shortcuts(letters, np.where(is_single, children, -1), self._system, self._budget)
+            self._fans = fans.Fans(signs, labels, self._arity, self._shortcuts, self._system)
 
     def _below(self, node: int) -> Any:
         return self._children[self._offsets[node] : self._offsets[node + 1]]
 
     def require_logic(self, relation: str) -> None:
         """Reject a formula that could tell related states apart."""
-        foreign = set(self._op) - _LOGICS[relation]
+        foreign = self._kinds.keys() - _LOGICS[relation]
         require(not foreign, f"{', '.join(sorted(foreign))} is not in the logic of {relation}")
         if relation not in _LINEAR:
             return
@@ -130,24 +143,42 @@ class Evaluator:
                 return (yield from self._until(node, state))
             # A box is a diamond with every truth value turned over.
             targets, wanted = self._successors(node, targets), op in ("and", "diamond", "weak-diamond")
-            self._spend(len(targets))
+            self._spend(len(targets) + len(below))
             if len(below) != 1 or not targets or (len(targets) != 1 and self._op[below[0]] != op):
                 break
             if len(targets) > 1:
                 self._budget.check()
-                for target in list(filter(self._shortcuts.is_single, targets)) if self._shortcuts else ():
-                    if (yield (below[0], target)) == wanted:  # alone it is quicker than with the set
-                        return wanted
-                    targets.remove(target)
+                if self._shortcuts and (yield from self._any_alone(below[0], targets, wanted, self._shortcuts)):
+                    return wanted
             node, state = below[0], next(iter(targets), state)
-        for target in targets:
-            is_wide = len(below) > _WIDE
-            for child in self._shortcuts.likeliest_first(node, below, target) if self._shortcuts and is_wide else below:
+        sign, is_wide = 1 if wanted else -1, self._shortcuts is not None and len(below) > _WIDE
+        candidates: Iterable[int] = targets
+        if self._shortcuts and len(below) and len(targets) > fans.MANY:
+            candidates = self._fans.open_targets(node, below, targets, sign)
+        for target in candidates:
+            for child in self._fans.open_children(node, below, target, sign) if is_wide else below:
                 if (yield (child, target)) != wanted:
                     break
             else:
                 return wanted
         return not wanted
+
+    def _any_alone(
+        self, node: int, states: set[int], wanted: bool, shortcuts: Shortcuts
+    ) -> Generator[_Query, bool, bool]:
+        """Take out the states that spell a word, which are quicker alone than with the set. Has one that truth?"""
+        members = np.fromiter(states, np.int64, len(states))
+        members = members[shortcuts.only_labels[members] >= 0]
+        states.difference_update(members.tolist())
+        if len(members) > fans.MANY:
+            truths = self._fans.truths(node, members)
+            if np.any(truths == (1 if wanted else -1)):
+                return True
+            members = members[truths == 0]
+        for state in members.tolist():
+            if (yield (node, state)) == wanted:
+                return True
+        return False
 
     def _until(self, node: int, start: int) -> Generator[_Query, bool, bool]:
         (stay, goal), label, system = self._below(node), self._argument[node], self._system

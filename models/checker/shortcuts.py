@@ -1,73 +1,104 @@
 """Skip the stretches in which a formula and a system both have only one way to go on.
 
-A formula node with one child and a state with one move each spell a word. Equal stretches of length 1, 2, 4 and so
-on get equal names (Karp, Miller and Rosenberg), by sorting and never by a hash. The common start of two words is
-then crossed in a logarithmic number of jumps.
+A formula node with one child and a state with one move each spell a word. Equal stretches of length 1, 4, 16 and so
+on get equal names (Karp, Miller and Rosenberg), by comparing and never by a hash. The common start of two words is
+then crossed in a logarithmic number of jumps, for one node and state or for whole arrays of them.
 """
 
 from __future__ import annotations
 
-import bisect
-from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..budget import Budget
 from .system import Ints, System
+
+_Level = tuple[NDArray[np.int32], NDArray[np.int32]]
+"""For each node and then each state: the name of its stretch, or -1 if it has none so long, and where that ends."""
 
 
 class Shortcuts:
     """``letters`` has the label of each node that is a modality over the one node in ``children``, or -1."""
 
     def __init__(self, letters: Ints, children: Ints, system: System, budget: Budget) -> None:
-        self._first_state, source = len(letters), system.source
+        self._first_state, self._budget, source = len(letters), budget, system.source
         has_hidden = np.zeros(system.n, bool)
         has_hidden[source[system.label == system.hidden]] = True
         # With no hidden step before or after a move, weak and strong modalities mean the same.
-        only = (np.bincount(source, minlength=system.n)[source] == 1) & ~has_hidden[source] & ~has_hidden[system.target]
-        names = np.concatenate([letters, np.full(system.n + 1, -1)])
-        ahead = np.concatenate([children, np.full(system.n + 1, -1)])
+        only = (system.degrees == 1)[source] & ~has_hidden[source] & ~has_hidden[system.target]
+        names, ahead = np.full((2, len(letters) + system.n + 1), -1, np.int32)
+        names[: len(letters)], ahead[: len(letters)] = letters, children
         names[len(letters) + source[only]] = system.label[only]
         ahead[len(letters) + source[only]] = len(letters) + system.target[only]
-        self._levels = []
-        while (names[: len(letters)] >= 0).any():
-            budget.check()
-            self._levels.append((names.astype(np.int32).data, ahead.astype(np.int32).data))
-            whole = np.flatnonzero((names >= 0) & (names[ahead] >= 0))
-            pairs = names[whole] << 32 | names[ahead[whole]]
-            names, ahead = np.full(len(names), -1), ahead[ahead]
-            names[whole] = np.unique(pairs, return_inverse=True)[1]
-        self._levels.reverse()
-        self._lengths = [0] * len(letters)
-        for node, child in zip(np.flatnonzero(letters >= 0).tolist(), children[letters >= 0].tolist(), strict=True):
-            self._lengths[node] = self._lengths[child] + 1
-        self._by_length: dict[int, list[int]] = {}
+        self._steps, self._step_views = (names, ahead), (names.data, ahead.data)
+        self.only_labels = names[len(letters) : -1]
+        """The label of each state that spells a word, or -1."""
+        self._walks_left = 2 * len(letters)
+        """Until the formula has been walked this far, step by step is quicker than naming the stretches."""
 
-    def is_single(self, state: int) -> bool:
-        return bool(self._levels) and self._levels[-1][0][self._first_state + state] >= 0
+    @cached_property
+    def _levels(self) -> list[_Level]:
+        """The longest stretches first."""
+        levels, level = [], self._steps
+        while level[0][: self._first_state].max() >= 0:
+            self._budget.check()
+            levels.append(level)
+            level = _doubled(_doubled(level))
+        return levels[::-1]
+
+    @cached_property
+    def _level_views(self) -> list[tuple[memoryview, memoryview]]:
+        return [(names.data, ahead.data) for names, ahead in self._levels]
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """Of each node's word."""
+        found, at = np.zeros(self._first_state, np.int64), np.arange(self._first_state)
+        for names, ahead in self._levels:
+            moving = np.flatnonzero(names[at] >= 0)
+            found *= 4
+            while len(moving):
+                at[moving] = ahead[at[moving]]
+                found[moving] += 1
+                moving = moving[names[at[moving]] >= 0]
+        return found
 
     def after(self, node: int, state: int) -> tuple[int, int]:
         """A node and a state that have the same truth."""
-        place = self._first_state + state
-        if self._levels and self._levels[-1][0][node] == self._levels[-1][0][place]:
-            for names, ahead in self._levels:
-                if names[node] == names[place] >= 0:
+        (names, ahead), place, left = self._step_views, self._first_state + state, self._walks_left
+        while left and names[node] == names[place] >= 0:
+            node, place, left = ahead[node], ahead[place], left - 1
+        self._walks_left = left
+        if names[node] == names[place] >= 0:
+            for names, ahead in self._level_views:
+                while names[node] == names[place] >= 0:
                     node, place = ahead[node], ahead[place]
         return node, place - self._first_state
 
-    def likeliest_first(self, node: int, children: Sequence[int], state: int) -> Iterator[int]:
-        """All of a node's children.
+    def after_each(self, nodes: Ints | int, states: Ints | int) -> tuple[Ints, Ints]:
+        """`after`, for arrays."""
+        at, places = (np.array(side, np.int64) for side in np.broadcast_arrays(nodes, states + self._first_state))
+        self._walks_left = 0
+        for names, ahead in self._levels:
+            self._budget.check()
+            moving, node, place = np.arange(len(at)), at, places
+            while len(moving):
+                own = names[node]
+                agree = (own >= 0) & (own == names[place])
+                moving, node, place = moving[agree], ahead[node[agree]], ahead[place[agree]]
+                at[moving], places[moving] = node, place
+        return at, places - self._first_state
 
-        Below a hub they spell starts of one word, and the one that decides about a state is as long as the state's
-        own agreement with that word.
-        """
-        if node not in self._by_length:
-            self._by_length[node] = sorted(children, key=self._lengths.__getitem__)
-        ranked = self._by_length[node]
-        agreed = self._lengths[ranked[-1]] - self._lengths[self.after(ranked[-1], state)[0]]
-        middle = bisect.bisect_left(ranked, agreed, key=self._lengths.__getitem__)
-        for distance in range(len(ranked)):
-            if middle + distance < len(ranked):
-                yield ranked[middle + distance]
-            if distance < middle:
-                yield ranked[middle - 1 - distance]
+
+def _doubled(level: _Level) -> _Level:
+    """A stretch keeps the name of its first half if it goes on as a chosen one of that name does. The rest are sorted."""
+    names, ahead = level
+    count, second = names.max() + 1, names[ahead]
+    names = np.where(second >= 0, names, -1)
+    usual = np.empty(count + 1, np.int32)
+    usual[names] = second
+    others = np.flatnonzero((usual[names] != second) & (names >= 0))
+    names[others] = count + np.unique(names[others].astype(np.int64) << 32 | second[others], return_inverse=True)[1]
+    return names, ahead[ahead]

@@ -13,6 +13,7 @@ from ..errors import NeurobisimError
 from ..lts import LTS
 
 Ints = NDArray[np.int64]
+_PACKED_BITS = 62
 
 
 class Rejected(NeurobisimError):
@@ -27,8 +28,12 @@ def require(condition: Any, complaint: str) -> None:
 def integers(values: Any, what: str, low: int, high: int) -> Ints:
     """A JSON list of integers from ``low`` to below ``high``."""
     require(isinstance(values, list) and set(map(type, values)) <= {int}, f"{what} must be a list of integers")
-    require(not values or low <= min(values) <= max(values) < high, f"{what} has a number out of range")
-    return np.array(values, np.int64)
+    try:
+        numbers = np.fromiter(values, np.int64, len(values))
+    except OverflowError:
+        numbers = np.array([high])
+    require(not values or low <= numbers.min() <= numbers.max() < high, f"{what} has a number out of range")
+    return numbers
 
 
 class System:
@@ -39,7 +44,8 @@ class System:
         self.alphabet: dict[str, int] = {}
         self.colours = np.full(n, NOTHING)
         self.roots = (0, 0)
-        self._offsets = np.searchsorted(source, np.arange(n + 1)).data
+        self.degrees = np.bincount(source, minlength=n)
+        self._offsets = np.concatenate([[0], np.cumsum(self.degrees)]).data
         self._label, self._target = label.data, target.data
 
     @classmethod
@@ -90,8 +96,17 @@ class System:
 
 
 def distinct(*columns: Ints) -> list[Ints]:
-    """The distinct rows, sorted."""
-    order = np.lexsort(columns[::-1])
-    ordered = [column[order] for column in columns]
-    keep = np.any([np.diff(column, prepend=-1) != 0 for column in ordered], axis=0)
-    return [column[keep] for column in ordered]
+    """The distinct rows, sorted. Rows that fit in one number are sorted as that, which is several times as quick."""
+    lows = [int(column.min(initial=0)) for column in columns]
+    widths = [(int(column.max(initial=0)) - low).bit_length() for column, low in zip(columns, lows, strict=True)]
+    if sum(widths) > _PACKED_BITS:
+        order = np.lexsort(columns[::-1])
+        ordered = [column[order] for column in columns]
+        is_new = np.any([np.diff(column, prepend=column[:1] - 1) != 0 for column in ordered], axis=0)
+        return [column[is_new] for column in ordered]
+    shifts, packed = [sum(widths[at + 1 :]) for at in range(len(widths))], np.zeros(len(columns[0]), np.int64)
+    for column, low, shift in zip(columns, lows, shifts, strict=True):
+        packed |= column - low << shift
+    packed.sort()
+    packed = packed[np.diff(packed, prepend=-1) != 0]
+    return [(packed >> shift & (1 << width) - 1) + low for low, width, shift in zip(lows, widths, shifts, strict=True)]
