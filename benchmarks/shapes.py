@@ -87,6 +87,13 @@ def closed(lts: LTS) -> LTS:
     return LTS.from_arrays(*(np.append(*end) for end in ends), LABELS, lts.n_states)
 
 
+def with_ways_back(lts: LTS) -> LTS:
+    """With a step from every state to the first, so that no label on the cycles is rare."""
+    states = np.arange(lts.n_states)
+    ends = ((lts.sources(), states), (lts.label, np.full_like(states, 2)), (lts.target, np.zeros_like(states)))
+    return LTS.from_arrays(*(np.append(*end) for end in ends), LABELS, lts.n_states)
+
+
 def hidden_random(n: int) -> LTS:
     return random_system(n // 3, n, labels=5)
 
@@ -112,6 +119,7 @@ BRANCHING: dict[str, tuple[int, Callable[[int], Pair]]] = {
     "random with tau": (MILLION, lambda n: with_permuted_copy(hidden_random(n))),
     "random with tau, one differs": (MILLION, lambda n: with_one_change(hidden_random(n), n // 2)),
     "tau ladder in a cycle": (MILLION, lambda n: twice(closed(hidden_ladder(n)))),
+    "tau ladder with ways back": (MILLION, lambda n: twice(with_ways_back(hidden_ladder(3 * n // 5)))),
     "workers": (3 * MILLION, lambda n: with_permuted_copy(workers(n))),
     "workers, one chooses early": (3 * MILLION, lambda n: (workers(n, "early"), workers(n))),
     "protocol and buffer": (3 * MILLION, protocol),

@@ -8,12 +8,11 @@ import numpy as np
 
 from ..budget import Budget
 from ..lts import LTS
-from ..native import I32
+from .acyclic import Classes, acyclic_classes
 from .branching import refine_contracted
-from .graphs import acyclic_classes, quotient, without_hidden_cycles
+from .graphs import quotient, without_hidden_cycles
 from .strong import refine_strong
 
-Classes = tuple[I32, int]
 _NEVER_SETTLES = "\n"
 """A label that no file can have."""
 

@@ -4,70 +4,87 @@ from ..native import I32, I64, U8, helper, kernel
 from ..native.keys import are_equal, hash_of, holds, mix, sort_distinct
 
 _OPEN = -1
-_LOW_HALF = 0xFFFFFFFF
+_LOW_HALF, _CUT = 0xFFFFFFFF, 1 << 31
+_CHOOSES, _LOOPS = 1, 2
 
 
 @helper
-def _only_exit(
-    first: int, end: int, own: int, tau: int, offsets: I32, label: I32, target: I32, colour: I32, stack: I32,
-    component: I32, diverges: U8,
-) -> int:  # fmt: skip
-    """The component into which the states ``stack[first:end]`` can only slip unseen, or else their own."""
-    found, is_mixed, has_loop, can_leave = own, False, False, False
-    for at in range(first, end):
-        s = stack[at]
-        for e in range(offsets[s], offsets[s + 1]):
-            if label[e] != tau:
-                is_mixed = True
-            elif component[target[e]] == own:
-                has_loop = True
-            else:
-                is_mixed |= colour[target[e]] != colour[s] or (can_leave and component[target[e]] != found)
-                found, can_leave = component[target[e]], True
-    diverges[own] = 1 if has_loop and not can_leave else 0
-    return own if is_mixed else found
+def _pass_through(n: int, tau: int, offsets: I32, label: I32, target: I32, mark: I32) -> None:
+    """Mark each state that has nothing but a hidden step with where such steps end, plus ``n + 1``.
+
+    Each step of a stretch waits for the memory, so this walk reads one array, where the search would read four.
+    """
+    for s in range(n):
+        if offsets[s + 1] - offsets[s] == 1 and label[offsets[s]] == tau:
+            mark[s] = ~target[offsets[s]]
+    for start in range(n):
+        end = start
+        while mark[end] < 0:
+            mark[end] = ~mark[end] + 1
+            end = mark[end] - 1
+        if mark[end] > n:
+            end = mark[end] - n - 1
+        s = start
+        while 0 < mark[s] <= n:
+            after, mark[s] = mark[s] - 1, end + n + 1
+            s = after
+        mark[end] = 0  # a walk that met itself ends where it did so
 
 
 @kernel
 def hidden_components(
-    n: int, tau: int, offsets: I32, label: I32, target: I32, colour: I32, component: I32, diverges: U8,
-    order: I32, stack: I32, frames: I32,
-) -> int:  # fmt: skip
-    """Tarjan's search over the hidden steps within a colour. Such a step never leads to a higher number.
+    n: int, tau: int, offsets: I32, label: I32, target: I32, mark: I32, diverges: U8, stack: I32, frames: I32
+) -> int:
+    """Tarjan's search over the hidden steps. Such a step never leads to a higher number.
 
-    ``component`` starts as -1. A frame is (state, next transition, lowest place in the stack that it reaches).
+    ``mark`` starts as zeros and ends as the components. Meanwhile an open state has the lowest place in the stack that
+    it reaches, and a closed one the complement of its component. A frame is (state, next transition, place in the
+    stack, the component that its hidden steps leave for, flags). A component that can only slip into one other joins it.
     """
+    _pass_through(n, tau, offsets, label, target, mark)
     count = 0
     for root in range(n):
-        if order[root]:
+        if mark[root]:
             continue
-        depth, height = 0, 1
-        stack[0], order[root], frames[0], frames[1], frames[2] = root, 1, root, offsets[root], 1
-        while depth >= 0:
-            s, e, low = frames[3 * depth], frames[3 * depth + 1], frames[3 * depth + 2]
-            while e < offsets[s + 1]:
-                if label[e] == tau and colour[target[e]] == colour[s]:
-                    if not order[target[e]]:
+        s, e, place, way_out, flags = root, offsets[root], 1, -1, 0
+        stack[0], mark[root], top, height = root, 1, 0, 1
+        while top >= 0:
+            low, end, t = mark[s], offsets[s + 1], 0
+            while e < end:
+                if label[e] != tau:
+                    flags |= _CHOOSES
+                else:
+                    t = target[e] if mark[target[e]] <= n else mark[target[e]] - n - 1
+                    if not mark[t]:
                         break
-                    if component[target[e]] == _OPEN:
-                        low = min(low, order[target[e]])
+                    if mark[t] > 0:
+                        low, flags = min(low, mark[t]), flags | _LOOPS
+                    else:
+                        way_out, flags = ~mark[t], flags | (_CHOOSES if 0 <= way_out != ~mark[t] else 0)
                 e += 1
-            if e < offsets[s + 1]:
-                t, frames[3 * depth + 1], frames[3 * depth + 2] = target[e], e + 1, low
-                stack[height], order[t] = t, height + 1
-                depth, height = depth + 1, height + 1
-                frames[3 * depth], frames[3 * depth + 1], frames[3 * depth + 2] = t, offsets[t], height
+            mark[s] = low
+            if e < end:
+                frames[top], frames[top + 1], frames[top + 2] = s, e, place
+                frames[top + 3], frames[top + 4] = way_out, flags
+                stack[height], mark[t], top, height = t, height + 1, top + 5, height + 1
+                s, e, place, way_out, flags = t, offsets[t], height, -1, 0
                 continue
-            depth -= 1
-            if low < order[s]:
-                frames[3 * depth + 2] = min(frames[3 * depth + 2], low)
-                continue
-            for at in range(low - 1, height):
-                component[stack[at]] = count
-            own = _only_exit(low - 1, height, count, tau, offsets, label, target, colour, stack, component, diverges)
-            for at in range(low - 1, height):
-                component[stack[at]] = own
-            count, height = count + (own == count), low - 1
+            if low == place:
+                own = count if flags & _CHOOSES or way_out < 0 else way_out
+                diverges[count] = 1 if flags & _LOOPS and way_out < 0 else 0
+                for at in range(place - 1, height):
+                    mark[stack[at]] = ~own
+                count, height, way_out, flags = count + (own == count), place - 1, -1, 0
+            top -= 5
+            if top >= 0:
+                s, e, place, other = frames[top], frames[top + 1], frames[top + 2], frames[top + 3]
+                flags |= frames[top + 4] | (_CHOOSES if min(way_out, other) >= 0 and way_out != other else 0)
+                way_out = max(way_out, other)
+    for s in range(n):
+        if mark[s] > n:
+            mark[s] = mark[mark[s] - n - 1]
+    for s in range(n):
+        mark[s] = ~mark[s]
     return count
 
 
@@ -77,8 +94,12 @@ def merge_states(
     latest: I64, keys: I64, new_offsets: I32, new_label: I32, new_target: I32,
 ) -> int:  # fmt: skip
     """The quotient's transitions, sorted and distinct, but for the label ``inert`` within a block."""
-    for s in range(n):
-        following[s], first[block[s]] = first[block[s]], s + 1
+    for s in range(n):  # a block's members are far apart, so list only those that have a transition to give
+        e = offsets[s]
+        while e < offsets[s + 1] and label[e] == inert and block[target[e]] == block[s]:
+            e += 1
+        if e < offsets[s + 1]:
+            following[s], first[block[s]] = first[block[s]], s + 1
     total = 0
     for b in range(count):
         member, size = first[b], 0
@@ -113,7 +134,7 @@ def _class_of(end: int, count: int, own: int, tau: int, classes: I32, keys: I64,
     """The class of a state of the colour ``own`` whose signature ends the keys. It is ``count`` if it is new."""
     start, newest = classes[3 * count], -1
     for at in range(start, end):
-        newest = max(newest, keys[at] & _LOW_HALF)
+        newest = max(newest, -1 if keys[at] & _CUT else keys[at] & _LOW_HALF)
     if newest >= 0:
         at = start
         if tau >= 0 and classes[3 * newest + 1] == own and holds(keys, start, end, tau << 32 | newest):
@@ -137,13 +158,16 @@ def _class_of(end: int, count: int, own: int, tau: int, classes: I32, keys: I64,
 
 @kernel
 def acyclic_classes(
-    n: int, tau: int, offsets: I32, label: I32, target: I32, colour: I32, block: I32, frames: I32, classes: I32,
-    keys: I64, table: I32, mask: int,
+    n: int, tau: int, offsets: I32, label: I32, target: I32, colour: I32, kind: I32, is_cut: U8, block: I32,
+    frames: I32, classes: I32, keys: I64, table: I32, mask: int,
 ) -> int:  # fmt: skip
-    """Name each state's class from those of its successors. Returns their count, or -1 on meeting a cycle.
+    """Name each state's class from those of its successors, and return their count.
 
-    That is strong bisimilarity, or branching if ``tau`` is a label. ``block`` starts as -2. A class is (start of
-    its signature, colour, first class whose newest successor it is); that last spares most states the table.
+    That is strong bisimilarity, or branching if ``tau`` is a label. A transition whose kind is cut is not followed, and
+    shows only its target's colour. On meeting a cycle it returns minus the number of frames, each (state, transition).
+
+    ``block`` starts as -2. A class is (start of its signature, colour, first class whose newest successor it is); that
+    last spares most states the table.
     """
     count = 0
     for root in range(n - 1, -1, -1):
@@ -152,18 +176,18 @@ def acyclic_classes(
         while depth >= 0:
             s, e = frames[2 * depth], frames[2 * depth + 1]
             block[s] = _OPEN
-            while e < offsets[s + 1] and block[target[e]] >= 0:
+            while e < offsets[s + 1] and (block[target[e]] >= 0 or is_cut[kind[e]]):
                 e += 1
             if e < offsets[s + 1]:
-                if block[target[e]] == _OPEN:
-                    return -1
                 frames[2 * depth + 1] = e
                 depth += 1
+                if block[target[e]] == _OPEN:
+                    return -depth
                 frames[2 * depth], frames[2 * depth + 1] = target[e], offsets[target[e]]
                 continue
             start = end = classes[3 * count]
             for e in range(offsets[s], offsets[s + 1]):
-                keys[end] = label[e] << 32 | block[target[e]]
+                keys[end] = label[e] << 32 | (_CUT | colour[target[e]] if is_cut[kind[e]] else block[target[e]])
                 end += 1
             end = sort_distinct(keys, start, end)
             block[s] = _class_of(end, count, colour[s], tau, classes, keys, table, mask)

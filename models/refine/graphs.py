@@ -75,36 +75,14 @@ def without_hidden_cycles(lts: LTS, budget: Budget, engine: str) -> tuple[LTS, I
     A cycle of hidden steps becomes one state, and a state with nothing but a hidden step joins its target.
     A hidden step between states of one colour then always leads to a lower number.
     """
-    n = lts.n_states
-    component, diverges = np.full(n, -1, np.int32), np.zeros(n, np.uint8)
+    n, label = lts.n_states, lts.label
+    if lts.colours is not None:  # a step to another colour shows
+        label = np.where(lts.colours[lts.sources()] == lts.colours[lts.target], label, np.int32(len(lts.labels)))
+    component, diverges = np.zeros(n, np.int32), np.zeros(n, np.uint8)
     search = kernels.hidden_components.sized(n + lts.n_transitions, budget, engine)
-    count = search(
-        n,
-        lts.tau,
-        *lts.arrays,
-        colour_numbers(lts),
-        component,
-        diverges,
-        *(np.zeros(k * n, np.int32) for k in (1, 1, 3)),
-    )
+    scratch = (np.empty(n, np.int32), np.empty(5 * n, np.int32))
+    count = search(n, lts.tau, lts.offsets, label, lts.target, component, diverges, *scratch)
     return quotient(lts, component, count, True, budget, engine), component, np.flatnonzero(diverges[:count])
-
-
-def acyclic_classes(lts: LTS, tau: int, budget: Budget, engine: str) -> tuple[I32, int] | None:
-    """The classes of a system without any cycle, in one pass: branching ones, or strong ones if ``tau`` is -1."""
-    n, m = lts.n_states, lts.n_transitions
-    if engine == "numpy" or not np.any(lts.offsets[1:] == lts.offsets[:-1]):  # with no end, there is a cycle
-        return None
-    block, slots = np.full(n, -2, np.int32), 2 << n.bit_length()
-    scratch = (
-        np.empty(2 * n, np.int32),
-        np.zeros(3 * n + 6, np.int32),
-        np.empty(m, np.int64),
-        np.zeros(slots, np.int32),
-    )
-    name = kernels.acyclic_classes.sized(n + m, budget, engine)
-    (count,) = budget.run(lambda: name(n, tau, *lts.arrays, colour_numbers(lts), block, *scratch, slots - 1))
-    return (block, count) if count >= 0 else None
 
 
 def saturate(lts: LTS, budget: Budget) -> LTS:

@@ -14,9 +14,10 @@ from ..proof.prefix import Prefix
 from ..proof.strategy import Strategy
 from ..proof.until import UntilProver
 from ..proof.walker import Walker
+from ..refine.acyclic import Classes, acyclic_classes
 from ..refine.branching import refine_contracted
-from ..refine.coarsest import Classes, Reduction, has_hidden_steps, strong_classes
-from ..refine.graphs import acyclic_classes, quotient, saturate, without_hidden_cycles
+from ..refine.coarsest import Reduction, has_hidden_steps, strong_classes
+from ..refine.graphs import quotient, saturate, without_hidden_cycles
 from ..refine.strong import refine_strong
 from .finding import Fails, Holds, Question
 
@@ -25,8 +26,8 @@ _EXPLAINED_ON_THE_QUOTIENT = 5_000
 
 
 def _holds_without_cycles(question: Question, tau: int) -> Holds | None:
-    found = acyclic_classes(question.lts, tau, question.budget, question.engine)
-    return Holds(found[0]) if found and question.is_within(found[0]) else None
+    found = acyclic_classes(question.lts, tau, question.budget, question.engine, question.pair)
+    return Holds(found[0]) if found else None
 
 
 def strong(question: Question, modality: Op = Op.DIAMOND) -> Holds | Fails:
@@ -66,7 +67,7 @@ def _contracted(question: Question) -> Holds | Fails:
         return holds
     prefix = Prefix(lts, question.pair, Op.WEAK_DIAMOND, budget, engine)
     ends_early = engine == "compiled" or lts.n_transitions > _EXPLAINED_ON_THE_QUOTIENT
-    partition = refine_contracted(lts, budget, prefix.end if ends_early else None, engine)
+    partition = refine_contracted(lts, budget, prefix.end, engine, ends_early)
     if partition.together(prefix.end):
         return Holds(partition.block)
     if ends_early and partition.time == partition.rounds:

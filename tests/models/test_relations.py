@@ -9,8 +9,9 @@ from neurobisim.models.budget import Budget
 from neurobisim.models.checker import Rejected, check_evidence
 from neurobisim.models.checker.system import System
 from neurobisim.models.refine import rounds, signatures, whole_array
+from neurobisim.models.refine.acyclic import acyclic_classes
 from neurobisim.models.refine.branching import refine_contracted
-from neurobisim.models.refine.graphs import acyclic_classes, without_hidden_cycles
+from neurobisim.models.refine.graphs import without_hidden_cycles
 from neurobisim.models.refine.partition import History, Partition
 from neurobisim.models.refine.strong import ENGINES, finish_with_worklist, refine_strong
 from neurobisim.models.relations import EQUIVALENCES, PREORDERS, classes, decide, reduce
