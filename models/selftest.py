@@ -27,6 +27,9 @@ from .refine.branching import refine_contracted
 from .refine.graphs import without_hidden_cycles
 from .refine.strong import refine_strong
 from .relations import decide
+from .relations.finding import Question
+from .relations.shadow import shadowed
+from .relations.subsets import Search
 
 _LABELS = ("tau", "a", "b")
 
@@ -54,6 +57,10 @@ def _exercise() -> None:
         other = LTS(lts.offsets, lts.label, lts.target, lts.labels, 1)
         for relation in ("strong", "branching", "weak-trace", "refines-failures"):
             decide(lts, other, relation, engine="compiled")
+        for failures in (False, True):
+            question = Question(lts, (0, 1), Budget(), "compiled")
+            shadowed(question, lts.tau, False, failures, 500)
+            Search(question, lts.tau, False, failures, 500, smallest_first=True)
         refine_strong(lts, Budget(), engine="compiled")
         refine_contracted(without_hidden_cycles(lts, Budget(), "compiled")[0], Budget(), None, "compiled")
         Walker(lts, weak=True, budget=Budget()).reached([0, 1])

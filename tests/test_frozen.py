@@ -242,3 +242,7 @@ def test_a_history(people_folder, monkeypatch, is_read_anew):
     assert [(one.number, one.told.rest) for one in own.store.newest(deleted=True)] == [(2, "all")]
     assert own.compare(1, 3).verdict == "not-bisimilar"
     assert [one.summary.seconds for one in history("ada", practice=True).sessions] == [40]
+
+
+def test_a_witness_whose_sets_cover_larger_ones():
+    assert verify(V3 / "witness-subsets.json", V3 / "anything.aut", V3 / "third-last.aut").verdict == "refines"

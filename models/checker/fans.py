@@ -18,7 +18,7 @@ _GUESSES = (0, -1, 1, -2)
 
 
 class Fans:
-    """``signs`` is 1 for a diamond, -1 for a box and 0 for any other node. A truth is 1, -1, or 0 if it is still open."""
+    """``signs`` is 1 for a diamond, -1 for a box and 0 for any other node. A truth is 1, -1, or 0 if open."""
 
     def __init__(self, signs: NDArray[np.int8], labels: Ints, arity: Ints, words: Shortcuts, system: System) -> None:
         self._signs = np.where(labels == system.hidden, np.int8(0), signs)

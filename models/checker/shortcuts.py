@@ -93,7 +93,7 @@ class Shortcuts:
 
 
 def _doubled(level: _Level) -> _Level:
-    """A stretch keeps the name of its first half if it goes on as a chosen one of that name does. The rest are sorted."""
+    """Stretches keep the name of their first half if they go on as a chosen one does, so few need sorting."""
     names, ahead = level
     count, second = names.max() + 1, names[ahead]
     names = np.where(second >= 0, names, -1)

@@ -1,8 +1,8 @@
 """Classes in one pass from a system's ends, if it has no cycle, or none once a few of its transitions are cut.
 
 A cut transition shows only the block of its target. Transitions are cut by kind, and bisimilar states answer each
-other with transitions of one kind, so a pass never parts them. It sees to any depth between two cuts, where a round sees
-one step. Passes repeat until the blocks that the cuts show are the classes that were found.
+other with transitions of one kind, so a pass never parts them. It sees to any depth between two cuts, where a round
+sees one step. Passes repeat until the blocks that the cuts show are the classes that were found.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from .graphs import colour_numbers
 Classes = tuple[I32, int]
 
 MAX_PASSES = 4
-_MAX_TRIES = 6
+_CUT_ALL_AT, _MAX_TRIES = 4, 8
 _RARE_SHARE, _DEEP_SHARE = 1 / 64, 2 / 3
 """How many targets the cuts may have for each transition: in any system, and in one on which rounds have given up."""
 _SAMPLE, _KIND_BITS = 20_000, 16
@@ -37,7 +37,7 @@ def acyclic_classes(
     if engine == "numpy":
         return None
     cuts = _Cuts(lts.label, lts.target, len(lts.labels), tau, _RARE_SHARE)
-    if not (cuts.most or np.any(lts.offsets[1:] == lts.offsets[:-1])):  # with no end, there is a cycle
+    if not (cuts.is_allowed.any() or np.any(lts.offsets[1:] == lts.offsets[:-1])):  # with no end, there is a cycle
         return None
     return _in_passes(lts, tau, colour_numbers(lts), cuts, pair, budget, engine)
 
@@ -70,17 +70,26 @@ class _Cuts:
             weights[kept] = len(moves) + 1
         order = np.argsort(weights, kind="stable")
         self.kind, self.is_cut = kind, np.zeros(n_kinds, np.uint8)
-        self.most = int(np.count_nonzero(np.cumsum(weights[order]) <= share * len(moves)))
-        self._rank, self._tries = np.argsort(order), 0
+        self._rank, self._tries, self._target, self._share = np.argsort(order), 0, target, share
+        total = np.cumsum(weights[order])[self._rank]
+        self.is_allowed, self._is_rare = total <= share * len(moves), total <= _RARE_SHARE * len(moves)
 
     def open(self, cycle: I32) -> bool:
-        """Cut the rarest of these transitions, if that is allowed. After a few cycles, cut all that is."""
+        """Cut the rarest of these transitions, if that is allowed. After a few cycles, cut all that is rare too."""
         self._tries += 1
-        rank = self._rank[self.kind[cycle]].min()
-        if rank >= self.most:
+        kinds = self.kind[cycle]
+        rarest = kinds[np.argmin(self._rank[kinds])]
+        if self._tries > _MAX_TRIES or not self.is_allowed[rarest]:
             return False
-        self.is_cut[self._rank == rank if self._tries < _MAX_TRIES else self._rank < self.most] = 1
-        return True
+        self.is_cut[rarest] = 1
+        if self._tries != _CUT_ALL_AT:
+            return True
+        self.is_cut[self._is_rare] = 1
+        # Of a large alphabet the sample misses most, and together those are not rare.
+        return np.count_nonzero(np.bincount(self.targets())) <= 2 * self._share * len(self.kind)
+
+    def targets(self) -> I32:
+        return self._target[self.is_cut.view(bool)[self.kind]]
 
 
 def _in_passes(
@@ -99,7 +108,7 @@ def _in_passes(
                 return None
         elif pair and block[pair[0]] != block[pair[1]]:
             return None
-        elif not cuts.is_cut.any() or _stay_together(lts.target[cuts.is_cut.view(bool)[cuts.kind]], colour, block):
+        elif not cuts.is_cut.any() or _stay_together(cuts.targets(), colour, block):
             return block, count
         else:
             colour, passes = block, passes + 1

@@ -39,7 +39,7 @@ def hidden_components(
 
     ``mark`` starts as zeros and ends as the components. Meanwhile an open state has the lowest place in the stack that
     it reaches, and a closed one the complement of its component. A frame is (state, next transition, place in the
-    stack, the component that its hidden steps leave for, flags). A component that can only slip into one other joins it.
+    stack, the component that its hidden steps leave for, flags). A component that can only slip into another joins it.
     """
     _pass_through(n, tau, offsets, label, target, mark)
     count = 0

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -17,11 +15,8 @@ _STRETCH = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Walk(Mapping[str, Any]):
-    """``states`` are the other side's, before each of the run's ``events`` and after the last that it allows.
-
-    As a mapping it is the evidence of inclusion, for blocks of one state each.
-    """
+class Walk:
+    """``states`` are the other side's, before each of the run's ``events`` and after the last that it allows."""
 
     events: I32
     states: list[int]
@@ -29,17 +24,6 @@ class Walk(Mapping[str, Any]):
     @property
     def is_allowed(self) -> bool:
         return len(self.states) > len(self.events)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(("sets", "pairs"))
-
-    def __len__(self) -> int:
-        return 2
-
-    def __getitem__(self, key: str) -> list[list[int]]:
-        met, numbers = np.unique(self.states, return_inverse=True)
-        found = {"sets": met[:, None], "pairs": np.column_stack([np.arange(len(numbers)), numbers])}
-        return list(found[key].tolist())
 
 
 def walked(question: Question) -> Walk | None:

@@ -1,14 +1,22 @@
-"""A breadth-first search over pairs of a state of one side and every state that the other can then be in.
+"""A search over pairs of a state of one side and every state that the other can then be in.
 
-A node is (state, set, the node before it, the label from there); a root has -1 and its side. Set ``k`` is
-``members[starts[k]:starts[k + 1]]``, sorted, and each set is kept once.
+Set ``k`` is ``members[starts[k]:starts[k + 1]]``, sorted, and each set is kept once. A pair is left out if its state
+already has a subset of its set, since whatever the larger set fails to match, the smaller does too. What remains is an
+antichain (De Wulf, Doyen, Henzinger and Raskin), as far as a few comparisons for each pair can tell.
 """
 
 from ..native import I32, I64, helper, kernel
 from ..native.keys import are_equal, hash_of, holds, mix, sort
 
-N_NODES, N_SETS, STAMP, AT_NODE, AT_LABEL = 0, 1, 2, 3, 4
+# Nodes, from 1. A root has 0 BEFORE it, and its side as its LABEL. LARGER lists the nodes of a state by size, and the
+# heads of those lists are in the same array, from the index ``nodes[0]``.
+STATE, SET, BEFORE, LABEL, QUEUED, LARGER, WIDTH = 0, 1, 2, 3, 4, 5, 6
+COVERED = -1
+"""As what is BEFORE a node: a smaller set turned up while it waited."""
+N_NODES, N_SETS, STAMP, AT_NODE, AT_LABEL, URGENT, CREDIT = 0, 1, 2, 3, 4, 5, 6
 INCLUDED, EVENT, REFUSAL, FULL = 0, 1, 2, 3
+_MOST_COMPARED, _LEAST_COMPARED, _REWARD = 16, 2, 64
+"""Each comparison costs one CREDIT and each subset found earns the reward, so few are made where they do not pay."""
 
 
 @helper
@@ -53,9 +61,39 @@ def _targets(
 
 
 @helper
+def _place(state: int, others: int, nodes: I32, starts: I32, members: I64, totals: I64) -> int:
+    """The link of a state's list at which a set belongs, 0 if that is too far down, or -1 if it has a subset there."""
+    link, low, high = nodes[0] + state, starts[others], starts[others + 1]
+    for _ in range(_MOST_COMPARED if totals[CREDIT] > 0 else _LEAST_COMPARED):
+        node = WIDTH * nodes[link]
+        if not node:
+            return link
+        at, end = starts[nodes[node + SET]], starts[nodes[node + SET] + 1]
+        if end - at >= high - low:
+            return link
+        while at < end and holds(members, low, high, members[at]):
+            at += 1
+        if at == end:
+            totals[CREDIT] += _REWARD
+            return -1
+        link, totals[CREDIT] = node + LARGER, max(totals[CREDIT] - 1, 0)
+    return 0
+
+
+@helper
+def _enqueue(node: int, queue: int, nodes: I32, queues: I32, totals: I64) -> None:
+    """A queue is (first node, last node)."""
+    if queues[2 * queue]:
+        nodes[WIDTH * queues[2 * queue + 1] + QUEUED] = node
+    else:
+        queues[2 * queue] = node
+    queues[2 * queue + 1], nodes[WIDTH * node + QUEUED], totals[URGENT] = node, 0, min(totals[URGENT], queue)
+
+
+@helper
 def _visit(
-    state: int, others: int, before: int, event: int, nodes: I32, seen: I64, mask: int, starts: I32, members: I64,
-    totals: I64,
+    state: int, others: int, before: int, event: int, ranks: int, nodes: I32, queues: I32, seen: I64, mask: int,
+    starts: I32, members: I64, totals: I64,
 ) -> None:  # fmt: skip
     """A state that is among the others matches itself, and needs no node."""
     if holds(members, starts[others], starts[others + 1], state):
@@ -64,10 +102,15 @@ def _visit(
     slot = mix(mix(1, others), state) & mask
     while seen[slot] and seen[slot] != key:
         slot = (slot + 1) & mask
-    if not seen[slot]:
-        new, seen[slot] = totals[N_NODES], key
-        nodes[4 * new], nodes[4 * new + 1], nodes[4 * new + 2], nodes[4 * new + 3] = state, others, before, event
-        totals[N_NODES] += 1
+    link = -1 if seen[slot] else _place(state, others, nodes, starts, members, totals)
+    if link < 0:
+        return
+    totals[N_NODES] += 1
+    new, seen[slot] = WIDTH * totals[N_NODES], key
+    nodes[new + STATE], nodes[new + SET], nodes[new + BEFORE], nodes[new + LABEL] = state, others, before, event
+    if link:
+        nodes[new + LARGER], nodes[link] = nodes[link], totals[N_NODES]
+    _enqueue(totals[N_NODES], 2 * min(starts[others + 1] - starts[others], ranks), nodes, queues, totals)
 
 
 @helper
@@ -75,7 +118,7 @@ def _refuses_more(
     node: int, tau: int, offsets: I32, label: I32, nodes: I32, starts: I32, members: I64, offered: I32
 ) -> bool:
     """Whether the node's state is stable, and each of the others offers something that it does not."""
-    state, others = nodes[4 * node], nodes[4 * node + 1]
+    state, others = nodes[WIDTH * node + STATE], nodes[WIDTH * node + SET]
     for e in range(offsets[state], offsets[state + 1]):
         offered[label[e]] = node + 1
     if offered[tau] == node + 1:
@@ -91,12 +134,14 @@ def _refuses_more(
 
 @kernel
 def search(
-    left: int, right: int, sides: int, tau: int, failures: int, room: int, mask: int, offsets: I32, label: I32,
-    target: I32, nodes: I32, seen: I64, starts: I32, members: I64, sets: I32, steps: I64, stamps: I32, offered: I32,
-    totals: I64, stop: I32,
+    left: int, right: int, sides: int, tau: int, failures: int, ranks: int, room: int, mask: int, offsets: I32,
+    label: I32, target: I32, nodes: I32, queues: I32, seen: I64, starts: I32, members: I64, sets: I32, steps: I64,
+    stamps: I32, offered: I32, totals: I64, stop: I32,
 ) -> int:  # fmt: skip
     """Stop at the first event or refusal that the others lack. ``room`` bounds nodes, sets, and members over 8.
 
+    A node's rank is the size of its set, up to ``ranks``. It waits in queue 2 * rank for its hidden steps, and then in
+    the next for its events. The lowest queue is emptied first, so with no ranks the search is breadth first.
     ``steps`` remembers recent moves of a set, each as (set and label, set that it leads to).
     """
     for side in range(sides):
@@ -104,28 +149,30 @@ def search(
         totals[STAMP] += 1
         stamps[other], members[starts[totals[N_SETS]]] = totals[STAMP], other
         others = _as_set(1, tau, offsets, label, target, starts, members, sets, mask, stamps, totals)
-        _visit(state, others, -1, side, nodes, seen, mask, starts, members, totals)
-    low = 0
-    while low < totals[N_NODES]:
-        high = low
-        while tau >= 0 and high < totals[N_NODES]:  # hidden steps extend this level while it is walked
-            for e in range(offsets[nodes[4 * high]], offsets[nodes[4 * high] + 1]):
-                if totals[N_NODES] > room or stop[0]:
-                    return FULL
-                if label[e] == tau:
-                    _visit(target[e], nodes[4 * high + 1], high, tau, nodes, seen, mask, starts, members, totals)
-            if failures and _refuses_more(high, tau, offsets, label, nodes, starts, members, offered):
-                totals[AT_NODE] = high
+        _visit(state, others, 0, side, ranks, nodes, queues, seen, mask, starts, members, totals)
+    queue = 0
+    while queue < 2 * ranks + 2:
+        node = queues[2 * queue]
+        if not node:
+            queue = totals[URGENT] = totals[URGENT] if totals[URGENT] < queue else queue + 1
+            continue
+        state, others, is_hidden = nodes[WIDTH * node + STATE], nodes[WIDTH * node + SET], queue % 2 == 0
+        queues[2 * queue] = nodes[WIDTH * node + QUEUED]
+        if is_hidden:
+            if _place(state, others, nodes, starts, members, totals) < 0:
+                nodes[WIDTH * node + BEFORE] = COVERED
+                continue
+            if failures and _refuses_more(node, tau, offsets, label, nodes, starts, members, offered):
+                totals[AT_NODE] = node
                 return REFUSAL
-            high += 1
-        high = totals[N_NODES]
-        for node in range(low, high):
-            state, others = nodes[4 * node], nodes[4 * node + 1]
-            for e in range(offsets[state], offsets[state + 1]):
-                if label[e] == tau:
-                    continue
-                if max(totals[N_NODES] + starts[totals[N_SETS]] // 8, totals[N_SETS]) > room or stop[0]:
-                    return FULL
+            _enqueue(node, queue + 1, nodes, queues, totals)
+        for e in range(offsets[state], offsets[state + 1]):
+            if (label[e] == tau) != is_hidden:
+                continue
+            if max(totals[N_NODES] + starts[totals[N_SETS]] // 8, totals[N_SETS]) > room or stop[0]:
+                return FULL
+            after = others
+            if not is_hidden:
                 key, slot = (others + 1) << 32 | label[e], (mix(1, others) + label[e]) * 2 & mask
                 if steps[slot] != key:
                     size = _targets(others, label[e], offsets, label, target, starts, members, stamps, totals)
@@ -136,6 +183,6 @@ def search(
                     steps[slot + 1] = _as_set(
                         size, tau, offsets, label, target, starts, members, sets, mask, stamps, totals
                     )
-                _visit(target[e], steps[slot + 1], node, label[e], nodes, seen, mask, starts, members, totals)
-        low = high
+                after = steps[slot + 1]
+            _visit(target[e], after, node, label[e], ranks, nodes, queues, seen, mask, starts, members, totals)
     return INCLUDED

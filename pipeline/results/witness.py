@@ -30,7 +30,7 @@ from ..encoding.systems import EncodedInput
 from ..focus.calibration import Calibration
 from ..focus.decoders.registry import added_metrics, providers
 
-FORMAT, VERSION = "neurobisim-witness", 2
+FORMAT, VERSION = "neurobisim-witness", 3
 UNCHECKED = ("reason", "divergence", "steps")
 
 _BESIDE_SETTINGS = ("preset", "hide", "rename", *READING)
@@ -149,7 +149,7 @@ class Witness:
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 holds no cells."""
+    """Version 1 holds no cells. Up to version 2 an inclusion lists every pair, which is also evidence in version 3."""
     if document["version"] == 1:
         return document | {"inputs": [one | {"cells": None} for one in document["inputs"]]}
     return document

@@ -1,14 +1,15 @@
 import copy
 
+import numpy as np
 import pytest
 from naive import Graph, random_lts, random_pair
 from test_relations import RELATIONS
 
 from neurobisim.models import LTS, ExternalChoice, Prefix
 from neurobisim.models.budget import Budget
-from neurobisim.models.checker import Rejected, check_evidence
+from neurobisim.models.checker import Rejected, check_evidence, fans, formulas
 from neurobisim.models.checker.formulas import Evaluator
-from neurobisim.models.checker.system import System
+from neurobisim.models.checker.system import System, distinct
 from neurobisim.models.relations import decide
 
 A = Prefix("a")
@@ -105,3 +106,60 @@ def test_a_hub_is_checked_in_a_linear_number_of_steps(monkeypatch, left, right):
     )
     assert accepts(*pair, "strong", False, decide(*pair).evidence())
     assert sum(steps) < 20 * left
+
+
+@pytest.mark.parametrize(("left", "right"), [(2001, 2000), (2000, 2001)])
+def test_a_hub_is_checked_as_arrays(monkeypatch, left, right):
+    asked, evaluate, pair = [], Evaluator._evaluate, (hub("a" * left), hub("a" * right))
+    monkeypatch.setattr(Evaluator, "_evaluate", lambda *question: asked.append(1) or evaluate(*question))
+    assert accepts(*pair, "strong", False, decide(*pair).evidence())
+    assert len(asked) < 50
+
+
+def random_formula(rng, graph, ops):
+    """Long words under a few wide nodes, and the states at which each node holds by definition."""
+    labels, states = ["a", "b", "tau", "absent"], set(range(len(graph.steps)))
+    raw, truths = {"labels": labels, "op": [], "argument": [], "arity": [], "children": []}, []
+    for node in range(40):
+        op, label = str(rng.choice(ops)), int(rng.choice(4, p=[0.88, 0.05, 0.05, 0.02]))
+        below = [node - 1] if node and rng.random() < 0.9 else []
+        if node > 30 and rng.random() < 0.5:
+            below = rng.integers(0, node, rng.integers(2, 20)).tolist()
+        after = graph.weak_post if op.startswith("weak") else graph.post
+        outer, inner = (any, all) if op.endswith("diamond") else (all, any)
+        truths.append(
+            {s for s in states if outer(inner(t in truths[c] for c in below) for t in after([s], labels[label]))}
+        )
+        for key, values in (("op", [op]), ("argument", [label]), ("arity", [len(below)]), ("children", below)):
+            raw[key] += values
+    return raw, truths
+
+
+@pytest.mark.parametrize("hiding", [False, True])
+def test_questions_settled_together_have_their_defined_truth(rng, monkeypatch, hiding):
+    monkeypatch.setattr(fans, "MANY", 1)
+    monkeypatch.setattr(fans, "_GUESSES", (0,))
+    monkeypatch.setattr(formulas, "_WIDE", 2)
+    monkeypatch.setattr(formulas, "_STEPS_TO_SET_UP", -100)
+    for _ in range(30):
+        words = (rng.choice(["a", "b", "tau"], rng.integers(3, 25), p=[0.9, 0.05, 0.05]) for _ in range(2))
+        pair = [hub(word, rng.integers(25)) for word in words]
+        raw, truths = random_formula(
+            rng, Graph(*pair), ["diamond", "box", "weak-diamond", "weak-box"][: 2 + 2 * hiding]
+        )
+        system = System.side_by_side(*pair, hiding)
+        for size in range(33, 41):
+            part = {key: raw[key][:size] for key in ("op", "argument", "arity")}
+            part = raw | part | {"children": raw["children"][: sum(part["arity"])]}
+            evaluator = Evaluator(part, system, Budget())
+            for state in (*system.roots, 1, 2):
+                assert evaluator.holds(state) == (state in truths[size - 1])
+        nodes, states = np.divmod(np.arange(40 * system.n), system.n)
+        for node, state, truth in zip(nodes, states, evaluator._fans.truths(nodes, states), strict=True):
+            assert truth in (0, 1 if state in truths[node] else -1)
+
+
+@pytest.mark.parametrize("scale", [1, 1 << 30])
+def test_distinct_rows_whether_or_not_they_fit_in_one_number(rng, scale):
+    rows = rng.integers(-1, 3, (100, 3)) * scale
+    assert np.array_equal(np.column_stack(distinct(*rows.T)), np.unique(rows, axis=0))

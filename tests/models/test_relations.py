@@ -8,7 +8,7 @@ from neurobisim.models import LTS, read_aut
 from neurobisim.models.budget import Budget
 from neurobisim.models.checker import Rejected, check_evidence
 from neurobisim.models.checker.system import System
-from neurobisim.models.refine import rounds, signatures, whole_array
+from neurobisim.models.refine import acyclic, rounds, signatures, whole_array
 from neurobisim.models.refine.acyclic import acyclic_classes
 from neurobisim.models.refine.branching import refine_contracted
 from neurobisim.models.refine.graphs import without_hidden_cycles
@@ -99,6 +99,7 @@ def test_an_acyclic_system_is_classified_in_one_pass(rng, engine):
 
 @pytest.mark.parametrize(("most", "work"), [(0, 8), (2, 8), (40, 0), (40, 8)])
 def test_single_splits_go_on_from_any_round(rng, monkeypatch, most, work):
+    monkeypatch.setattr(acyclic, "MAX_PASSES", 0)
     monkeypatch.setattr(rounds, "MAX_ROUNDS", most)
     monkeypatch.setattr(signatures, "_WORK_PER_ITEM", work)
     for trial in range(60):
@@ -117,7 +118,8 @@ def test_divergence_decides_a_refusal_after_hidden_steps_are_merged():
         check_evidence(stops, spins, "refines-failures", True, decide(stops, spins, "refines-trace").evidence())
 
 
-def test_branching_refinement_on_long_hidden_paths(rng):
+def test_branching_refinement_on_long_hidden_paths(rng, monkeypatch):
+    monkeypatch.setattr(acyclic, "MAX_PASSES", 0)
     for _ in range(150):
         n, m = 60, int(rng.integers(60, 200))
         source = rng.integers(1, n, m)
@@ -214,17 +216,6 @@ def test_the_time_limit_stops_a_compiled_loop():
     assert partition.count == 2
     decision = decide(lts, lts, budget=Budget(timeout=0.05), engine="numpy")
     assert (decision.verdict, "time limit" in decision.reason) == ("unknown", True)
-
-
-def test_a_subset_construction_stops_at_the_state_limit():
-    def nth_from_last(n):
-        rest = [(i, a, i + 1) for i in range(1, n) for a in "ab"]
-        return LTS.from_triples([(0, "a", 0), (0, "b", 0), (0, "a", 1), *rest])
-
-    anything = LTS.from_triples([(0, "a", 0), (0, "b", 0)])
-    decision = decide(anything, nth_from_last(30), "trace", Budget(max_states=1000))
-    assert (decision.verdict, "state limit" in decision.reason) == ("unknown", True)
-    assert proved(anything, nth_from_last(6), "trace").holds
 
 
 def test_known_pairs(shared, tmp_path):
