@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from ..budget import Budget
 from .system import Ints, System
 
+_BATCH = 16_384
+"""So many questions at a time stay in the processor's cache."""
 _Level = tuple[NDArray[np.int32], NDArray[np.int32]]
 """For each node and then each state: the name of its stretch, or -1 if it has none so long, and where that ends."""
 
@@ -81,15 +83,24 @@ class Shortcuts:
         """`after`, for arrays."""
         at, places = (np.array(side, np.int64) for side in np.broadcast_arrays(nodes, states + self._first_state))
         self._walks_left = 0
-        for names, ahead in self._levels:
+        for start in range(0, len(at), _BATCH):
             self._budget.check()
-            moving, node, place = np.arange(len(at)), at, places
-            while len(moving):
-                own = names[node]
-                agree = (own >= 0) & (own == names[place])
-                moving, node, place = moving[agree], ahead[node[agree]], ahead[place[agree]]
-                at[moving], places[moving] = node, place
+            for level in self._levels:
+                _advance(level, at[start : start + _BATCH], places[start : start + _BATCH])
         return at, places - self._first_state
+
+
+def _advance(level: _Level, nodes: Ints, places: Ints) -> None:
+    """Move both on, in place, for as long as their stretches agree."""
+    names, ahead = level
+    own = names.take(nodes)
+    moving = np.flatnonzero((own >= 0) & (own == names.take(places)))
+    node, place = nodes.take(moving), places.take(moving)
+    while len(moving):
+        node, place = ahead.take(node).astype(np.int64), ahead.take(place).astype(np.int64)
+        nodes[moving], places[moving], own = node, place, names.take(node)
+        agree = np.flatnonzero((own >= 0) & (own == names.take(place)))
+        moving, node, place = moving.take(agree), node.take(agree), place.take(agree)
 
 
 def _doubled(level: _Level) -> _Level:

@@ -1,4 +1,4 @@
-"""Branching bisimilarity: rounds of signatures while they pay, then passes or single splits for the deep remainder."""
+"""Branching bisimilarity: rounds of signatures while they pay, then single splits for the deep remainder."""
 
 from __future__ import annotations
 
@@ -9,27 +9,15 @@ from ..lts import LTS
 from ..native import I32
 from ..progress import progress
 from . import branching_kernels as kernels
-from .acyclic import deep_classes
 from .partition import Partition
 from .rounds import settles
 from .signatures import SignatureRounds
 
 
-def refine_contracted(
-    lts: LTS, budget: Budget, pair: tuple[int, int] | None, engine: str, ends_early: bool = True
-) -> Partition:
-    """Of a system from `without_hidden_cycles`. If it ``ends_early``, it does so when a round parts ``pair``.
-
-    The partition is sure to have its history only if it parts ``pair``.
-    """
+def refine_contracted(lts: LTS, budget: Budget, pair: tuple[int, int] | None, engine: str) -> Partition:
+    """Of a system from `without_hidden_cycles`. It ends early if a round parts ``pair``."""
     partition = Partition.by_colour(lts)
-    rounds = SignatureRounds(lts, partition, budget, engine)
-    if settles(rounds, partition, pair if ends_early else None, budget, patient=False):
-        return partition
-    del rounds  # its arrays are large
-    if found := deep_classes(lts, partition.block, budget, engine, pair):
-        partition.block, partition.count = found
-    else:
+    if not settles(SignatureRounds(lts, partition, budget, engine), partition, pair, budget, patient=False):
         _finish_with_splits(lts, partition, budget, engine)
     return partition
 

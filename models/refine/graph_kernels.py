@@ -158,13 +158,13 @@ def _class_of(end: int, count: int, own: int, tau: int, classes: I32, keys: I64,
 
 @kernel
 def acyclic_classes(
-    n: int, tau: int, offsets: I32, label: I32, target: I32, colour: I32, kind: I32, is_cut: U8, block: I32,
+    n: int, tau: int, offsets: I32, label: I32, target: I32, colour: I32, is_cut: U8, block: I32,
     frames: I32, classes: I32, keys: I64, table: I32, mask: int,
 ) -> int:  # fmt: skip
     """Name each state's class from those of its successors, and return their count.
 
-    That is strong bisimilarity, or branching if ``tau`` is a label. A transition whose kind is cut is not followed, and
-    shows only its target's colour. On meeting a cycle it returns minus the number of frames, each (state, transition).
+    That is strong bisimilarity, or branching if ``tau`` is a label. A transition whose label is cut is not followed,
+    and shows only its target's colour. At a cycle it returns minus the number of frames, each (state, transition).
 
     ``block`` starts as -2. A class is (start of its signature, colour, first class whose newest successor it is); that
     last spares most states the table.
@@ -176,7 +176,7 @@ def acyclic_classes(
         while depth >= 0:
             s, e = frames[2 * depth], frames[2 * depth + 1]
             block[s] = _OPEN
-            while e < offsets[s + 1] and (block[target[e]] >= 0 or is_cut[kind[e]]):
+            while e < offsets[s + 1] and (block[target[e]] >= 0 or is_cut[label[e]]):
                 e += 1
             if e < offsets[s + 1]:
                 frames[2 * depth + 1] = e
@@ -187,7 +187,7 @@ def acyclic_classes(
                 continue
             start = end = classes[3 * count]
             for e in range(offsets[s], offsets[s + 1]):
-                keys[end] = label[e] << 32 | (_CUT | colour[target[e]] if is_cut[kind[e]] else block[target[e]])
+                keys[end] = label[e] << 32 | (_CUT | colour[target[e]] if is_cut[label[e]] else block[target[e]])
                 end += 1
             end = sort_distinct(keys, start, end)
             block[s] = _class_of(end, count, colour[s], tau, classes, keys, table, mask)

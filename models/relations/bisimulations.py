@@ -67,7 +67,7 @@ def _contracted(question: Question) -> Holds | Fails:
         return holds
     prefix = Prefix(lts, question.pair, Op.WEAK_DIAMOND, budget, engine)
     ends_early = engine == "compiled" or lts.n_transitions > _EXPLAINED_ON_THE_QUOTIENT
-    partition = refine_contracted(lts, budget, prefix.end, engine, ends_early)
+    partition = refine_contracted(lts, budget, prefix.end if ends_early else None, engine)
     if partition.together(prefix.end):
         return Holds(partition.block)
     if ends_early and partition.time == partition.rounds:

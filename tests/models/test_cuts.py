@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from naive import Graph, canonical, random_lts, random_pair, signature_classes
-from test_relations import branching_blocks, proved
+from test_relations import proved
 
 from neurobisim.models import LTS
 from neurobisim.models.budget import Budget
-from neurobisim.models.refine import acyclic, branching, rounds
+from neurobisim.models.refine import acyclic, branching
 from neurobisim.models.refine.graphs import without_hidden_cycles
 
 BOTH_WAYS = pytest.mark.parametrize("engine", ["auto", "compiled"])
@@ -40,7 +40,7 @@ def test_passes_find_the_coarsest_partition_whichever_labels_are_cut(rng, monkey
     monkeypatch.setattr(acyclic, "_RARE_SHARE", 1)
     monkeypatch.setattr(acyclic, "MAX_PASSES", 99)
     for trial in range(100):
-        monkeypatch.setattr(acyclic, "_CUT_ALL_AT", 1 + trial % 6)
+        monkeypatch.setattr(acyclic, "_SINGLE_CUTS", trial % 4)
         lts = random_lts(rng, 25, LABELS[: 2 + trial % 3], density=2, coloured=trial % 5 == 0)
         lts = without_hidden_cycles(lts, Budget(), engine)[0] if hides else lts
         found = acyclic.acyclic_classes(lts, lts.tau if hides else -1, Budget(), engine)
@@ -49,15 +49,14 @@ def test_passes_find_the_coarsest_partition_whichever_labels_are_cut(rng, monkey
 
 
 @BOTH_WAYS
-@pytest.mark.parametrize("most", [0, 1, 3])
-def test_passes_go_on_from_any_round(rng, monkeypatch, engine, most):
-    monkeypatch.setattr(rounds, "MAX_ROUNDS", most)
-    monkeypatch.setattr(acyclic, "_DEEP_SHARE", 1)
-    monkeypatch.setattr(acyclic, "_SAMPLE", 30)
-    for trial in range(40):
-        left, right = random_pair(rng, states=25, density=2.2, coloured=trial % 5 == 0)
-        assert canonical(branching_blocks(left, engine)) == signature_classes(left, branching=True)
-        assert proved(left, right, "branching", engine=engine).holds is not None
+@pytest.mark.parametrize("relation", ["strong", "branching", "weak"])
+def test_a_verdict_is_right_whether_or_not_passes_settle(rng, monkeypatch, engine, relation):
+    monkeypatch.setattr(acyclic, "_RARE_SHARE", 0.7)
+    monkeypatch.setattr(acyclic, "_SAMPLE", 5)
+    for trial in range(60):
+        monkeypatch.setattr(acyclic, "MAX_PASSES", 1 + trial % 4)
+        left, right = random_pair(rng, labels=LABELS, density=2.2, coloured=trial % 5 == 0)
+        assert proved(left, right, relation, engine=engine).holds == Graph(left, right).holds(relation)
 
 
 def ladder(n, back):
@@ -68,11 +67,11 @@ def ladder(n, back):
 
 @pytest.mark.parametrize(
     "back",
-    [[(600, 0)], [(s, 0) for s in range(601)], [(s + 1, s) for s in range(300, 600)]],
-    ids=["one way back", "a reset everywhere", "a counter"],
+    [[(600, 0)], [(s, 0) for s in range(601)]],
+    ids=["one way back", "a reset everywhere"],
 )
-def test_a_deep_system_with_cycles_needs_no_single_splits(monkeypatch, back):
-    monkeypatch.delattr(branching, "_finish_with_splits")
+def test_a_deep_system_with_cycles_needs_no_rounds(monkeypatch, back):
+    monkeypatch.delattr(branching, "settles")
     assert proved(ladder(300, back), ladder(300, back), "branching").holds
 
 

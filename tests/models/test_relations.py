@@ -8,7 +8,7 @@ from neurobisim.models import LTS, read_aut
 from neurobisim.models.budget import Budget
 from neurobisim.models.checker import Rejected, check_evidence
 from neurobisim.models.checker.system import System
-from neurobisim.models.refine import acyclic, rounds, signatures, whole_array
+from neurobisim.models.refine import rounds, signatures, whole_array
 from neurobisim.models.refine.acyclic import acyclic_classes
 from neurobisim.models.refine.branching import refine_contracted
 from neurobisim.models.refine.graphs import without_hidden_cycles
@@ -99,7 +99,6 @@ def test_an_acyclic_system_is_classified_in_one_pass(rng, engine):
 
 @pytest.mark.parametrize(("most", "work"), [(0, 8), (2, 8), (40, 0), (40, 8)])
 def test_single_splits_go_on_from_any_round(rng, monkeypatch, most, work):
-    monkeypatch.setattr(acyclic, "MAX_PASSES", 0)
     monkeypatch.setattr(rounds, "MAX_ROUNDS", most)
     monkeypatch.setattr(signatures, "_WORK_PER_ITEM", work)
     for trial in range(60):
@@ -118,8 +117,7 @@ def test_divergence_decides_a_refusal_after_hidden_steps_are_merged():
         check_evidence(stops, spins, "refines-failures", True, decide(stops, spins, "refines-trace").evidence())
 
 
-def test_branching_refinement_on_long_hidden_paths(rng, monkeypatch):
-    monkeypatch.setattr(acyclic, "MAX_PASSES", 0)
+def test_branching_refinement_on_long_hidden_paths(rng):
     for _ in range(150):
         n, m = 60, int(rng.integers(60, 200))
         source = rng.integers(1, n, m)
