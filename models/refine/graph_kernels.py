@@ -6,29 +6,55 @@ from ..native.keys import are_equal, hash_of, holds, mix, sort_distinct
 _OPEN = -1
 _LOW_HALF, _CUT = 0xFFFFFFFF, 1 << 31
 _CHOOSES, _LOOPS = 1, 2
+WALKS = 16
 
 
 @helper
-def _pass_through(n: int, tau: int, offsets: I32, label: I32, target: I32, mark: I32) -> None:
+def _shorten(n: int, mark: I32, walks: I32) -> None:
+    """From marks that are the complement of a successor to ones that are a state on the same stretch, plus 1.
+
+    Each step waits for the memory, so several walks take turns. A walk is (first state, next state). Its states
+    point at its first, and that at where it stopped.
+    """
+    fresh, is_busy = 0, True
+    for at in range(2 * WALKS):
+        walks[at] = -1
+    while is_busy:
+        is_busy = False
+        for at in range(0, 2 * WALKS, 2):
+            first, s = walks[at], walks[at + 1]
+            if first >= 0 and mark[s] >= 0:
+                mark[first], first = s + 1, -1
+            if first < 0:
+                while fresh < n and mark[fresh] >= 0:
+                    fresh += 1
+                first = s = walks[at] = fresh if fresh < n else -1
+            if first >= 0:
+                walks[at + 1], mark[s], is_busy = ~mark[s], first + 1, True
+
+
+@helper
+def _pass_through(n: int, tau: int, offsets: I32, label: I32, target: I32, mark: I32, walks: I32) -> None:
     """Mark each state that has nothing but a hidden step with where such steps end, plus ``n + 1``.
 
-    Each step of a stretch waits for the memory, so this walk reads one array, where the search would read four.
+    That takes one array, where the search would read four.
     """
     for s in range(n):
         if offsets[s + 1] - offsets[s] == 1 and label[offsets[s]] == tau:
             mark[s] = ~target[offsets[s]]
+    _shorten(n, mark, walks)
     for start in range(n):
         end = start
-        while mark[end] < 0:
-            mark[end] = ~mark[end] + 1
-            end = mark[end] - 1
+        while 0 < mark[end] <= n:
+            mark[end] = -mark[end]
+            end = ~mark[end]
         if mark[end] > n:
             end = mark[end] - n - 1
         s = start
-        while 0 < mark[s] <= n:
-            after, mark[s] = mark[s] - 1, end + n + 1
+        while mark[s] < 0:
+            after, mark[s] = ~mark[s], end + n + 1
             s = after
-        mark[end] = 0  # a walk that met itself ends where it did so
+        mark[end] = 0  # steps that go round end where they met themselves
 
 
 @kernel
@@ -41,7 +67,7 @@ def hidden_components(
     it reaches, and a closed one the complement of its component. A frame is (state, next transition, place in the
     stack, the component that its hidden steps leave for, flags). A component that can only slip into another joins it.
     """
-    _pass_through(n, tau, offsets, label, target, mark)
+    _pass_through(n, tau, offsets, label, target, mark, frames)
     count = 0
     for root in range(n):
         if mark[root]:

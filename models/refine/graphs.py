@@ -80,7 +80,7 @@ def without_hidden_cycles(lts: LTS, budget: Budget, engine: str) -> tuple[LTS, I
         label = np.where(lts.colours[lts.sources()] == lts.colours[lts.target], label, np.int32(len(lts.labels)))
     component, diverges = np.zeros(n, np.int32), np.zeros(n, np.uint8)
     search = kernels.hidden_components.sized(n + lts.n_transitions, budget, engine)
-    scratch = (np.empty(n, np.int32), np.empty(5 * n, np.int32))
+    scratch = (np.empty(n, np.int32), np.empty(5 * n + 2 * kernels.WALKS, np.int32))
     count = search(n, lts.tau, lts.offsets, label, lts.target, component, diverges, *scratch)
     return quotient(lts, component, count, True, budget, engine), component, np.flatnonzero(diverges[:count])
 

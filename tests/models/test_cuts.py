@@ -16,9 +16,9 @@ LABELS = ("tau", "a", "b", "c")
 
 @BOTH_WAYS
 def test_merging_hidden_steps_keeps_classes_order_and_divergence(rng, engine):
-    for trial in range(150):
-        n = int(rng.integers(1, 16))
-        source = np.append(np.flatnonzero(rng.random(n) < 0.9), rng.integers(0, n, rng.integers(n)))
+    for trial in range(120):
+        n = int(rng.integers(1, 16 if trial % 3 else 50))
+        source = np.append(np.flatnonzero(rng.random(n) < 0.9), rng.integers(0, n, rng.integers(min(n, 12))))
         label = rng.choice(3, len(source), p=[0.8, 0.1, 0.1])
         lts = LTS.from_arrays(source, label, rng.integers(0, n, len(source)), LABELS, n)
         lts = lts if trial % 4 else lts.coloured(rng.integers(0, 2, n))
