@@ -2,6 +2,8 @@
 
 from .kernel import I64, helper
 
+Four = tuple[int, int, int, int]
+
 
 @helper
 def _sift(keys: I64, base: int, root: int, size: int) -> None:
@@ -39,13 +41,28 @@ def _ordered(a: int, b: int) -> tuple[int, int]:
 
 
 @helper
-def _four_sorted(keys: I64, first: int, last: int) -> tuple[int, int, int, int]:
-    """The four keys from ``first``. The one at ``last`` stands in for those past it."""
-    a, b = _ordered(keys[min(first, last)], keys[min(first + 1, last)])
-    c, d = _ordered(keys[min(first + 2, last)], keys[min(first + 3, last)])
+def _four_sorted(four: Four) -> Four:
+    a, b, c, d = four
+    (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
     (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
     b, c = _ordered(b, c)
     return a, b, c, d
+
+
+@helper
+def eight_sorted(first: Four, second: Four) -> tuple[Four, Four]:
+    """Batcher's network, which has no branch to mispredict."""
+    (a, b, c, d), (e, f, g, h) = _four_sorted(first), _four_sorted(second)
+    (a, e), (b, f), (c, g), (d, h) = _ordered(a, e), _ordered(b, f), _ordered(c, g), _ordered(d, h)
+    (c, e), (d, f) = _ordered(c, e), _ordered(d, f)
+    (b, c), (d, e), (f, g) = _ordered(b, c), _ordered(d, e), _ordered(f, g)
+    return (a, b, c, d), (e, f, g, h)
+
+
+@helper
+def _four_from(keys: I64, first: int, last: int) -> Four:
+    """The one at ``last`` stands in for those past it."""
+    return keys[min(first, last)], keys[min(first + 1, last)], keys[min(first + 2, last)], keys[min(first + 3, last)]
 
 
 @helper
@@ -56,13 +73,9 @@ def _put_after(keys: I64, at: int, before: int, key: int) -> int:
 
 
 @helper
-def _eight_distinct(keys: I64, start: int, end: int) -> int:
-    """Batcher's network, which has no branch to mispredict."""
-    a, b, c, d = _four_sorted(keys, start, end - 1)
-    e, f, g, h = _four_sorted(keys, start + 4, end - 1)
-    (a, e), (b, f), (c, g), (d, h) = _ordered(a, e), _ordered(b, f), _ordered(c, g), _ordered(d, h)
-    (c, e), (d, f) = _ordered(c, e), _ordered(d, f)
-    (b, c), (d, e), (f, g) = _ordered(b, c), _ordered(d, e), _ordered(f, g)
+def _put_distinct(keys: I64, start: int, eight: tuple[Four, Four]) -> int:
+    """Write sorted keys without their repeats. Returns their end."""
+    (a, b, c, d), (e, f, g, h) = eight
     keys[start] = a
     at = _put_after(keys, _put_after(keys, _put_after(keys, start, a, b), b, c), c, d)
     return _put_after(keys, _put_after(keys, _put_after(keys, _put_after(keys, at, d, e), e, f), f, g), g, h) + 1
@@ -74,7 +87,9 @@ def sort_distinct(keys: I64, start: int, end: int) -> int:
     if end - start < 2:
         return end
     if end - start <= 8:
-        return _eight_distinct(keys, start, end)
+        return _put_distinct(
+            keys, start, eight_sorted(_four_from(keys, start, end - 1), _four_from(keys, start + 4, end - 1))
+        )
     sort(keys, start, end)
     kept, last = start, -1
     for at in range(start, end):

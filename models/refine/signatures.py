@@ -41,9 +41,7 @@ class SignatureRounds:
         partition.time = partition.rounds = partition.time + 1
         history = (partition.block, partition.parent, partition.born)
         scratch = (self._spans, np.zeros(2 * partition.count, np.int32), moved)
-        partition.count = self._renumber(
-            n, partition.count, partition.time, *history, self._leader, self._leader, *scratch
-        )
+        partition.count = self._renumber(n, partition.count, partition.time, *history, self._leader, *scratch)
         return int(np.count_nonzero(moved))
 
     def _lane(self, lane: int, is_dirty: U8) -> int:

@@ -1,65 +1,134 @@
 """A round of strong refinement as three passes over the states. Only those with a moved successor work."""
 
 from ..native import I32, I64, U8, helper, kernel
-from ..native.keys import are_equal, hash_of, mix, sort_distinct
+from ..native.intrinsics import prefetch
+from ..native.keys import Four, eight_sorted, sort
 
 _CLEAN, _SIGN = -1, 1 << 31
-_BATCH = 256
-BATCH_ROOM = 2 * _BATCH + 1
+_LAST = 1 << 62
+"""It marks a signature's last key, so that equal keys mean an equal length."""
+_ODD, _BITS = 0x2545F4914F6CDD1D, (1 << 63) - 1
+"""Python and the machine agree on these bits of a product, whatever it overflows."""
+_BATCH, _AHEAD = 64, 24
+BATCH_ROOM = 3 * _BATCH
+
+
+@helper
+def _key(e: int, label: I32, target: I32, block: I32) -> int:
+    return label[e] << 32 | block[target[e]]
+
+
+@helper
+def _four_keys(first: int, last: int, label: I32, target: I32, block: I32) -> Four:
+    """The transition ``last`` stands in for those past it."""
+    a, b = _key(min(first, last), label, target, block), _key(min(first + 1, last), label, target, block)
+    return a, b, _key(min(first + 2, last), label, target, block), _key(min(first + 3, last), label, target, block)
+
+
+@helper
+def _put(keys: I64, at: int, total: int, before: int, key: int) -> tuple[int, int]:
+    """Write a key after the one at ``at``, unless it is the same. Returns its place, and the hash so far."""
+    at += key != before
+    keys[at] = key
+    longer = total * _ODD + key
+    return at, longer if key != before else total
+
+
+@helper
+def _put_four(keys: I64, at: int, total: int, before: int, four: Four) -> tuple[int, int]:
+    a, b, c, d = four
+    at, total = _put(keys, at, total, before, a)
+    at, total = _put(keys, at, total, a, b)
+    at, total = _put(keys, at, total, b, c)
+    return _put(keys, at, total, c, d)
+
+
+@helper
+def _signature(start: int, end: int, label: I32, target: I32, block: I32, keys: I64) -> int:
+    """Write the sorted and distinct keys of some transitions in their place, and return their hash."""
+    last, total = start - 1, 0
+    if 1 < end - start <= 8:  # all in registers, and without a branch
+        low, high = eight_sorted(
+            _four_keys(start, end - 1, label, target, block), _four_keys(start + 4, end - 1, label, target, block)
+        )
+        _, _, _, middle = low
+        last, total = _put_four(keys, last, 1, -1, low)
+        last, total = _put_four(keys, last, total, middle, high)
+    elif end > start:
+        for e in range(start, end):
+            keys[e] = _key(e, label, target, block)
+        sort(keys, start, end)
+        before, total = -1, 1
+        for e in range(start, end):
+            key = keys[e]
+            last, total = _put(keys, last, total & _BITS, before, key)
+            before = key
+    if end > start:
+        keys[last] |= _LAST
+    total &= _BITS
+    return ((total ^ total >> 32) * _ODD & _BITS) >> 32
 
 
 @kernel
 def sign(
     low: int, high: int, everyone: int, offsets: I32, label: I32, target: I32, block: I32, moved: U8,
-    keys: I64, length: I32, code: I32, stop: I32,
+    keys: I64, code: I32, leader: I32, stop: I32,
 ) -> int:  # fmt: skip
-    """Put each dirty state's sorted signature in its part of ``keys``, with its length and a hash."""
+    """Put each dirty state's signature in its part of ``keys``, and return how many there are.
+
+    Its ``code`` is a hash of that and its block. For one signature, no two blocks have the same code.
+    """
+    count = 0
     for first in range(low, high, _BATCH):
         last = min(first + _BATCH, high)
         if stop[0]:
             break
-        for e in range(offsets[first], offsets[last] if everyone else 0):  # one flat loop overlaps its cache misses
-            keys[e] = label[e] << 32 | block[target[e]]
+        is_any = everyone
+        for e in range(offsets[first], offsets[last]):  # one flat loop overlaps its cache misses
+            if everyone:
+                prefetch(block, target[e])
+            else:
+                is_any |= moved[target[e]]
         for s in range(first, last):
-            start, end = offsets[s], offsets[s + 1]
-            if not everyone:
-                dirty = 0
-                for e in range(start, end):
-                    dirty |= moved[target[e]]
-                if not dirty:
-                    code[s] = _CLEAN
-                    continue
-                for e in range(start, end):
-                    keys[e] = label[e] << 32 | block[target[e]]
-            end = sort_distinct(keys, start, end)
-            length[s], code[s] = end - start, hash_of(mix(1, block[s]), keys, start, end)
-    return 0
+            dirty = everyone
+            for e in range(offsets[s], offsets[s + 1] if is_any and not everyone else 0):
+                dirty |= moved[target[e]]
+            if dirty:
+                total = _signature(offsets[s], offsets[s + 1], label, target, block, keys)
+                code[s] = (total + block[s] * 0x3D4D51CB) & 0x7FFFFFFF
+                count += 1
+            else:
+                code[s] = leader[s] = _CLEAN
+    return count
 
 
 @helper
-def _warm(
-    size: int, batch: I32, offsets: I32, block: I32, keys: I64, length: I32, code: I32, table: I64, mask: int
-) -> None:
-    """Read ahead what a batch will need, in loops whose cache misses overlap. The sum only keeps the reads alive."""
-    total = 0
-    for at in range(size):
-        batch[_BATCH + at] = max(table[code[batch[at]] >> 1 & mask] & 0xFFFFFFFF, 1) - 1
-    for at in range(_BATCH, _BATCH + size):
-        total ^= block[batch[at]] ^ length[batch[at]]
-        batch[at] = offsets[batch[at]]
-    for at in range(_BATCH, _BATCH + size):
-        total ^= keys[batch[at]]
-    batch[2 * _BATCH] = total & 1
+def _are_alike(s: int, t: int, offsets: I32, keys: I64) -> bool:
+    own, other = offsets[s], offsets[t]
+    if own == offsets[s + 1] or other == offsets[t + 1]:
+        return own == offsets[s + 1] and other == offsets[t + 1]
+    while keys[own] == keys[other] and keys[own] < _LAST:
+        own, other = own + 1, other + 1
+    return keys[own] == keys[other]
+
+
+@helper
+def _slot_of(mixed: int, slot: int, table: I64, mask: int) -> int:
+    """The first from ``slot`` on that is empty or has this code."""
+    while table[slot] and table[slot] >> 32 != mixed:
+        slot = (slot + 1) & mask
+    return slot
 
 
 @kernel
 def group(
-    n: int, lane: int, lanes: int, offsets: I32, block: I32, keys: I64, length: I32, code: I32, table: I64,
-    mask: int, leader: I32, batch: I32, stop: I32,
+    n: int, lane: int, lanes: int, offsets: I32, keys: I64, code: I32, table: I64, mask: int, leader: I32,
+    batch: I32, stop: I32,
 ) -> int:  # fmt: skip
     """Find the first state with the same block and signature, for the dirty states of one hash lane.
 
-    Signatures are compared in full. A slot holds a hash and a state plus one. Returns -1 if the table fills.
+    Signatures are compared in full. A slot holds a code and a state plus one. Returns -1 if the table fills.
+    Each loop over a batch asks for what the next will need.
     """
     used = 0
     for first in range(0, n, _BATCH):
@@ -69,20 +138,23 @@ def group(
         for s in range(first, min(first + _BATCH, n)):
             batch[size] = s
             size += 1 if code[s] & (_SIGN | lanes - 1) == lane else 0
-        if used > _BATCH:
-            _warm(size, batch, offsets, block, keys, length, code, table, mask)
+        for at in range(size):
+            prefetch(table, code[batch[at]] >> 1 & mask)
+            prefetch(keys, offsets[batch[at]])
+        for at in range(size):
+            slot = batch[_BATCH + at] = _slot_of(code[batch[at]], code[batch[at]] >> 1 & mask, table, mask)
+            other = batch[2 * _BATCH + at] = max(table[slot] & 0xFFFFFFFF, 1) - 1
+            prefetch(offsets, other)
+        for at in range(size):
+            prefetch(keys, offsets[batch[2 * _BATCH + at]])
+            prefetch(keys, offsets[batch[2 * _BATCH + at]] + 4)
         for at in range(size):
             s = batch[at]
-            mixed = code[s]
-            slot = mixed >> 1 & mask
-            while table[slot]:
-                other = (table[slot] & 0xFFFFFFFF) - 1
-                is_alike = table[slot] >> 32 == mixed and block[other] == block[s] and length[other] == length[s]
-                if is_alike and are_equal(keys, offsets[s], offsets[other], length[s]):
-                    break
-                slot = (slot + 1) & mask
+            slot = _slot_of(code[s], batch[_BATCH + at], table, mask)
+            while table[slot] and not _are_alike(s, (table[slot] & 0xFFFFFFFF) - 1, offsets, keys):
+                slot = _slot_of(code[s], (slot + 1) & mask, table, mask)
             if not table[slot]:
-                table[slot] = mixed << 32 | s + 1
+                table[slot] = code[s] << 32 | s + 1
                 used += 1
                 if 4 * used > 3 * mask:
                     return -1
@@ -92,15 +164,17 @@ def group(
 
 @kernel
 def renumber(
-    n: int, count: int, time: int, block: I32, parent: I32, born: I32, code: I32, leader: I32, size: I32,
-    tally: I32, moved: U8,
+    n: int, count: int, time: int, block: I32, parent: I32, born: I32, leader: I32, size: I32, tally: I32, moved: U8,
 ) -> int:  # fmt: skip
     """Let the largest part of each block keep its number, and return the new count of blocks.
 
     ``tally`` has, per block, its clean states (later their new block), and its largest group's size.
     """
     for s in range(n):
-        if code[s] == _CLEAN:
+        ahead = min(s + _AHEAD, n - 1)
+        prefetch(size, leader[ahead])
+        prefetch(tally, 2 * block[ahead])
+        if leader[s] == _CLEAN:
             tally[2 * block[s]] += 1
         else:
             members = 1 if leader[s] == s else size[leader[s]] + 1
@@ -115,8 +189,10 @@ def renumber(
             tally[2 * b], parent[count], born[count] = count, b, time
             count += 1
     for s in range(n):
-        old = block[s]
-        if code[s] == _CLEAN:
+        old, ahead = block[s], min(s + _AHEAD, n - 1)
+        prefetch(block, leader[ahead])
+        prefetch(tally, 2 * block[ahead])
+        if leader[s] == _CLEAN:
             new = tally[2 * old]
         elif leader[s] != s:
             new = block[leader[s]]
