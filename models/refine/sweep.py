@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..budget import Budget
 from ..lts import LTS
+from ..native import I32
 from . import sweep_kernels as kernels
 from .lanes import LANES, lane_ranges, with_table
 from .partition import Partition
@@ -26,13 +29,12 @@ class SweepRounds:
         self._moved, self._n_moved = np.zeros(lts.n_states, np.uint8), lts.n_states
 
     def __call__(self) -> int:
-        lts, partition, budget, n = self._lts, self._partition, self._budget, self._lts.n_states
-        arrays = (lts.offsets, lts.label, lts.target, partition.block, self._moved, self._keys)
-        outputs, everyone = (self._code, self._leader, budget.stop), 4 * self._n_moved > n
-        dirty = sum(budget.run(*(partial(self._sign, *part, everyone, *arrays, *outputs) for part in lane_ranges(n))))
+        lts, partition, n = self._lts, self._partition, self._lts.n_states
+        is_narrow = len(lts.labels) * partition.count <= kernels.MOST_BITS and lts.n_transitions >= 2 * n
+        places, dirty = self._signed_in_bits() if is_narrow else self._signed()
         if not dirty:
             return 0
-        budget.run(*(partial(self._group_lane, lane, dirty) for lane in range(LANES)))
+        self._budget.run(*(partial(self._group_lane, lane, places, dirty) for lane in range(LANES)))
         partition.time += 1
         history = (partition.block, partition.parent, partition.born)
         scratch = (self._code, np.zeros(2 * partition.count, np.int32), self._moved)
@@ -40,9 +42,25 @@ class SweepRounds:
         self._n_moved = int(np.count_nonzero(self._moved))
         return self._n_moved
 
-    def _group_lane(self, lane: int, dirty: int) -> None:
+    def _in_lanes(self, sign: Callable[..., int], *arguments: Any) -> int:
+        return sum(self._budget.run(*(partial(sign, *part, *arguments) for part in lane_ranges(self._lts.n_states))))
+
+    def _signed(self) -> tuple[I32, int]:
+        """Where each state's signature is among the keys, and how many states have a new one."""
+        lts, everyone = self._lts, 4 * self._n_moved > self._lts.n_states
+        arrays = (*lts.arrays, self._partition.block, self._moved, self._keys, self._code, self._leader)
+        return lts.offsets, self._in_lanes(self._sign, everyone, *arrays, self._budget.stop)
+
+    def _signed_in_bits(self) -> tuple[I32, int]:
+        """The first rounds have so few blocks that a signature is a set of bits, and needs no sorting."""
         lts, partition = self._lts, self._partition
-        signatures = (lts.offsets, self._keys, self._code)
+        arrays = (*lts.arrays, partition.block.astype(np.uint8), self._keys, self._code)
+        dirty = self._in_lanes(kernels.sign_in_bits.compiled(self._budget), partition.count, *arrays)
+        return np.arange(0, 2 * lts.n_states + 1, 2, dtype=np.int32), dirty
+
+    def _group_lane(self, lane: int, places: I32, dirty: int) -> None:
+        lts, partition = self._lts, self._partition
+        signatures = (places, self._keys, self._code)
         batch = np.zeros(kernels.BATCH_ROOM, np.int32)
         outputs = (self._leader, batch, self._budget.stop)
         with_table(

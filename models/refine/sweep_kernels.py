@@ -9,20 +9,23 @@ _LAST = 1 << 62
 """It marks a signature's last key, so that equal keys mean an equal length."""
 _ODD, _BITS = 0x2545F4914F6CDD1D, (1 << 63) - 1
 """Python and the machine agree on these bits of a product, whatever it overflows."""
+_Graph = tuple[I32, I32, I32]
+"""Labels, targets and blocks."""
 _BATCH, _AHEAD = 64, 24
-BATCH_ROOM = 3 * _BATCH
+BATCH_ROOM, MOST_BITS = 3 * _BATCH, 124
 
 
 @helper
-def _key(e: int, label: I32, target: I32, block: I32) -> int:
+def _key(e: int, graph: _Graph) -> int:
+    label, target, block = graph
     return label[e] << 32 | block[target[e]]
 
 
 @helper
-def _four_keys(first: int, last: int, label: I32, target: I32, block: I32) -> Four:
+def _four_keys(first: int, last: int, graph: _Graph) -> Four:
     """The transition ``last`` stands in for those past it."""
-    a, b = _key(min(first, last), label, target, block), _key(min(first + 1, last), label, target, block)
-    return a, b, _key(min(first + 2, last), label, target, block), _key(min(first + 3, last), label, target, block)
+    a, b = _key(min(first, last), graph), _key(min(first + 1, last), graph)
+    return a, b, _key(min(first + 2, last), graph), _key(min(first + 3, last), graph)
 
 
 @helper
@@ -44,19 +47,17 @@ def _put_four(keys: I64, at: int, total: int, before: int, four: Four) -> tuple[
 
 
 @helper
-def _signature(start: int, end: int, label: I32, target: I32, block: I32, keys: I64) -> int:
+def _signature(start: int, end: int, graph: _Graph, keys: I64) -> int:
     """Write the sorted and distinct keys of some transitions in their place, and return their hash."""
     last, total = start - 1, 0
     if 1 < end - start <= 8:  # all in registers, and without a branch
-        low, high = eight_sorted(
-            _four_keys(start, end - 1, label, target, block), _four_keys(start + 4, end - 1, label, target, block)
-        )
+        low, high = eight_sorted(_four_keys(start, end - 1, graph), _four_keys(start + 4, end - 1, graph))
         _, _, _, middle = low
         last, total = _put_four(keys, last, 1, -1, low)
         last, total = _put_four(keys, last, total, middle, high)
     elif end > start:
         for e in range(start, end):
-            keys[e] = _key(e, label, target, block)
+            keys[e] = _key(e, graph)
         sort(keys, start, end)
         before, total = -1, 1
         for e in range(start, end):
@@ -65,8 +66,14 @@ def _signature(start: int, end: int, label: I32, target: I32, block: I32, keys: 
             before = key
     if end > start:
         keys[last] |= _LAST
+    return total
+
+
+@helper
+def _code(total: int, block: int) -> int:
+    """A hash of a signature and a block. For one signature, no two blocks have the same."""
     total &= _BITS
-    return ((total ^ total >> 32) * _ODD & _BITS) >> 32
+    return (((total ^ total >> 32) * _ODD & _BITS) >> 32) + block * 0x3D4D51CB & 0x7FFFFFFF
 
 
 @kernel
@@ -74,10 +81,7 @@ def sign(
     low: int, high: int, everyone: int, offsets: I32, label: I32, target: I32, block: I32, moved: U8,
     keys: I64, code: I32, leader: I32, stop: I32,
 ) -> int:  # fmt: skip
-    """Put each dirty state's signature in its part of ``keys``, and return how many there are.
-
-    Its ``code`` is a hash of that and its block. For one signature, no two blocks have the same code.
-    """
+    """Put each dirty state's signature in its part of ``keys``, with its ``code``. Returns how many there are."""
     count = 0
     for first in range(low, high, _BATCH):
         last = min(first + _BATCH, high)
@@ -94,12 +98,28 @@ def sign(
             for e in range(offsets[s], offsets[s + 1] if is_any and not everyone else 0):
                 dirty |= moved[target[e]]
             if dirty:
-                total = _signature(offsets[s], offsets[s + 1], label, target, block, keys)
-                code[s] = (total + block[s] * 0x3D4D51CB) & 0x7FFFFFFF
+                total = _signature(offsets[s], offsets[s + 1], (label, target, block), keys)
+                code[s] = _code(total, block[s])
                 count += 1
             else:
                 code[s] = leader[s] = _CLEAN
     return count
+
+
+@kernel
+def sign_in_bits(
+    low: int, high: int, count: int, offsets: I32, label: I32, target: I32, block: U8, keys: I64, code: I32
+) -> int:  # fmt: skip
+    """As `sign` for everyone, with two keys a state. Labels times the ``count`` of blocks fit in `MOST_BITS`."""
+    for s in range(low, high):
+        first = second = 0
+        for e in range(offsets[s], offsets[s + 1]):
+            place = label[e] * count + block[target[e]]
+            first |= (~place & 1) << (place >> 1)
+            second |= (place & 1) << (place >> 1)
+        keys[2 * s], keys[2 * s + 1] = first, second | _LAST
+        code[s] = _code(first * _ODD + second, block[s])
+    return high - low
 
 
 @helper
