@@ -6,18 +6,20 @@ import hashlib
 import json
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .budget import Budget
 from .cells import NOTHING, SYMBOLS, Cells
 from .errors import NeurobisimError
 from .labels import TAU, changed
 
 MAX_STATES = 200_000_000
 MAX_TRANSITIONS = 500_000_000
+_PIECE = 1 << 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -195,15 +197,28 @@ def union(systems: Sequence[LTS]) -> tuple[LTS, list[int]]:
     index: dict[str, int] = {}
     offsets = np.zeros(n_states + 1, np.int32)
     label, target = np.empty(n_transitions, np.int32), np.empty(n_transitions, np.int32)
-    firsts, state, edge = [], 0, 0
-    for system in systems:
-        codes = np.array([index.setdefault(name, len(index)) for name in system.labels], np.int32)
+
+    def copy(system: LTS, codes: NDArray[np.int32], state: int, edge: int) -> None:
         edges = slice(edge, edge + system.n_transitions)
         np.add(system.offsets[1:], edge, out=offsets[state + 1 : state + 1 + system.n_states])
         np.add(system.target, state, out=target[edges])
-        label[edges] = system.label if np.array_equal(codes, np.arange(len(codes))) else codes[system.label]
+        if np.array_equal(codes, np.arange(len(codes))):
+            label[edges] = system.label
+        else:  # `take` would first widen all of the indices
+            for at in range(0, system.n_transitions, _PIECE):
+                codes.take(system.label[at : at + _PIECE], out=label[edges][at : at + _PIECE], mode="clip")
+
+    firsts, copies, state, edge = [], [], 0, 0
+    for system in systems:
+        codes = np.array([index.setdefault(name, len(index)) for name in system.labels], np.int32)
+        copies.append(partial(copy, system, codes, state, edge))
         firsts.append(state)
-        state, edge = state + system.n_states, edges.stop
+        state, edge = state + system.n_states, edge + system.n_transitions
+    if len(copies) == 2 and n_transitions > _PIECE:
+        Budget().run(*copies)
+    else:
+        for call in copies:
+            call()
     colours = None
     if any(system.colours is not None for system in systems):
         parts = [np.full(s.n_states, NOTHING, np.int8) if s.colours is None else s.colours for s in systems]

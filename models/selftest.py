@@ -1,16 +1,16 @@
-"""Compile a module of kernels, and test its machine code before it is trusted. A crash ends only this process.
+"""Compile some modules of kernels, and test their machine code before it is trusted. A crash ends only this process.
 
-Small systems go through every part of the core. Each call of one of the module's kernels runs as Python and as
+Small systems go through every part of the core. Each call of one of their kernels runs as Python and as
 machine code, and both must leave the same arrays and return the same number.
 """
 
 from __future__ import annotations
 
-import importlib
+import gc
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from .lts import LTS
 from .native import Kernel
 from .native.build import object_code
 from .native.cache import loaded
+from .native.kernel import kernels_in
 from .proof.walker import Walker
 from .refine.branching import refine_contracted
 from .refine.graphs import without_hidden_cycles
@@ -71,10 +72,9 @@ def _exercise() -> None:
         read_aut(path)
 
 
-def run(module: str, code: bytes) -> None:
-    """Raises unless every kernel of the module was called, and agreed."""
-    engine, lock = loaded(code), threading.Lock()
-    kernels = {one for one in vars(importlib.import_module(module)).values() if isinstance(one, Kernel)}
+def run(kernels: Collection[Kernel], code: bytes) -> None:
+    """Raises unless every kernel was called, and agreed."""
+    engine, lock = loaded([code]), threading.Lock()
     untried = set(kernels)
 
     def both_ways(entry: Kernel, budget: Budget) -> Callable[..., int]:
@@ -98,5 +98,7 @@ def run(module: str, code: bytes) -> None:
 
 
 if __name__ == "__main__":
-    run(sys.argv[1], compiled := object_code(sys.argv[1]))
+    gc.disable()
+    own = kernels_in(sys.argv[1:])
+    run(own, compiled := object_code(own))
     sys.stdout.buffer.write(compiled)

@@ -5,6 +5,9 @@ from ..native.intrinsics import eight_bytes, trailing_zeros
 
 _NEWLINE, _SPACE, _QUOTE, _OPEN, _CLOSE, _COMMA, _ZERO = b'\n "(),0'
 TABLE_FULL = -2
+_PLAIN, _PLAIN_ROOM = int.from_bytes(b'(,"",)\n', "little"), 32
+_PATIENCE = 64
+"""Once so many more lines were not plain than were, no more of a block are tried as that."""
 _EACH = 0x01010101010101
 """Times a byte, it is seven of them."""
 
@@ -41,9 +44,15 @@ def _number(text: U8, size: int, at: int, bound: int) -> tuple[int, int]:
 
 
 @helper
+def _first_slot(code: int, mask: int) -> int:
+    """The code of a label of up to seven bytes is those bytes."""
+    return (code * 0x2545F4914F6CDD1D & (1 << 63) - 1) >> 32 & mask
+
+
+@helper
 def _intern(text: U8, start: int, length: int, code: int, table: I32, mask: int, spans: I32) -> int:
     """Number a label. ``spans[0]`` counts labels, and each then has its start and length."""
-    slot = code & mask
+    slot = _first_slot(code, mask)
     while table[slot]:
         known = table[slot]
         same = 0
@@ -59,14 +68,42 @@ def _intern(text: U8, start: int, length: int, code: int, table: I32, mask: int,
     return known - 1
 
 
+@helper
+def _plain_line(text: U8, at: int, table: I32, mask: int, spans: I32) -> tuple[int, int, int, int]:
+    """The source, label, target and end of a line as programs write it, with a short label that has been seen.
+
+    The end is 0 for any other line.
+    """
+    source, digits = _seven_digits(text, at + 1)
+    start = at + digits + 3
+    word = eight_bytes(text, start) & 0xFF * _EACH
+    length = trailing_zeros(((word ^ _QUOTE * _EACH) - _EACH & ~(word ^ _QUOTE * _EACH) & 0x80 * _EACH) | 1 << 56) >> 3
+    target, more = _seven_digits(text, start + length + 2)
+    end = start + length + more + 4
+    marks = text[at] | text[start - 2] << 8 | text[start - 1] << 16 | text[start + length] << 24
+    marks |= text[start + length + 1] << 32 | text[end - 2] << 40 | text[end - 1] << 48
+    bits = (1 << 8 * length) - 1
+    known = table[_first_slot(word & bits, mask)]
+    if marks != _PLAIN or not (digits and more and known) or spans[2 * known] != length:
+        return 0, 0, 0, 0
+    return source, known - 1, target, 0 if (eight_bytes(text, spans[2 * known - 1]) ^ word) & bits else end
+
+
 @kernel
 def scan(
     text: U8, size: int, n_states: int, room: int, source: I32, label: I32, target: I32, table: I32,
     mask: int, spans: I32,
 ) -> int:  # fmt: skip
     """Parse lines that end in a newline. Returns their count, or -1 at anything unusual."""
-    at, count = 0, 0
+    at, count, patience = 0, 0, _PATIENCE
     while at < size:
+        if at + _PLAIN_ROOM < size and count < room and patience:
+            state, event, other, end = _plain_line(text, at, table, mask, spans)
+            if end and max(state, other) < n_states:
+                source[count], label[count], target[count] = state, event, other
+                at, count, patience = end, count + 1, min(patience + 1, _PATIENCE)
+                continue
+            patience -= 1
         at = _skip_spaces(text, at)
         if text[at] == _NEWLINE:
             at += 1
@@ -85,11 +122,11 @@ def scan(
         at += quoted
         start, code = at, 0
         while text[at] != closer and text[at] != _NEWLINE:
-            code = (code * 1_000_003 + text[at]) & 0x7FFFFFFF
+            code ^= text[at] << 8 * (at - start) if at - start < 7 else (code * 1_000_003 + text[at]) & 0xFF * _EACH
             at += 1
         if text[at] == _NEWLINE or (not quoted and (at == start or text[at - 1] <= _SPACE)):
             return -1
-        label[count] = _intern(text, start, at - start, (code * 40_503) >> 12, table, mask, spans)
+        label[count] = _intern(text, start, at - start, code, table, mask, spans)
         at = _skip_spaces(text, at + quoted)
         if text[at] != _COMMA:
             return -1

@@ -1,8 +1,8 @@
-"""Compile one module of kernels."""
+"""Compile kernels to an object file."""
 
 from __future__ import annotations
 
-import importlib
+from collections.abc import Iterable
 
 import llvmlite.binding as llvm
 from llvmlite import ir
@@ -12,12 +12,11 @@ from .kernel import Kernel
 from .lowering import lower
 
 
-def object_code(module_name: str) -> bytes:
+def object_code(kernels: Iterable[Kernel]) -> bytes:
     module, machine = ir.Module(), target_machine()
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    for entry in vars(importlib.import_module(module_name)).values():
-        if isinstance(entry, Kernel):
-            lower(entry, module)
+    for entry in kernels:
+        lower(entry, module)
     parsed = llvm.parse_assembly(str(module))
     parsed.verify()
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))

@@ -1,11 +1,12 @@
-"""Get a module's machine code: from the cache, or compiled and tested in a child process that a time limit can end."""
+"""Get the machine code of all kernels: from the cache, or compiled and tested by children that a time limit can end."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from ..errors import NeurobisimError
 from ..files import private_folder, replacing
 from ..progress import progress
 
-_OWN_SOURCES = ("build.py", "cache.py", "intrinsics.py", "kernel.py", "keys.py", "lowering.py")
+_MODELS, _CHILDREN = Path(__file__).parents[1], 2
+_PACKAGE = __name__.rsplit(".", 2)[0]
 _CACHED = ("kernels", "encodings")
 
 
@@ -44,59 +46,78 @@ def target_machine() -> Any:
     return target.create_target_machine(opt=3, codemodel="jitdefault", jit=True)
 
 
-def loaded(code: bytes) -> Any:
-    """An LLVM engine that holds an object file."""
+def loaded(objects: Iterable[bytes]) -> Any:
+    """An LLVM engine that holds these object files."""
     import llvmlite.binding as llvm
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    for code in objects:
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return engine
 
 
+def _kernel_files() -> list[Path]:
+    return sorted(_MODELS.glob("*/*kernels.py"))
+
+
 @cache
-def object_path(module: str) -> Path:
-    """Its name covers all that shapes the code or the way that it is called."""
+def object_paths() -> list[Path]:
+    """One for each child's share. Their names cover all that shapes the code or the way that it is called."""
     import platform
 
     import llvmlite
 
     digest = hashlib.sha256(f"{sys.platform} {platform.machine()} {llvmlite.__version__}".encode())
-    for source in (sys.modules[module].__file__, *map(Path(__file__).with_name, _OWN_SOURCES)):
-        digest.update(Path(str(source)).read_bytes())
-    return cache_folder() / "kernels" / f"{module}-{digest.hexdigest()[:20]}.bin"
+    for source in (*_kernel_files(), *sorted(Path(__file__).parent.glob("*.py"))):
+        digest.update(source.read_bytes())
+    return [cache_folder() / "kernels" / f"{digest.hexdigest()[:20]}-{share}.bin" for share in range(_CHILDREN)]
 
 
-def object_code(module: str, budget: Budget) -> bytes:
+def object_files(budget: Budget) -> list[bytes]:
     """Only what passed its self-test is cached, after its SHA-256, so a wrong or damaged copy never runs here."""
-    path = object_path(module)
     with suppress(OSError):
-        stored = path.read_bytes()
-        if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-            return stored[32:]
+        stored = [path.read_bytes() for path in object_paths()]
+        if all(hashlib.sha256(one[32:]).digest() == one[:32] for one in stored):
+            return [one[32:] for one in stored]
     progress("Compiling (only the first time)")
-    code = _from_a_child(module, budget)
+    objects = _from_children(budget)
     with suppress(OSError, NeurobisimError):  # a read-only cache costs time and nothing else
-        private_folder(path.parent)
-        with replacing(path) as scratch:
-            scratch.write_bytes(hashlib.sha256(code).digest() + code)
-    return code
+        for path, code in zip(object_paths(), objects, strict=True):
+            private_folder(path.parent)
+            with replacing(path) as scratch:
+                scratch.write_bytes(hashlib.sha256(code).digest() + code)
+    return objects
 
 
-def _from_a_child(module: str, budget: Budget) -> bytes:
+def _shares() -> list[list[str]]:
+    """The modules of kernels, dealt out by size."""
+    shares: list[list[Path]] = [[] for _ in range(_CHILDREN)]
+    for file in sorted(_kernel_files(), key=os.path.getsize, reverse=True):
+        min(shares, key=lambda share: sum(map(os.path.getsize, share))).append(file)
+    return [[f"{_PACKAGE}.{file.parent.name}.{file.stem}" for file in share] for share in shares]
+
+
+def _from_children(budget: Budget) -> list[bytes]:
+    """Side by side. None outlives this call."""
     import subprocess
 
-    command, pipe = [sys.executable, "-P", "-m", f"{__package__.rpartition('.')[0]}.selftest", module], subprocess.PIPE
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as child:
-        try:
+    pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    environment, objects = os.environ | {"OPENBLAS_NUM_THREADS": "1"}, []
+    with ExitStack() as stack:
+        children = []
+        for share in _shares():
+            command = [sys.executable, "-P", "-m", f"{_PACKAGE}.selftest", *share]
+            children.append(stack.enter_context(subprocess.Popen(command, env=environment, **pipes)))
+            stack.callback(children[-1].kill)
+        for child in children:
             while True:
                 budget.check()
                 with suppress(subprocess.TimeoutExpired):
                     output, complaint = child.communicate(timeout=0.05)
                     break
-        finally:
-            child.kill()
-    if child.returncode:
-        cause = " ".join(complaint.decode(errors="replace").strip().splitlines()[-1:])
-        raise Unavailable(f"{module} could not be compiled ({cause or f'exit {child.returncode}'})")
-    return output
+            if child.returncode:
+                cause = " ".join(complaint.decode(errors="replace").strip().splitlines()[-1:])
+                raise Unavailable(f"The kernels could not be compiled ({cause or f'exit {child.returncode}'})")
+            objects.append(output)
+    return objects

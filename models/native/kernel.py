@@ -1,15 +1,16 @@
 """Declare kernels, and choose between their Python and their machine code.
 
 A kernel takes flat integer arrays and integers, only indexes them, and returns an integer. `lowering` has the part
-of Python that it may use. LLVM compiles each module of kernels once, and later runs load the object file. Where any of
+of Python that it may use. LLVM compiles all files named `*kernels.py` once, and later runs load that code. Where any of
 that fails, the same kernels run as Python.
 """
 
 from __future__ import annotations
 
 import ctypes
+import importlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
@@ -30,8 +31,8 @@ WORTH_COMPILING = 100_000
 """Items above which a first run waits for the compiler."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_engines: dict[str, Any] = {}
-_failures: list[str] = []
+_engines: list[Any] = []
+"""Once it has been tried for: the one engine, or None."""
 _loading = threading.Lock()
 
 
@@ -50,6 +51,10 @@ class Kernel:
         self._native: Callable[..., int] | None = None
 
     @property
+    def symbol(self) -> str:
+        return f"{self.function.__module__}.{self.function.__name__}"
+
+    @property
     def dtypes(self) -> list[str | None]:
         """The element type of each array parameter, and None for each integer."""
         return [_DTYPES[hint] for name, hint in get_type_hints(self.function).items() if name != "return"]
@@ -58,7 +63,7 @@ class Kernel:
         """Whether machine code is at hand, and is asked for or is the quicker way through ``size`` items."""
         if engine == "numpy" or (engine == "auto" and size <= WORTH_LOADING):
             return False
-        return _engine(self.function.__module__, budget, engine == "compiled" or size > WORTH_COMPILING) is not None
+        return _engine(budget, engine == "compiled" or size > WORTH_COMPILING) is not None
 
     def sized(self, size: int, budget: Budget, engine: str = "auto") -> Callable[..., int]:
         """The better form of this kernel for ``size`` items."""
@@ -69,13 +74,13 @@ class Kernel:
 
     def compiled(self, budget: Budget) -> Callable[..., int]:
         """The machine code as a function that releases the GIL, if there is any."""
-        if self._native is None and (engine := _engine(self.function.__module__, budget, True)):
+        if self._native is None and (engine := _engine(budget, True)):
             self._native = self.within(engine)
         return self._native or self.interpreted
 
     def within(self, engine: Any) -> Callable[..., int]:
         types = [np.ctypeslib.ndpointer(d, 1, flags="C") if d else ctypes.c_int64 for d in self.dtypes]
-        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(engine.get_function_address(self.function.__name__))
+        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(engine.get_function_address(self.symbol))
 
 
 def kernel(function: Callable[..., int]) -> Kernel:
@@ -83,18 +88,22 @@ def kernel(function: Callable[..., int]) -> Kernel:
     return Kernel(function)
 
 
-def _engine(module: str, budget: Budget, may_compile: bool) -> Any:
-    """None if there is no machine code. After one failure nothing more is compiled in this process."""
+def kernels_in(modules: Iterable[str]) -> list[Kernel]:
+    found = (value for name in modules for value in vars(importlib.import_module(name)).values())
+    return [value for value in found if isinstance(value, Kernel)]
+
+
+def _engine(budget: Budget, may_compile: bool) -> Any:
+    """None if there is no machine code. After a failure it is not tried for again in this process."""
     with _loading:
         try:
-            if module not in _engines and ((may_compile and not _failures) or cache.object_path(module).exists()):
-                _engines[module] = None
-                _engines[module] = cache.loaded(cache.object_code(module, budget))
-        except (Undecided, KeyboardInterrupt):
-            del _engines[module]
+            if not _engines and (may_compile or cache.object_paths()[-1].exists()):
+                _engines.append(cache.loaded(cache.object_files(budget)))
+        except Undecided:
             raise
         except Exception as error:  # a broken llvmlite raises what it likes
-            if may_compile and not _failures:
-                _failures.append(str(error) if isinstance(error, cache.Unavailable) else repr(error))
-                note(f"{_failures[0]}. Python runs in its place, with the same results but slowly. Reinstall llvmlite.")
-        return _engines.get(module)
+            if may_compile:
+                _engines.append(None)
+                cause = str(error) if isinstance(error, cache.Unavailable) else repr(error)
+                note(f"{cause}. Python runs in its place, with the same results but slowly. Reinstall llvmlite.")
+        return _engines[0] if _engines else None

@@ -38,9 +38,9 @@ def _definitions(file: str) -> dict[str, ast.FunctionDef]:
 
 
 def lower(entry: Kernel, module: ir.Module) -> None:
-    """Add it to the module, under its own name."""
+    """Add it to the module, under its symbol."""
     types = [_ELEMENTS[dtype].as_pointer() if dtype else _INT for dtype in entry.dtypes]
-    function = ir.Function(module, ir.FunctionType(_INT, types), entry.function.__name__)
+    function = ir.Function(module, ir.FunctionType(_INT, types), entry.symbol)
     slots, code = (ir.IRBuilder(function.append_basic_block()) for _ in range(2))
     first = code.block
     code.ret(_Call(entry.function, slots, code).result(list(function.args)))

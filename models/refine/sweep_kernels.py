@@ -87,22 +87,20 @@ def sign(
         last = min(first + _BATCH, high)
         if stop[0]:
             break
-        is_any = everyone
+        for s in range(first, last):
+            code[s] = leader[s] = 0 if everyone else _CLEAN
+        s, is_any = first, everyone
         for e in range(offsets[first], offsets[last]):  # one flat loop overlaps its cache misses
             if everyone:
                 prefetch(block, target[e])
-            else:
-                is_any |= moved[target[e]]
-        for s in range(first, last):
-            dirty = everyone
-            for e in range(offsets[s], offsets[s + 1] if is_any and not everyone else 0):
-                dirty |= moved[target[e]]
-            if dirty:
-                total = _signature(offsets[s], offsets[s + 1], (label, target, block), keys)
-                code[s] = _code(total, block[s])
+            elif moved[target[e]]:
+                while offsets[s + 1] <= e:
+                    s += 1
+                leader[s], is_any = 0, True
+        for s in range(first, last if is_any else first):
+            if leader[s] != _CLEAN:
+                code[s] = _code(_signature(offsets[s], offsets[s + 1], (label, target, block), keys), block[s])
                 count += 1
-            else:
-                code[s] = leader[s] = _CLEAN
     return count
 
 

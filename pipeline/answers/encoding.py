@@ -15,7 +15,6 @@ from ...models.sessions import MODELS
 from ..config.settings import changed_settings
 from ..encoding.encoded import Encoded
 from ..encoding.systems import EncodedInput
-from ..encoding.table import as_frame, window_columns
 from ..focus.spectra import Floats
 from ..inputs.blinding import HIDDEN
 from ..inputs.loading import Input
@@ -93,6 +92,8 @@ class Encoding(Encoded):
 
     def table(self, unblind: bool = False) -> pl.DataFrame:
         """A Polars table with a row per window. A double-blind session's focus is left out unless asked for."""
+        from ..encoding.table import as_frame, window_columns
+
         session: Encoded = self
         if unblind and self.is_hidden and self.recording:
             session = EncodedInput.make(Input(self.name, self.recording), self.recipe, Budget()).disclosed(True).session

@@ -12,7 +12,6 @@ from ..config.options import Options
 from ..encoding.systems import EncodedInput
 from ..report.markup import card, strip_html
 from ..results.comparison import Comparison
-from ..results.witness import write_witness
 from .encoding import Encoding
 
 if TYPE_CHECKING:
@@ -67,6 +66,8 @@ class Result(Comparison):
 
     def save_witness(self, path: PathLike) -> None:
         """Save the proof, for `verify`."""
+        from ..results.witness import write_witness
+
         check_outputs({"witness": path}, (*self.names, *self._options.reads))
         write_witness(path, self._decision, self._words() | self._proofs(), self._sides)
 

@@ -21,7 +21,11 @@ from .commands import COMMANDS
 from .output import emit_json, showing_notes, warn
 
 ERROR, INTERRUPTED = 2, 130
-_NUMPY_EXTRAS = ("char", "core", "f2py", "ma", "polynomial", "random", "rec", "strings", "testing")
+_EXTRAS = {
+    "numpy": ("char", "core", "f2py", "ma", "polynomial", "random", "rec", "strings", "testing"),
+    "scipy": ("linalg",),
+}
+"""What SciPy and MNE import on the way to a spectrum and never use. It is a fifth of the time of a comparison."""
 _ALLOCATIONS_PER_COLLECTION = 200_000
 """At Python's default of 700, the collector takes a tenth of the time that SciPy needs to import."""
 
@@ -76,16 +80,17 @@ def _describe(error: BaseException, arguments: Sequence[str]) -> str:
     return "your code called sys.exit, so nothing was judged." if isinstance(error, SystemExit) else describe(error)
 
 
-def _defer_numpy_extras() -> None:
-    """SciPy copies every name of NumPy's, and so would import its Fortran wrapper, its test tools and more."""
-    import numpy
+class _Deferred(ModuleType):
+    """It stands in its package for a module that is not yet imported, until something of it is used."""
 
-    class Deferred(ModuleType):
-        def __getattr__(self, name: str) -> Any:
-            return getattr(importlib.import_module(self.__name__), name)
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module(self.__name__), name)
 
-    for name in _NUMPY_EXTRAS:
-        vars(numpy).setdefault(name, Deferred(f"numpy.{name}"))
+
+def _defer_extras() -> None:
+    for package, names in _EXTRAS.items():
+        for name in names:
+            vars(importlib.import_module(package)).setdefault(name, _Deferred(f"{package}.{name}"))
 
 
 def main() -> NoReturn:
@@ -97,8 +102,8 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    if sys.argv[1:2] and sys.argv[1] in COMMANDS:
-        _defer_numpy_extras()
+    if sys.argv[1:2] and sys.argv[1] in COMMANDS and not any(argument.endswith(".aut") for argument in sys.argv):
+        _defer_extras()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])
     gc.freeze()  # nothing needs collecting on the way out

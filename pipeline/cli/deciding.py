@@ -7,7 +7,6 @@ from typing import Any
 
 from ... import pipeline
 from ...models.words import printable
-from ..answers.adherence import Adherence
 from ..answers.result import Result
 from ..config.declarations import TimeoutOption
 from ..config.keywords import CompareOptions, RefinesOptions
@@ -20,7 +19,7 @@ from .shared import INPUT, PAIR, argument, command, flag
 
 def result_lines(result: Result, verbose: bool = False, given: Collection[str] = ()) -> list[str]:
     """Two sessions get the answer in words, and the proof only if asked. Systems always get theirs."""
-    if isinstance(result, Adherence):
+    if result.rules and isinstance(result, pipeline.Adherence):
         return [headline(result.verdict, result.holds, result.reason), "", *result.lines(paint)]
     names = [f"  {side} = {printable(name)}" for side, name in zip("AB", result.names, strict=False) if result.sessions]
     blocks = [[headline(result.verdict, result.holds, result.answer())], names]

@@ -84,3 +84,32 @@ def test_many_labels_and_blocks_in_any_order(write, rng):
 def test_arrays_are_checked_before_any_kernel_sees_them():
     with pytest.raises(NeurobisimError, match="every target"):
         LTS.from_arrays([0], [0], [5], ["a"], 2)
+
+
+def test_numbers_and_labels_of_every_length_in_lines_of_mixed_forms(write, rng):
+    labels = ["", "a", "ab", "a,b", "a)", "abcdef", "abcdefg", "abcdefh", "abcdefgh", "abcdefghi", "\xe9t\xe9", "12"]
+    forms = ['({},"{}",{})\n'] * 9 + [
+        '({}, "{}", {})\n',
+        '({},"{}",{})\r\n',
+        '({:07},"{}",{:08})\n',
+        '({:09},"{}",{})\n',
+    ]
+    states = sorted(rng.integers(0, 10 ** rng.integers(1, 8, 3000)) % 4_000_000)
+    rows = [
+        (int(s), labels[rng.integers(len(labels))], int(t))
+        for s, t in zip(states, rng.permutation(states), strict=True)
+    ]
+    text = "".join(forms[rng.integers(len(forms))].format(*row) for row in rows)
+    lts = read_aut(write("a.aut", f"des (0,3000,4000000)\n{text}"))
+    assert (
+        list(zip(lts.sources().tolist(), [lts.labels[a] for a in lts.label], lts.target.tolist(), strict=True)) == rows
+    )
+
+
+@pytest.mark.parametrize(
+    "line", ['(0,"a",9)', '(9,"a",0)', '(,"a",1)', '(0,"a",)', '(0,"a";1)', '[0,"a",1)', '(0,"a",1x']
+)
+def test_a_bad_line_among_plain_ones_is_refused(write, line):
+    plain = '(0,"a",1)\n' * 9
+    with pytest.raises(NeurobisimError, match="transition 10,"):
+        read_aut(write("a.aut", f"des (0,19,2)\n{plain}{line}\n{plain}"))

@@ -76,7 +76,7 @@ def loops(a: int, b: int, out: I64, narrow: I32, text: U8) -> int:
 
 @pytest.fixture(scope="module")
 def engine():
-    return cache.loaded(build.object_code(__name__))
+    return cache.loaded([build.object_code([arithmetic, conditions, loops])])
 
 
 @pytest.mark.parametrize("entry", [arithmetic, conditions, loops], ids=lambda entry: entry.function.__name__)

@@ -1,15 +1,13 @@
-import importlib
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from neurobisim.models.aut import kernels
 from neurobisim.models.budget import Budget
 from neurobisim.models.native import cache
+from neurobisim.models.native.kernel import kernels_in
 
 ROOT = Path(kernels.__file__).parents[1]
 SCRIPT = """
@@ -39,7 +37,7 @@ def test_the_time_limit_covers_the_compiler(tmp_path):
 
 def test_machine_code_is_cached_and_a_damaged_copy_is_made_again(tmp_path):
     assert decide_in_a_new_process(tmp_path, 5, "compiled") == "bisimilar"
-    (cached,) = (tmp_path / "kernels").iterdir()
+    cached, _ = (tmp_path / "kernels").iterdir()
     written = cached.stat().st_mtime_ns
     assert decide_in_a_new_process(tmp_path, 5, "compiled") == "bisimilar"
     assert cached.stat().st_mtime_ns == written
@@ -57,16 +55,12 @@ def test_without_a_compiler_python_takes_over(write, tmp_path):
     assert (done.returncode, done.stderr.count("Python runs in its place")) == (1, 1)
 
 
-MODULES = [
-    ".".join(("neurobisim.models", *file.relative_to(ROOT).with_suffix("").parts))
-    for file in sorted(ROOT.rglob("*kernels.py"))
-]
-
-
-@pytest.mark.parametrize("module", MODULES)
-def test_each_module_compiles_and_passes_its_self_test(module):
-    importlib.import_module(module)
-    assert cache.object_code(module, Budget())
+def test_every_kernel_has_machine_code():
+    files = [file for file in ROOT.rglob("*.py") if "\n@kernel\n" in file.read_text()]
+    found = kernels_in(".".join(("neurobisim.models", *file.relative_to(ROOT).with_suffix("").parts)) for file in files)
+    engine = cache.loaded(cache.object_files(Budget()))
+    assert found
+    assert [entry.symbol for entry in found if not engine.get_function_address(entry.symbol)] == []
 
 
 def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
@@ -77,7 +71,7 @@ def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
         "if 'neurobisim.models.selftest' in sys.orig_argv:\n"
         "    import ast\n"
         "    from neurobisim.models.native import lowering\n"
-        "    lowering._COMPARISONS[ast.NotEq] = '=='\n",
+        "    lowering._COMPARISONS[ast.LtE] = '<'\n",
     )
     script = (
         "from neurobisim.models.budget import Budget; from neurobisim.models.proof.strategy_kernels import forced_run\n"
@@ -89,9 +83,9 @@ def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
 
 
 def test_the_cache_key_covers_llvmlite_and_the_loader(monkeypatch):
-    name, read = cache.object_path.__wrapped__, Path.read_bytes
-    names = [name(MODULES[0])]
+    name, read = cache.object_paths.__wrapped__, Path.read_bytes
+    names = [name()[0]]
     monkeypatch.setattr("llvmlite.__version__", "0")
-    names.append(name(MODULES[0]))
+    names.append(name()[0])
     monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file.name == "cache.py"))
-    assert len({*names, name(MODULES[0])}) == 3
+    assert len({*names, name()[0]}) == 3
