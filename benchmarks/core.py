@@ -5,7 +5,6 @@ python benchmarks/core.py [strong] [branching] [weak] [trace] [refines-trace] [r
 
 from __future__ import annotations
 
-import compileall
 import importlib.util
 import itertools
 import shutil
@@ -16,10 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import shapes
-from measure import NEUROBISIM, Run, describe_machine, require, run, table
+from measure import NEUROBISIM, Run, compile_sources, describe_machine, require, run, table
 
-import neurobisim.devices
-import neurobisim.pipeline
 from neurobisim.models import write_aut
 
 PEER_LIMIT_S = 30
@@ -127,8 +124,7 @@ def against_bispy(folder: Path) -> Iterator[list[Any]]:
 
 def main(parts: list[str]) -> None:
     describe_machine()
-    for package in (neurobisim.models, neurobisim.devices, neurobisim.pipeline):  # as an installation would have
-        compileall.compile_dir(package.__path__[0], quiet=1)
+    compile_sources()
     with tempfile.TemporaryDirectory() as scratch:
         for relation in (one for one in RELATIONS if one in parts):
             header = [f"Pair ({relation})", "neurobisim", "mCRL2", "Its best", "Speed-up", "Memory"]

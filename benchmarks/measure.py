@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import compileall
+import importlib
 import os
 import platform
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,6 +54,18 @@ def run(*command: Any, repeats: int = 1, limit_s: float = 600) -> Run:
         if runs[-1].code is None:
             break
     return sorted(runs, key=lambda one: one.seconds)[len(runs) // 2]
+
+
+def in_turns(commands: Mapping[str, Sequence[Any]], rounds: int) -> dict[str, Run]:
+    """The median run of each. They take turns, so that a slow minute of the machine's is shared."""
+    runs = [[run(*command) for command in commands.values()] for _ in range(rounds)]
+    return {name: sorted(own)[rounds // 2] for name, own in zip(commands, zip(*runs, strict=True), strict=True)}
+
+
+def compile_sources() -> None:
+    """To bytecode, as an installation would have."""
+    for package in ("models", "devices", "pipeline"):
+        compileall.compile_dir(importlib.import_module(f"neurobisim.{package}").__path__[0], quiet=1)
 
 
 def require(condition: Any, what: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...models.words import plural
-from ..results.statistics import student
+from ..results.statistics import fitted_slope
 from .entry import Entry
 
 FEWEST, MOST = 5, 30
@@ -37,13 +37,10 @@ def slope_of(values: Sequence[float], calibrations: Sequence[int]) -> tuple[floa
 
     A new calibration moves the scale, so each has a level of its own, and they share only the slope.
     """
-    groups, freedom = np.array(calibrations), len(values) - len(set(calibrations)) - 1
-    if freedom < FEWEST - 2:
+    if len(values) - len(set(calibrations)) < FEWEST - 1:
         return None
-    sizes = np.bincount(groups).clip(1)
-    x, y = (own - (np.bincount(groups, own) / sizes)[groups] for own in (np.arange(len(groups)), np.array(values)))
-    slope = float(x @ y / (x @ x))
-    return slope, student(freedom, SURENESS) * float(np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x)))
+    slope, width = fitted_slope(np.arange(len(values), dtype=float), np.array(values), calibrations, SURENESS)
+    return slope, width or 0.0
 
 
 def trend(sessions: Sequence[Entry]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ as independent: blocks for one session, sessions for one person, and people for 
 
 from __future__ import annotations
 
-import warnings
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from ..inputs.allocation import BLOCK
 from ..inputs.blinding import BLINDED
-from ..results.statistics import student
+from ..results.statistics import fitted_slope, student
 from .finding import finding
 from .members import Member, by_person
 from .summary import MEASURES
@@ -26,9 +26,8 @@ SCOPES = ("within", "across")
 _NONE: Estimate = {"slope": None, "low": None, "high": None, "n": 0}
 
 
-def _estimate(slope: float, n: int, interval: Sequence[float] | None = None) -> Estimate:
-    """Units that agree exactly have no scatter, and their interval is the slope itself."""
-    low, high = (None, None) if interval is None else np.nan_to_num(interval, nan=slope).tolist()
+def _estimate(slope: float, n: int, width: float | None = None) -> Estimate:
+    low, high = (None, None) if width is None else (float(slope - width), float(slope + width))
     return {"slope": float(slope), "low": low, "high": high, "n": n}
 
 
@@ -36,39 +35,32 @@ def line(points: Sequence[Sequence[float]]) -> Estimate:
     """Least squares through (x, y), with Student's interval."""
     if len(points) < 2:
         return _NONE | {"n": len(points)}
-    from scipy import stats
-
-    fit, n = stats.linregress(*np.array(points).T), len(points)
-    if n == 2:
-        return _estimate(fit.slope, n)
-    width = fit.stderr * student(n - 2)
-    return _estimate(fit.slope, n, (fit.slope - width, fit.slope + width))
+    slope, width = fitted_slope(*np.array(points, float).T)
+    return _estimate(slope, len(points), width)
 
 
 def _slopes(estimates: Sequence[Estimate]) -> list[float]:
     return [one["slope"] for one in estimates if one["slope"] is not None]
 
 
-def _interval(*groups: list[float]) -> Sequence[float] | None:
-    """Student's for the mean of one group, and Welch's for the difference between two."""
+def _width(*groups: list[float]) -> float | None:
+    """Half of Student's interval for the mean of one group, and of Welch's for the difference between two."""
     if min(map(len, groups)) < 2:
         return None
-    from scipy import stats
-
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of values that are all alike
-        test = stats.ttest_ind(*groups, equal_var=False) if len(groups) > 1 else stats.ttest_1samp(groups[0], 0)
-        return test.confidence_interval()
+    squares = [float(np.var(group, ddof=1)) / len(group) for group in groups]
+    spread = sum(square**2 / (len(group) - 1) for square, group in zip(squares, groups, strict=True))
+    return student(sum(squares) ** 2 / spread) * math.sqrt(sum(squares)) if spread else 0.0
 
 
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
     """Each counts once, and only their scatter sets the interval."""
     slopes = _slopes(estimates)
-    return _estimate(float(np.mean(slopes)), len(slopes), _interval(slopes)) if slopes else dict(_NONE)
+    return _estimate(float(np.mean(slopes)), len(slopes), _width(slopes)) if slopes else dict(_NONE)
 
 
 def difference(first: Sequence[Estimate], second: Sequence[Estimate]) -> Estimate:
     a, b = _slopes(first), _slopes(second)
-    return _estimate(float(np.mean(a) - np.mean(b)), len(a) + len(b), _interval(a, b)) if a and b else dict(_NONE)
+    return _estimate(float(np.mean(a) - np.mean(b)), len(a) + len(b), _width(a, b)) if a and b else dict(_NONE)
 
 
 def _of_person(subject: str, sessions: list[Member]) -> dict[str, Any]:

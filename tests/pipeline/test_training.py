@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 from sessions import ScriptedBoard, query, stored_trits
 
 from neurobisim import data
 from neurobisim.devices.store.reader import read_feedback
 from neurobisim.pipeline import LiveSession, NeurobisimError, export, group, inspect, simulate, trits
 from neurobisim.pipeline.inputs.allocation import Allocation
-from neurobisim.pipeline.study.learning import learning
+from neurobisim.pipeline.study.learning import difference, learning, mean_of
 from neurobisim.pipeline.study.members import Member
 from neurobisim.pipeline.study.summary import training_means
 
@@ -229,7 +230,6 @@ def test_a_study_has_tables_slopes_and_methods(write):
 
 
 def stats_line(x, y):
-    from scipy import stats
 
     found = stats.linregress(x, y)
     half = stats.t.ppf(0.975, len(x) - 2) * found.stderr
@@ -312,3 +312,11 @@ def test_no_threshold_is_carried_from_one_metric_to_another():
         live(f"{name}.nbs", metric=metric, **options)
     a, b, c = (read_feedback(Path(f"{name}.nbs")).threshold for name in "abc")
     assert (a[-1] > 0.8, b[0], c[0]) == (True, pytest.approx(0.66), pytest.approx(a[-1]))
+
+
+def test_the_intervals_of_an_arm_and_of_a_difference_are_students_and_welchs(rng):
+    a, b = rng.normal(1, 1, 5).tolist(), rng.normal(0, 3, 8).tolist()
+    first, second = ([{"slope": slope} for slope in own] for own in (a, b))
+    found = mean_of(first), difference(first, second)
+    for own, test in zip(found, (stats.ttest_1samp(a, 0), stats.ttest_ind(a, b, equal_var=False)), strict=True):
+        assert (own["low"], own["high"]) == pytest.approx(test.confidence_interval())

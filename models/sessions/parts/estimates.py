@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,19 @@ def known(values: Floats) -> Floats:
     return values[np.isfinite(values)]
 
 
-def _batch_means(values: Floats, count: int) -> Floats:
-    edges = np.arange(count + 1) * len(values) // count
-    return np.asarray(np.add.reduceat(values, edges[:-1]) / np.diff(edges))
+@lru_cache(maxsize=1024)
+def _batches(length: int, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each begins, and its size."""
+    edges = np.arange(count + 1) * length // count
+    return edges[:-1], np.diff(edges)
+
+
+def _scatter(values: Floats, count: int) -> float:
+    """The standard deviation of the means of so many batches. A study asks for it often, and `std` is slow on few."""
+    starts, sizes = _batches(len(values), count)
+    means = np.add.reduceat(values, starts) / sizes
+    means -= means.sum() / count
+    return math.sqrt(means @ means / (count - 1))
 
 
 def error_of_mean(values: Floats, step_s: float) -> float:
@@ -33,7 +44,7 @@ def error_of_mean(values: Floats, step_s: float) -> float:
     counts = {
         min(len(values), count) for count in (FEWEST_BATCHES, max(FEWEST_BATCHES, int(len(values) * step_s / BATCH_S)))
     }
-    return max(float(_batch_means(values, n).std(ddof=1)) / math.sqrt(n) * (1 + 1.5 / (n - 1)) for n in counts)
+    return max(_scatter(values, n) / math.sqrt(n) * (1 + 1.5 / (n - 1)) for n in counts)
 
 
 def error_of_rest(residuals: Floats, step_s: float, rest_s: float) -> float:
@@ -46,6 +57,6 @@ def error_of_rest(residuals: Floats, step_s: float, rest_s: float) -> float:
     fitting = int(len(residuals) * step_s / rest_s)
     count = min(len(residuals), max(FEWEST_BATCHES, fitting))
     batch_s = len(residuals) * step_s / count
-    wandering = float(_batch_means(residuals, count).std(ddof=1)) * math.sqrt(min(1.0, batch_s / rest_s))
-    drift = float(_batch_means(residuals, 3).std(ddof=1)) if count == fitting else 0.0
+    wandering = _scatter(residuals, count) * math.sqrt(min(1.0, batch_s / rest_s))
+    drift = _scatter(residuals, 3) if count == fitting else 0.0
     return math.hypot(wandering, drift)
