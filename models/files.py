@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +14,7 @@ MAX_FILE_BYTES = 32 << 30
 MAX_UNPACKED_BYTES = 16 << 30
 MAX_PACKING_RATIO = 400
 """Recordings pack about 5 to 20 times, and a fully railed one about 100 times."""
+_GZIP, _ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 
 PathLike = str | os.PathLike[str]
 
@@ -38,25 +39,31 @@ def existing_file(path: PathLike) -> Path:
 @contextmanager
 def _open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     """Open a file for reading, looking through gzip or a zip archive of one file."""
+    file = existing_file(path)
+    try:
+        with file.open("rb") as stream:
+            is_packed = stream.peek(4).startswith((_GZIP, *_ZIP))
+            with _unpacked(file, stream) if is_packed else nullcontext(stream) as content:
+                yield content
+    except OSError as error:
+        raise NeurobisimError(f"{file}: cannot be read ({error.strerror or error}).") from error
+
+
+@contextmanager
+def _unpacked(file: Path, stream: Any) -> Iterator[Any]:
     import gzip
     import zipfile
     import zlib
 
-    file = existing_file(path)
     try:
-        with ExitStack() as stack:
-            stream: Any = stack.enter_context(file.open("rb"))
-            magic = stream.peek(4)[:4]
-            if magic[:2] == b"\x1f\x8b":
-                stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-            elif magic in (b"PK\x03\x04", b"PK\x05\x06"):
-                archive = stack.enter_context(zipfile.ZipFile(stream))
-                stream = stack.enter_context(archive.open(_only_member(file, archive.infolist())))
-            yield stream
+        if stream.peek(2).startswith(_GZIP):
+            with gzip.GzipFile(fileobj=stream) as content:
+                yield content
+        else:
+            with zipfile.ZipFile(stream) as archive, archive.open(_only_member(file, archive.infolist())) as member:
+                yield member
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
         raise NeurobisimError(f"{file}: the archive is cut or damaged ({error}). Copy it again.") from error
-    except OSError as error:
-        raise NeurobisimError(f"{file}: cannot be read ({error.strerror or error}).") from error
 
 
 def _only_member(file: Path, members: list[Any]) -> Any:

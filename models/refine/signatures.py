@@ -11,7 +11,7 @@ from ..lts import LTS
 from ..native import U8
 from . import signature_kernels as kernels
 from . import sweep_kernels
-from .lanes import LANES, lane_ranges, with_table
+from .lanes import LANES, lane_ranges, renumbered, with_table
 from .partition import Partition
 
 _WORK_PER_ITEM = 8
@@ -38,11 +38,8 @@ class SignatureRounds:
         self._budget.run(*(partial(self._look_ahead, *part, *arrays) for part in lane_ranges(n)))
         if kernels.TOO_LARGE in self._budget.run(*(partial(self._lane, lane, is_dirty) for lane in range(LANES))):
             return None
-        partition.time = partition.rounds = partition.time + 1
-        history = (partition.block, partition.parent, partition.born)
-        scratch = (self._spans, np.zeros(2 * partition.count, np.int32), moved)
-        partition.count = self._renumber(n, partition.count, partition.time, *history, self._leader, *scratch)
-        return int(np.count_nonzero(moved))
+        partition.rounds = partition.time + 1
+        return renumbered(self._renumber, partition, self._leader, self._spans, moved)
 
     def _lane(self, lane: int, is_dirty: U8) -> int:
         lts, partition, keys = self._lts, self._partition, self._keys[lane]

@@ -12,7 +12,7 @@ from ..budget import Budget
 from ..lts import LTS
 from ..native import I32
 from . import sweep_kernels as kernels
-from .lanes import LANES, lane_ranges, with_table
+from .lanes import LANES, lane_ranges, renumbered, with_table
 from .partition import Partition
 
 
@@ -35,11 +35,7 @@ class SweepRounds:
         if not dirty:
             return 0
         self._budget.run(*(partial(self._group_lane, lane, places, dirty) for lane in range(LANES)))
-        partition.time += 1
-        history = (partition.block, partition.parent, partition.born)
-        scratch = (self._code, np.zeros(2 * partition.count, np.int32), self._moved)
-        partition.count = self._renumber(n, partition.count, partition.time, *history, self._leader, *scratch)
-        self._n_moved = int(np.count_nonzero(self._moved))
+        self._n_moved = renumbered(self._renumber, partition, self._leader, self._code, self._moved)
         return self._n_moved
 
     def _in_lanes(self, sign: Callable[..., int], *arguments: Any) -> int:

@@ -182,36 +182,45 @@ def group(
 
 @kernel
 def renumber(
-    n: int, count: int, time: int, block: I32, parent: I32, born: I32, leader: I32, size: I32, tally: I32, moved: U8,
+    n: int, count: int, time: int, block: I32, parent: I32, born: I32, leader: I32, size: I32, tally: I32,
+    is_open: U8, moved: U8,
 ) -> int:  # fmt: skip
     """Let the largest part of each block keep its number, and return the new count of blocks.
 
-    ``tally`` has, per block, its clean states (later their new block), and its largest group's size.
+    ``tally`` has, per block, its clean states (later their new block), and its largest group's size. The small
+    ``is_open`` tells which blocks have a dirty state, so that the others cost no cache miss.
     """
+    has_clean = False
     for s in range(n):
         ahead = min(s + _AHEAD, n - 1)
-        prefetch(size, leader[ahead])
-        prefetch(tally, 2 * block[ahead])
+        if leader[ahead] != _CLEAN:
+            prefetch(size, leader[ahead])
+            prefetch(tally, 2 * block[ahead])
         if leader[s] == _CLEAN:
-            tally[2 * block[s]] += 1
+            has_clean = True
         else:
             members = 1 if leader[s] == s else size[leader[s]] + 1
-            size[leader[s]] = members
+            size[leader[s]], is_open[block[s]] = members, 1
             tally[2 * block[s] + 1] = max(tally[2 * block[s] + 1], members)
+    for s in range(n if has_clean else 0):
+        if leader[s] == _CLEAN and is_open[block[s]]:
+            tally[2 * block[s]] += 1
     for b in range(count):
-        clean, largest = tally[2 * b], tally[2 * b + 1]
-        tally[2 * b] = b
-        if clean >= largest:
-            tally[2 * b + 1] = 0
-        elif clean:
-            tally[2 * b], parent[count], born[count] = count, b, time
-            count += 1
+        if is_open[b]:
+            clean, largest = tally[2 * b], tally[2 * b + 1]
+            tally[2 * b] = b
+            if clean >= largest:
+                tally[2 * b + 1] = 0
+            elif clean:
+                tally[2 * b], parent[count], born[count] = count, b, time
+                count += 1
     for s in range(n):
         old, ahead = block[s], min(s + _AHEAD, n - 1)
-        prefetch(block, leader[ahead])
-        prefetch(tally, 2 * block[ahead])
+        if leader[ahead] != _CLEAN:
+            prefetch(block, leader[ahead])
+            prefetch(tally, 2 * block[ahead])
         if leader[s] == _CLEAN:
-            new = tally[2 * old]
+            new = tally[2 * old] if is_open[old] else old
         elif leader[s] != s:
             new = block[leader[s]]
         elif size[s] == tally[2 * old + 1]:

@@ -5,21 +5,19 @@ from __future__ import annotations
 import difflib
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
 import msgspec
 
 from ..documents import read_toml, require_version, typed
 from ..errors import NeurobisimError, require_known
-from ..files import PathLike
 from ..words import some
 from .during import During
+from .given import RulesLike
 from .rule import LEVELS, Rule
 from .timed import After, Never, Share
 
-RulesLike = PathLike | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 VERSION = 1
 MAX_RULES = 200
 
@@ -49,14 +47,6 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     seconds: _Seconds | None = None
     share: _Share | None = None
     usable: _Share | None = None
-
-
-def is_rules(value: Any) -> bool:
-    if isinstance(value, str | os.PathLike):
-        return Path(value).suffix.lower() == ".toml"
-    return isinstance(value, Mapping) or (
-        isinstance(value, list | tuple) and all(isinstance(one, Mapping) for one in value)
-    )
 
 
 def _levels(given: _Levels, key: str, where: str) -> str:

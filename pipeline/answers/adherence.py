@@ -11,7 +11,8 @@ from ...models.budget import Budget, Undecided
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.relations import Decision
-from ...models.rules.reading import RulesLike, check_spelling, read_rules
+from ...models.rules.given import RulesLike
+from ...models.rules.reading import check_spelling, read_rules
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RELATION, RULE_WORDS, Ruling, all_hold
 from ...models.words import plural, printable

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Unpack, cast
 
-from ...models.rules.reading import RulesLike, is_rules
+from ...models.rules.given import RulesLike, is_rules
 from ..answers.adherence import adherence
 from ..answers.asking import answer
 from ..answers.result import Result

@@ -9,7 +9,8 @@ from ...models.budget import Budget, Undecided
 from ...models.checker import Rejected, check_evidence
 from ...models.files import PathLike
 from ...models.progress import progress
-from ...models.rules.reading import RulesLike, is_rules, read_rules
+from ...models.rules.given import RulesLike, is_rules
+from ...models.rules.reading import read_rules
 from ...models.rules.ruling import RELATION
 from ..config.declarations import TimeoutOption
 from ..config.options import Options

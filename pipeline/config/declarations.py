@@ -14,7 +14,7 @@ from ...models.budget import DEFAULT_MAX_STATES
 from ...models.files import PathLike
 from ...models.refine.strong import ENGINES
 from ...models.relations import EQUIVALENCES, PREORDERS
-from ...models.rules.reading import RulesLike
+from ...models.rules.given import RulesLike
 from ...models.sessions import MODELS
 from ..focus.decoders.registry import FORMS
 from .option import Option, Stage

@@ -22,7 +22,7 @@ from ...models.budget import Budget
 from ...models.cells import Cells, from_text, read_trits
 from ...models.errors import NeurobisimError
 from ...models.lts import LTS
-from ...models.rules.reading import is_rules
+from ...models.rules.given import is_rules
 from ...models.sessions.track import Track
 from ...models.terms import Process
 from .trits_file import read_track

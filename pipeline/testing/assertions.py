@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 if TYPE_CHECKING:
-    from ...models.rules.reading import RulesLike
+    from ...models.rules.given import RulesLike
     from ..answers.preservation import Preservation
     from ..answers.result import Result
     from ..config.keywords import CompareOptions, GoldenOptions, PreservesOptions, RefinesOptions
