@@ -112,4 +112,4 @@ def demo(as_json: bool) -> None:
     if as_json:
         emit_json({"scenes": shown})
     else:
-        say("", "Next: `neurobisim compare A B` on your own files, or `neurobisim live --board simulator --web`.")
+        say("", "Next: `neurobisim compare A B` on your own files, or `neurobisim app` to train.")
