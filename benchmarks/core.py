@@ -15,11 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import shapes
-from measure import NEUROBISIM, Run, compile_sources, describe_machine, require, run, table
+from measure import NEUROBISIM, Run, compile_sources, describe_machine, in_turns, require, run, table
 
 from neurobisim.models import write_aut
 
 PEER_LIMIT_S = 30
+CLOSE_S = 3
+"""Under this, the machine's own swings could decide, so both run five more times, in turns."""
 RELATIONS = {
     "strong": (shapes.STRONG, ("-ebisim-gj-lazy-BLC", "-ebisim")),
     "branching": (shapes.BRANCHING, ("-ebranching-bisim-gj-lazy-BLC", "-ebranching-bisim")),
@@ -58,12 +60,16 @@ def written(folder: Path, pair: shapes.Pair) -> list[Path]:
     return paths
 
 
-def ours(paths: list[Path], relation: str, repeats: int, *more: Any) -> Run:
+def our_command(paths: list[Path], relation: str, *more: Any) -> list[Any]:
     """mCRL2 has no limit on states, so ours is lifted."""
     question = ["compare", *paths, "--equivalence", relation]
     if relation.startswith("refines-"):
         question = ["refines", "--impl", paths[0], "--spec", paths[1], "--preorder", relation.removeprefix("refines-")]
-    result = run(NEUROBISIM, *question, "--max-states", 20_000_000, *more, repeats=repeats)
+    return [NEUROBISIM, *question, "--max-states", 20_000_000, *more]
+
+
+def ours(paths: list[Path], relation: str, repeats: int, *more: Any) -> Run:
+    result = run(*our_command(paths, relation, *more), repeats=repeats)
     require(result.code in (0, 1, 3), f"no verdict: {result.output}")
     return result
 
@@ -88,8 +94,12 @@ def against_mcrl2(folder: Path, relation: str) -> Iterator[list[Any]]:
         own = ours(paths, relation, 3, *more) if own.seconds < 20 else own
         if more:
             require(run(NEUROBISIM, "verify", witness, *paths).code == 0, f"the witness of {name} does not hold")
+        if (best := best_peer(paths, algorithms)) and best[0].code == 0 and best[0].seconds < CLOSE_S:
+            peer_command = ["ltscompare", "-q", *best[1].split(), *paths]
+            own, again = in_turns({"own": our_command(paths, relation, *more), "peer": peer_command}, 5).values()
+            best = again, best[1]
         row = [name, f"unknown after {own}" if own.code == 3 else own]
-        if not (best := best_peer(paths, algorithms)):
+        if not best:
             yield [*row, "", "", "", ""]
             continue
         (peer, flags), has_both = best, best[0].code == 0 and own.code != 3
