@@ -116,7 +116,8 @@ def _values(raw: Any, name: str, picks: list[int], gains: NDArray[np.float64]) -
     step = _VALUES_PER_READ // len(picks)
     with np.errstate(over="ignore", invalid="ignore"):
         for start in range(0, raw.n_times, step):
-            samples[start : start + step] = raw.get_data(picks, start, min(start + step, raw.n_times)).T * gains[picks]
+            values = raw.get_data(picks, start, min(start + step, raw.n_times))
+            samples[start : start + step] = (values * gains[picks, None]).T
     return samples
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import importlib
 import os
@@ -26,6 +27,8 @@ _EXTRAS = {
     "scipy": ("linalg",),
 }
 """What SciPy and MNE import on the way to a spectrum and never use. It is a fifth of the time of a comparison."""
+_WITHOUT_USERS_CODE = ("compare", "refines", "reduce", "trits", "inspect")
+"""They leave nothing open, and so need not wait while Python takes its modules apart."""
 _ALLOCATIONS_PER_COLLECTION = 200_000
 """At Python's default of 700, the collector takes a tenth of the time that SciPy needs to import."""
 
@@ -102,16 +105,21 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    if sys.argv[1:2] and sys.argv[1] in COMMANDS and not any(argument.endswith(".aut") for argument in sys.argv):
+    command = "".join(sys.argv[1:2])
+    if command in COMMANDS and not any(argument.endswith(".aut") for argument in sys.argv):
         _defer_extras()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])
     gc.freeze()  # nothing needs collecting on the way out
+    if ends_at_once := command in _WITHOUT_USERS_CODE:
+        atexit._run_exitfuncs()
     try:
         sys.stdout.flush()
     except OSError:
         os._exit(code if code > 1 else ERROR)
-    if any(thread.name.startswith(("budget", "reconnect")) for thread in threading.enumerate()):
-        sys.stderr.flush()
-        os._exit(code)  # native code that was given up on may crash an orderly shutdown
+    # Native code that was given up on may crash an orderly shutdown.
+    if ends_at_once or any(thread.name.startswith(("budget", "reconnect")) for thread in threading.enumerate()):
+        with suppress(OSError):
+            sys.stderr.flush()
+        os._exit(code)
     sys.exit(code)
