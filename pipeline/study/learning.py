@@ -40,7 +40,8 @@ def line(points: Sequence[Sequence[float]]) -> Estimate:
 
 
 def _slopes(estimates: Sequence[Estimate]) -> list[float]:
-    return [one["slope"] for one in estimates if one["slope"] is not None]
+    """Sorted, so that not even the rounding of a blinded pool depends on whose each is."""
+    return sorted(one["slope"] for one in estimates if one["slope"] is not None)
 
 
 def _width(*groups: list[float]) -> float | None:
@@ -92,7 +93,9 @@ def _overall(people: list[dict[str, Any]], means: dict[str, Any]) -> dict[str, A
         by_session: dict[int, list[float]] = {}
         for row in (row for person in people for row in person["sessions"] if row[name]["mean"] is not None):
             by_session.setdefault(row["session"], []).append(row[name]["mean"])
-        course = [[number, float(np.mean(own))] for number, own in sorted(by_session.items()) if len(own) >= least]
+        course = [
+            [number, float(np.mean(sorted(own)))] for number, own in sorted(by_session.items()) if len(own) >= least
+        ]
         own = people[0][name] if len(people) == 1 else means[name]
         means[name] = {scope: own[scope] if least == 1 or own[scope]["n"] >= least else dict(_NONE) for scope in SCOPES}
         means[name]["course"] = course
