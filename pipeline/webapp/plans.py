@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
@@ -23,7 +23,8 @@ from ..training.schedule import GUIDED_S, alternation
 from .acting import Manner, simulated
 
 SIMULATOR = "simulator"
-PROTOCOLS = ("focus", "calm", "alert")
+ProtocolName = Literal["focus", "calm", "alert"]
+PROTOCOLS = get_args(ProtocolName)
 """Each is a file in `data`."""
 MOST_MINUTES = 120
 _NOT_HEADSETS = ("synthetic", "replay", "playback")
@@ -34,7 +35,7 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True):
     """``minutes`` are those of training. ``reference`` is the number of a session to match."""
 
     board: _Text
-    protocol: Literal["focus", "calm", "alert"] = "focus"
+    protocol: ProtocolName = "focus"
     minutes: Annotated[float, msgspec.Meta(ge=1, le=MOST_MINUTES)] = 10
     reference: int | None = None
     recalibrate: bool = False
