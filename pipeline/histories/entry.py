@@ -20,7 +20,7 @@ from ..config.spans import Span, parse_span
 from ..focus.calibration import Calibration
 from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE, needs_target, trains_band
 from ..inputs.loading import Input, load_eeg
-from ..inputs.parts import blocks_in
+from ..inputs.parts import blocks_in, cues_of
 
 FOCUS = "focus"
 """The aim of a session that trains no band."""
@@ -171,12 +171,14 @@ class Entry:
             return replace(recording, stored=replace(stored, calibration=Calibration.load(self.rest_file).to_json()))
         if not (span := parse_span(self.told.span)):
             raise NeurobisimError("say which part was rest, such as 0:00-1:00.")
-        rests = blocks_in(recording, span)  # they were asked, so this is their word that they rested, as a marker is
+        rests = blocks_in(recording, span)
         if recording.duration - sum(min(end or inf, recording.duration) - start for start, end in rests) < _SHORTEST_S:
             raise NeurobisimError(
                 f"that rest leaves nothing of its {clock(int(recording.duration))}. If all of it is rest, say that."
             )
-        stored = replace(stored, crop=_beside(rests, recording.duration))
+        stored = replace(
+            stored, crop=_beside(rests, recording.duration), self_centred=span.is_by_times(cues_of(recording))
+        )
         return replace(recording, stored=stored.with_blocks(rests, ()))
 
     def to_json(self) -> dict[str, Any]:

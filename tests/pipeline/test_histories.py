@@ -292,3 +292,10 @@ def test_a_note_that_another_tab_has_changed_is_kept_too():
 def test_a_recording_that_differs_only_in_its_second_half_is_no_second_copy():
     own = history("Ada")
     assert [own.add(saved(f"{at}.edf", course)).number for at, course in enumerate((STEADY, LAPSE))] == [1, 2]
+
+
+def test_sessions_that_never_leave_a_rest_given_by_times_are_not_called_the_same():
+    own = history("Ada")
+    a, b = (own.add(saved(f"{day}.edf", "neutral:200", day, day), rest=REST) for day in (1, 2))
+    assert compare(a.recording(), b.recording()).verdict == "unknown"
+    assert own.answers()["last"]["verdict"] == "unknown"
