@@ -26,7 +26,7 @@ _EXTRAS = {
     "numpy": ("char", "core", "f2py", "ma", "polynomial", "random", "rec", "strings", "testing"),
     "scipy": ("linalg",),
 }
-"""What SciPy and MNE import on the way to a spectrum and never use. It is a fifth of the time of a comparison."""
+"""What SciPy and MNE import on the way to a spectrum but may not need for it."""
 _WITHOUT_USERS_CODE = ("compare", "refines", "reduce", "trits", "inspect")
 """They leave nothing open, and so need not wait while Python takes its modules apart."""
 _ALLOCATIONS_PER_COLLECTION = 200_000
