@@ -26,6 +26,7 @@ from .native.kernel import kernels_in
 from .proof.walker import Walker
 from .refine.branching import refine_contracted
 from .refine.graphs import without_hidden_cycles
+from .refine.sketch import sketched_classes
 from .refine.strong import refine_strong
 from .relations import decide
 from .relations.finding import Question
@@ -63,6 +64,7 @@ def _exercise() -> None:
             shadowed(question, lts.tau, False, failures, 500)
             Search(question, lts.tau, False, failures, 500, smallest_first=True)
         refine_strong(lts, Budget(), engine="compiled")
+        sketched_classes(lts, Budget(), "compiled")
         refine_contracted(without_hidden_cycles(lts, Budget(), "compiled")[0], Budget(), None, "compiled")
         Walker(lts, weak=True, budget=Budget()).reached([0, 1])
     with tempfile.TemporaryDirectory() as folder:

@@ -1,8 +1,20 @@
 """Helpers on runs of 64-bit keys, which kernels of any module may call."""
 
-from .kernel import I64, helper
+from .kernel import I32, I64, helper
 
 Four = tuple[int, int, int, int]
+Graph = tuple[I32, I32, I32]
+"""Labels, targets and blocks."""
+ODD, BITS = 0x2545F4914F6CDD1D, (1 << 63) - 1
+"""Python and the machine agree on these bits of a product, whatever it overflows."""
+TABLE_FULL = -1
+
+
+@helper
+def key_of(e: int, graph: Graph) -> int:
+    """A transition's label, and its target's block."""
+    label, target, block = graph
+    return label[e] << 32 | block[target[e]]
 
 
 @helper

@@ -17,8 +17,7 @@ from ..lts import LTS
 from ..native import I32
 from . import graph_kernels as kernels
 from .graphs import colour_numbers
-
-Classes = tuple[I32, int]
+from .partition import Classes
 
 MAX_PASSES = 4
 _RARE_SHARE = 1 / 64

@@ -8,9 +8,11 @@ import numpy as np
 
 from ..budget import Budget
 from ..lts import LTS
-from .acyclic import Classes, acyclic_classes
+from .acyclic import acyclic_classes
 from .branching import refine_contracted
 from .graphs import quotient, without_hidden_cycles
+from .partition import Classes
+from .sketch import sketched_classes
 from .strong import refine_strong
 
 _NEVER_SETTLES = "\n"
@@ -21,8 +23,13 @@ def has_hidden_steps(lts: LTS) -> bool:
     return lts.tau >= 0 and bool(np.any(lts.label == lts.tau))
 
 
+def by_shortcut(lts: LTS, budget: Budget, engine: str, pair: tuple[int, int] | None = None) -> Classes | None:
+    """Strong classes, where a shortcut applies and does not part ``pair``."""
+    return acyclic_classes(lts, -1, budget, engine, pair) or sketched_classes(lts, budget, engine, pair)
+
+
 def strong_classes(lts: LTS, budget: Budget, engine: str) -> Classes:
-    if found := acyclic_classes(lts, -1, budget, engine):
+    if found := by_shortcut(lts, budget, engine):
         return found
     partition = refine_strong(lts, budget, engine=engine)
     return partition.block, partition.count

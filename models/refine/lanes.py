@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..budget import Budget
 from ..native import I32, U8
+from ..native.keys import TABLE_FULL
 from .partition import Partition
-from .signature_kernels import TABLE_FULL
 
 LANES = 2
+_SHARES = 16
 
 
-def lane_ranges(n_states: int) -> list[tuple[int, int]]:
-    return [(n_states * lane // LANES, n_states * (lane + 1) // LANES) for lane in range(LANES)]
+def lane_ranges(n_states: int, count: int = LANES) -> list[tuple[int, int]]:
+    return [(n_states * lane // count, n_states * (lane + 1) // count) for lane in range(count)]
+
+
+def in_shares(budget: Budget, n_states: int, work: Callable[[int, int, int], int]) -> list[int]:
+    """What ``work(lane, low, high)`` returns for each share of the states. A lane that is done takes the next."""
+    shares = iter(lane_ranges(n_states, _SHARES))
+
+    def take(lane: int) -> list[int]:
+        return [work(lane, *share) for share in shares]
+
+    return [one for own in budget.run(*(partial(take, lane) for lane in range(LANES))) for one in own]
 
 
 def with_table(group: Callable[[NDArray[np.int64], int], int], n_states: int, n_blocks: int) -> int:

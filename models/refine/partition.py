@@ -10,6 +10,8 @@ from ..lts import LTS
 from ..native import I32
 
 NEVER = 1 << 62
+Classes = tuple[I32, int]
+"""The block of each state, and their count."""
 
 
 @dataclass

@@ -5,9 +5,9 @@ that stay in its block. Those lead to lower numbers, so one pass in order has ea
 """
 
 from ..native import I32, I64, U8, kernel
-from ..native.keys import are_equal, hash_of, holds, mix, sort_distinct
+from ..native.keys import TABLE_FULL, are_equal, hash_of, holds, mix, sort_distinct
 
-TABLE_FULL, TOO_LARGE = -1, -2
+TOO_LARGE = -2
 
 
 @kernel

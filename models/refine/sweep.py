@@ -12,7 +12,7 @@ from ..budget import Budget
 from ..lts import LTS
 from ..native import I32
 from . import sweep_kernels as kernels
-from .lanes import LANES, lane_ranges, renumbered, with_table
+from .lanes import LANES, in_shares, renumbered, with_table
 from .partition import Partition
 
 
@@ -39,7 +39,7 @@ class SweepRounds:
         return self._n_moved
 
     def _in_lanes(self, sign: Callable[..., int], *arguments: Any) -> int:
-        return sum(self._budget.run(*(partial(sign, *part, *arguments) for part in lane_ranges(self._lts.n_states))))
+        return sum(in_shares(self._budget, self._lts.n_states, lambda _, *share: sign(*share, *arguments)))
 
     def _signed(self) -> tuple[I32, int]:
         """Where each state's signature is among the keys, and how many states have a new one."""

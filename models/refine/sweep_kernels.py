@@ -2,30 +2,20 @@
 
 from ..native import I32, I64, U8, helper, kernel
 from ..native.intrinsics import prefetch
-from ..native.keys import Four, eight_sorted, sort
+from ..native.keys import BITS, ODD, TABLE_FULL, Four, Graph, eight_sorted, key_of, sort
 
 _CLEAN, _SIGN = -1, 1 << 31
 _LAST = 1 << 62
 """It marks a signature's last key, so that equal keys mean an equal length."""
-_ODD, _BITS = 0x2545F4914F6CDD1D, (1 << 63) - 1
-"""Python and the machine agree on these bits of a product, whatever it overflows."""
-_Graph = tuple[I32, I32, I32]
-"""Labels, targets and blocks."""
 _BATCH, _AHEAD = 64, 24
 BATCH_ROOM, MOST_BITS = 3 * _BATCH, 124
 
 
 @helper
-def _key(e: int, graph: _Graph) -> int:
-    label, target, block = graph
-    return label[e] << 32 | block[target[e]]
-
-
-@helper
-def _four_keys(first: int, last: int, graph: _Graph) -> Four:
+def _four_keys(first: int, last: int, graph: Graph) -> Four:
     """The transition ``last`` stands in for those past it."""
-    a, b = _key(min(first, last), graph), _key(min(first + 1, last), graph)
-    return a, b, _key(min(first + 2, last), graph), _key(min(first + 3, last), graph)
+    a, b = key_of(min(first, last), graph), key_of(min(first + 1, last), graph)
+    return a, b, key_of(min(first + 2, last), graph), key_of(min(first + 3, last), graph)
 
 
 @helper
@@ -33,7 +23,7 @@ def _put(keys: I64, at: int, total: int, before: int, key: int) -> tuple[int, in
     """Write a key after the one at ``at``, unless it is the same. Returns its place, and the hash so far."""
     at += key != before
     keys[at] = key
-    longer = total * _ODD + key
+    longer = total * ODD + key
     return at, longer if key != before else total
 
 
@@ -47,7 +37,7 @@ def _put_four(keys: I64, at: int, total: int, before: int, four: Four) -> tuple[
 
 
 @helper
-def _signature(start: int, end: int, graph: _Graph, keys: I64) -> int:
+def _signature(start: int, end: int, graph: Graph, keys: I64) -> int:
     """Write the sorted and distinct keys of some transitions in their place, and return their hash."""
     last, total = start - 1, 0
     if 1 < end - start <= 8:  # all in registers, and without a branch
@@ -57,12 +47,12 @@ def _signature(start: int, end: int, graph: _Graph, keys: I64) -> int:
         last, total = _put_four(keys, last, total, middle, high)
     elif end > start:
         for e in range(start, end):
-            keys[e] = _key(e, graph)
+            keys[e] = key_of(e, graph)
         sort(keys, start, end)
         before, total = -1, 1
         for e in range(start, end):
             key = keys[e]
-            last, total = _put(keys, last, total & _BITS, before, key)
+            last, total = _put(keys, last, total & BITS, before, key)
             before = key
     if end > start:
         keys[last] |= _LAST
@@ -72,8 +62,8 @@ def _signature(start: int, end: int, graph: _Graph, keys: I64) -> int:
 @helper
 def _code(total: int, block: int) -> int:
     """A hash of a signature and a block. For one signature, no two blocks have the same."""
-    total &= _BITS
-    return (((total ^ total >> 32) * _ODD & _BITS) >> 32) + block * 0x3D4D51CB & 0x7FFFFFFF
+    total &= BITS
+    return (((total ^ total >> 32) * ODD & BITS) >> 32) + block * 0x3D4D51CB & 0x7FFFFFFF
 
 
 @kernel
@@ -116,7 +106,7 @@ def sign_in_bits(
             first |= (~place & 1) << (place >> 1)
             second |= (place & 1) << (place >> 1)
         keys[2 * s], keys[2 * s + 1] = first, second | _LAST
-        code[s] = _code(first * _ODD + second, block[s])
+        code[s] = _code(first * ODD + second, block[s])
     return high - low
 
 
@@ -145,7 +135,7 @@ def group(
 ) -> int:  # fmt: skip
     """Find the first state with the same block and signature, for the dirty states of one hash lane.
 
-    Signatures are compared in full. A slot holds a code and a state plus one. Returns -1 if the table fills.
+    Signatures are compared in full. A slot holds a code and a state plus one.
     Each loop over a batch asks for what the next will need.
     """
     used = 0
@@ -175,7 +165,7 @@ def group(
                 table[slot] = code[s] << 32 | s + 1
                 used += 1
                 if 4 * used > 3 * mask:
-                    return -1
+                    return TABLE_FULL
             leader[s] = (table[slot] & 0xFFFFFFFF) - 1
     return used
 

@@ -14,10 +14,11 @@ from ..proof.prefix import Prefix
 from ..proof.strategy import Strategy
 from ..proof.until import UntilProver
 from ..proof.walker import Walker
-from ..refine.acyclic import Classes, acyclic_classes
+from ..refine.acyclic import acyclic_classes
 from ..refine.branching import refine_contracted
-from ..refine.coarsest import Reduction, has_hidden_steps, strong_classes
+from ..refine.coarsest import Reduction, by_shortcut, has_hidden_steps, strong_classes
 from ..refine.graphs import quotient, saturate, without_hidden_cycles
+from ..refine.partition import Classes
 from ..refine.strong import refine_strong
 from .finding import Fails, Holds, Question
 
@@ -25,15 +26,10 @@ _EXPLAINED_ON_THE_QUOTIENT = 5_000
 """Up to this many transitions, branching refinement goes on to the end, for the plainest explanation."""
 
 
-def _holds_without_cycles(question: Question, tau: int) -> Holds | None:
-    found = acyclic_classes(question.lts, tau, question.budget, question.engine, question.pair)
-    return Holds(found[0]) if found else None
-
-
 def strong(question: Question, modality: Op = Op.DIAMOND) -> Holds | Fails:
     lts, budget = question.lts, question.budget
-    if holds := _holds_without_cycles(question, -1):
-        return holds
+    if found := by_shortcut(lts, budget, question.engine, question.pair):
+        return Holds(found[0])
     prefix = Prefix(lts, question.pair, modality, budget, question.engine)
     partition = refine_strong(lts, budget, prefix.end, question.engine)
     if partition.together(prefix.end):
@@ -63,8 +59,8 @@ def branching(question: Question) -> Holds | Fails:
 
 def _contracted(question: Question) -> Holds | Fails:
     lts, budget, engine = question.lts, question.budget, question.engine
-    if holds := _holds_without_cycles(question, lts.tau):
-        return holds
+    if found := acyclic_classes(lts, lts.tau, budget, engine, question.pair):
+        return Holds(found[0])
     prefix = Prefix(lts, question.pair, Op.WEAK_DIAMOND, budget, engine)
     ends_early = engine == "compiled" or lts.n_transitions > _EXPLAINED_ON_THE_QUOTIENT
     partition = refine_contracted(lts, budget, prefix.end if ends_early else None, engine)

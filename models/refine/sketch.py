@@ -1,0 +1,91 @@
+"""Classes of a large, shallow system: guessed from hashes, and then checked in full.
+
+A *sketch* is a hash of what a state can do within some steps. Bisimilar states always get the same one, so it parts
+none that belong together. A round of it sorts and groups nothing, and costs a sixth of an exact one. Its blocks are
+the classes if every state has the moves of its block's first. If one has not, exact rounds go on from them.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..budget import Budget
+from ..lts import LTS
+from ..native import I32, I64
+from ..progress import progress
+from . import sketch_kernels as kernels
+from .graphs import colour_numbers
+from .lanes import LANES, in_shares, lane_ranges, with_table
+from .partition import Classes, Partition
+from .strong import refine_strong
+
+MAX_ROUNDS = 32
+_FEW, _MAX_THIN_ROUNDS = 8, 6
+"""A round is thin if it parts only a few of the watched blocks. After several, there may be very many more."""
+_MOST_BITS, _WIDTH = 6, 62
+
+
+def sketched_classes(lts: LTS, budget: Budget, engine: str, pair: tuple[int, int] | None = None) -> Classes | None:
+    """Strong classes. None if the system is small or deep, or if ``pair`` is parted."""
+    if not kernels.fold.pays(lts.n_transitions // 4, budget, engine):
+        return None
+    if (sketch := _settled_sketch(lts, budget, pair)) is None:
+        return None
+    n, start = lts.n_states, Partition.by_colour(replace(lts, colours=None))
+    model = np.empty(2 * n, np.int32)
+    start.count = with_table(
+        partial(kernels.number.compiled(budget), n, sketch, lts.offsets, start.block, model), LANES * n, n
+    )
+    del sketch
+    if lts.colours is not None and not _keeps_colours(start, lts):
+        return None
+    found = start if _is_stable(lts, start.block, model, budget) else refine_strong(lts, budget, pair, engine, start)
+    return (found.block, found.count) if found.together(pair) else None
+
+
+def _patterns(lts: LTS) -> I64:
+    """Random sets of bits, so small that those of a usual state's moves leave half of the bits free."""
+    bits = max(1, min(_MOST_BITS, 40 * lts.n_states // max(lts.n_transitions, 1)))
+    places = np.frombuffer(hashlib.shake_128().digest(bits * kernels.PATTERNS), np.uint8) % _WIDTH
+    return np.asarray(np.bitwise_or.reduce(1 << places.astype(np.int64).reshape(bits, -1)))
+
+
+def _settled_sketch(lts: LTS, budget: Budget, pair: tuple[int, int] | None) -> I64 | None:
+    """Only some blocks are watched, so it has settled when a round parts none after one that parted few."""
+    fold, patterns = kernels.fold.compiled(budget), _patterns(lts)
+    sketch = np.add(colour_numbers(lts), 1, dtype=np.int64)
+    shown, to_show = np.zeros((2, lts.n_states), np.uint8)
+    was_thin, thin = False, 0
+    for time in range(1, MAX_ROUNDS + 1):
+        progress("Sketching: round %d", time)
+        arguments = (time * 0x3D4D51CB % 2**31, *lts.arrays, patterns, shown, to_show, sketch)
+        lanes = lane_ranges(lts.n_states)
+        parted = sum(
+            budget.run(*(partial(fold, *part, *arguments, np.zeros(2 * kernels.WATCHED, np.int64)) for part in lanes))
+        )
+        if pair and sketch[pair[0]] != sketch[pair[1]]:
+            break
+        if was_thin and not parted:
+            return sketch
+        was_thin, shown, to_show = parted <= _FEW, to_show, shown
+        if (thin := thin + was_thin) > _MAX_THIN_ROUNDS:
+            break
+    return None
+
+
+def _keeps_colours(partition: Partition, lts: LTS) -> bool:
+    colours, of_block = colour_numbers(lts), np.empty(partition.count, np.int32)
+    of_block[partition.block] = colours
+    return np.array_equal(of_block[partition.block], colours)
+
+
+def _is_stable(lts: LTS, block: I32, model: I32, budget: Budget) -> bool:
+    check = kernels.is_stable.compiled(budget)
+    scratch = [(np.zeros(kernels.BATCH, np.int32), np.empty(lts.n_transitions, np.int64)) for _ in range(LANES)]
+    return all(
+        in_shares(budget, lts.n_states, lambda lane, *part: check(*part, *lts.arrays, block, model, *scratch[lane]))
+    )
