@@ -41,6 +41,8 @@ class Budget:
     def check(self) -> None:
         if time.monotonic() >= self._deadline:
             raise Undecided(f"The time limit of {self.timeout:g} s was reached. Raise --timeout.")
+        if self.stop[0]:
+            raise Undecided("The work was interrupted.")
 
     def check_size(self, size: int, what: str) -> None:
         self.check()

@@ -117,7 +117,7 @@ def _values(raw: Any, name: str, picks: list[int], gains: NDArray[np.float64]) -
     with np.errstate(over="ignore", invalid="ignore"):
         for start in range(0, raw.n_times, step):
             values = raw.get_data(picks, start, min(start + step, raw.n_times))
-            samples[start : start + step] = (values * gains[picks, None]).T
+            np.multiply(values, gains[picks, None], out=samples[start : start + step].T, casting="same_kind")
     return samples
 
 

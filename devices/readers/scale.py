@@ -33,7 +33,7 @@ def are_whole(samples: Samples) -> bool:
 
 def _swings(samples: Samples, sfreq: float) -> NDArray[np.float64]:
     with np.errstate(invalid="ignore", over="ignore"):
-        return first_seconds(samples, sfreq).std(axis=1, dtype=np.float64)
+        return np.array(first_seconds(samples, sfreq).swapaxes(1, 2), np.float64, order="C").std(axis=2)
 
 
 def _typical(swings: NDArray[np.float64]) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,10 +86,13 @@ def encode_inputs(
         recipe_for(found, agreement, resolvers[side], options.for_side("crop", side))
         for side, found in enumerate(inputs)
     ]
-    sides = []
-    for index, (found, recipe) in enumerate(zip(inputs, recipes, strict=True)):
-        given = options.for_side("colours", index)
+
+    def side(index: int) -> EncodedInput:
+        given, labels = options.for_side("colours", index), {"rename": options.rename, "hide": options.hide}
         colours = None if given is None else colours_of(given)
-        side = EncodedInput.make(found, recipe, budget, colours=colours, rename=options.rename, hide=options.hide)
-        sides.append(side.disclosed(options.given.get("unblind", False)))
-    return sides, agreement.notes
+        made = EncodedInput.make(inputs[index], recipes[index], budget, colours=colours, **labels)
+        return made.disclosed(options.given.get("unblind", False))
+
+    calls = [partial(side, index) for index in range(len(inputs))]
+    is_parallel = len(inputs) > 1 and all(found.eeg for found in inputs)
+    return budget.run(*calls) if is_parallel else [call() for call in calls], agreement.notes

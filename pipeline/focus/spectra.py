@@ -139,6 +139,11 @@ def _bases(n: int, sfreq: float) -> tuple[Floats, Floats]:
     return np.ascontiguousarray(line), np.ascontiguousarray(rows[weights > 1e-6 * weights[0]])
 
 
+def _without(signal: Floats, basis: Floats) -> Floats:
+    fitted = signal @ basis.T @ basis
+    return np.subtract(signal, fitted, out=fitted)
+
+
 def _bridge(windows: Floats, lost: NDArray[np.bool_], sfreq: float) -> None:
     """Fill lost samples with the fitted drift and mains, plus a straight line through what remains."""
     basis = np.concatenate(_bases(windows.shape[-1], sfreq))
@@ -184,13 +189,9 @@ def analyse(
         else:
             faults[whole] = _judge_and_detrend(signal, sfreq, rails, max_ptp)
         hann, flat_top = _tapers(n)
-        tapered = [signal * hann]
+        values[whole] = _transformed(signal, hann, sfreq, len(freqs))
         if flat is not None:  # this taper would let mains leak into the bands
-            hum = _bases(n, sfreq)[1]
-            tapered.append((signal - signal @ hum.T @ hum) * flat_top)
-        values[whole], *others = _transformed(np.array(tapered), sfreq, len(freqs))
-        if flat is not None:
-            flat[whole] = others[0]
+            flat[whole] = _transformed(_without(signal, _bases(n, sfreq)[1]), flat_top, sfreq, len(freqs))
         if samples is not None:
             samples[whole] = signal
     return Spectra(freqs, values, faults, samples, flat)
@@ -204,17 +205,17 @@ def _tapers(n: int) -> tuple[Floats, Floats]:
     return hann / np.sqrt(np.mean(hann**2)), tukey / np.sqrt(np.mean(tukey**2))
 
 
-def _transformed(tapered: Floats, sfreq: float, count: int) -> NDArray[np.complex128]:
+def _transformed(signal: Floats, taper: Floats, sfreq: float, count: int) -> NDArray[np.complex128]:
     """The first ``count`` frequencies, scaled as `psd_array_welch` does.
 
     That and MNE's other public routes import `scipy.signal`, which takes longer than the rest of a comparison.
     """
     from mne.time_frequency.multitaper import _mt_spectra
 
-    n = tapered.shape[-1]
+    n = len(taper)
     scale = np.full(n // 2 + 1, 1 / np.sqrt(n * sfreq))
     scale[[0, -1] if n % 2 == 0 else 0] *= np.sqrt(2)  # it halves the power of these
-    return np.asarray(_mt_spectra(tapered[None], np.ones(1), sfreq, n, False)[0][0, ..., 0, :count] * scale[:count])
+    return np.asarray(_mt_spectra(signal[None], taper, sfreq, n, False)[0][0, ..., 0, :count] * scale[:count])
 
 
 def _rereferenced(
@@ -247,7 +248,7 @@ def _judge_and_detrend(signal: Floats, sfreq: float, rails: Sequence[float], max
     line, hum = _bases(n, sfreq)
     signal -= signal @ line.T @ line
     with np.errstate(invalid="ignore"):  # fitting to noise can add a little, and that is not the signal's fault
-        swing = np.minimum(np.ptp(signal - signal @ hum.T @ hum, axis=-1), high - low)
+        swing = np.minimum(np.ptp(_without(signal, hum), axis=-1), high - low)
     flat = (highs == lows).any(axis=-1) | (swing < FLAT_UV)
     reasons = (Fault.NAN, Fault.RAILED, Fault.FLAT, Fault.AMPLITUDE)
     faults = np.select([broken, railed, flat, swing > max_ptp], reasons).astype(np.uint8)

@@ -198,4 +198,4 @@ def test_the_spectra_are_those_of_mnes_welch(rng, n, sfreq):
     signal = rng.normal(size=(2, 3, 4, n))
     how = {"window": "boxcar", "average": None, "output": "complex", "remove_dc": False, "verbose": "error"}
     expected = mne.time_frequency.psd_array_welch(signal, sfreq, n_fft=n, **how)[0][..., 0]
-    np.testing.assert_allclose(_transformed(signal, sfreq, n // 2 + 1), expected, rtol=1e-12)
+    np.testing.assert_allclose(_transformed(signal, np.ones(n), sfreq, n // 2 + 1), expected, rtol=1e-12)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from abc import abstractmethod
 
 import numpy as np
@@ -37,25 +36,34 @@ class Latch:
 
     def feed(self, evidence: Floats) -> Floats:
         """Focus for each row of `LatchedDecoder.evidence`."""
-        return np.array([self._step(*row) for row in evidence[:, :3].tolist()])
+        is_known = ~np.isnan(evidence[:, 0])
+        excess = np.clip(evidence[is_known, :2] + self._nudge, -MOST_EXCESS, MOST_EXCESS)
+        up, down = self._sums(excess, self._hop_s * evidence[is_known, 2]).T
+        focus = np.full(len(evidence), np.nan)
+        focus[is_known] = 0.5 + _lift(up) * (down <= 0) - _lift(down) * (up <= 0)
+        return focus
 
-    def _step(self, up: float, down: float, weight: float) -> float:
-        if math.isnan(up):
-            return math.nan
-        was_up, was_down = self._up > 0, self._down > 0
-        self._up = self._moved(self._up, up, weight, may_hold=not was_down)
-        self._down = self._moved(self._down, down, weight, may_hold=not (was_up or self._up > 0))
-        return 0.5 + _lift(self._up) * (self._down <= 0) - _lift(self._down) * (self._up <= 0)
+    def _sums(self, excess: Floats, paces: Floats) -> Floats:
+        """Both, after each window. Neither may pass zero while the other level holds."""
+        up, down, sums = self._up, self._down, list[float]()
+        for (rise, fall), pace in zip(excess.tolist(), paces.tolist(), strict=True):
+            was_up = up > 0
+            up = _moved(up, rise, pace, 0.0 if down > 0 else BOUND_S)
+            down = _moved(down, fall, pace, 0.0 if was_up or up > 0 else BOUND_S)
+            sums += (up, down)
+        self._up, self._down = up, down
+        return np.array(sums).reshape(-1, 2)
 
-    def _moved(self, held: float, excess: float, weight: float, may_hold: bool) -> float:
-        push = min(max(excess + self._nudge, -MOST_EXCESS), MOST_EXCESS) + PULL * held / BOUND_S
-        return min(max(held + self._hop_s * weight * push, -BOUND_S), BOUND_S if may_hold else 0.0)
+
+def _moved(held: float, excess: float, pace: float, most: float) -> float:
+    held += pace * (excess + PULL * held / BOUND_S)
+    return most if held > most else -BOUND_S if held < -BOUND_S else held
 
 
-def _lift(held: float) -> float:
+def _lift(held: Floats) -> Floats:
     """From 0 at the lower bound to 0.5 at the upper, passing a cell's threshold where the sum passes zero."""
     share = held / BOUND_S
-    return _OUTSIDE + (0.5 - _OUTSIDE) * share if share > 0 else _INSIDE * (1 + share)
+    return np.where(share > 0, _OUTSIDE + (0.5 - _OUTSIDE) * share, _INSIDE * (1 + share))
 
 
 def nudged_focus(evidence: Floats, hop_s: float) -> list[Floats]:
