@@ -6,8 +6,6 @@ import json
 import re
 from typing import Any, TypeVar
 
-import msgspec
-
 from .errors import NeurobisimError, require_known
 from .files import PathLike
 from .text import read_text
@@ -27,6 +25,8 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 def typed(values: Any, kind: type[Value], source: PathLike) -> Value:
     """Values from TOML or JSON as a record. The error names the key that is missing, unknown or of the wrong type."""
+    import msgspec
+
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:

@@ -21,7 +21,6 @@ from ..refine.graphs import first_members, quotient, reachable
 from ..refine.strong import ENGINES
 from . import bisimulations
 from .finding import Fails, Holds, Question
-from .inclusion import includes
 from .simulation import simulates
 
 BISIMULATIONS = ("strong", "branching", "weak")
@@ -36,19 +35,26 @@ class _Relation:
     claim: str
 
 
+def _includes(question: Question, **how: bool) -> Holds | Fails:
+    """Most commands ask for bisimilarity, so the searches are imported late."""
+    from .inclusion import includes
+
+    return includes(question, **how)
+
+
 _RELATIONS = {
     "strong": _Relation(bisimulations.strong, False, "Each can match every move of the other, for ever."),
     "branching": _Relation(
         bisimulations.branching, True, "Hidden steps aside, each matches every move and choice of the other."
     ),
     "weak": _Relation(bisimulations.weak, True, "Hidden steps aside, each can match every move of the other."),
-    "trace": _Relation(partial(includes, weak=False, both_ways=True), False, "Both have the same traces."),
-    "weak-trace": _Relation(partial(includes, weak=True, both_ways=True), True, "Both have the same visible traces."),
+    "trace": _Relation(partial(_includes, weak=False, both_ways=True), False, "Both have the same traces."),
+    "weak-trace": _Relation(partial(_includes, weak=True, both_ways=True), True, "Both have the same visible traces."),
     "refines-trace": _Relation(
-        partial(includes, weak=True), True, "The spec has every visible trace of the implementation."
+        partial(_includes, weak=True), True, "The spec has every visible trace of the implementation."
     ),
     "refines-failures": _Relation(
-        partial(includes, weak=True, failures=True),
+        partial(_includes, weak=True, failures=True),
         True,
         "The spec has every trace and every stable refusal of the implementation.",
     ),

@@ -18,7 +18,6 @@ from ..encoding.systems import EncodedInput
 from ..focus.spectra import Floats
 from ..inputs.blinding import HIDDEN
 from ..inputs.loading import Input
-from ..inputs.trits_file import write_track
 from ..report.markup import card, strip_html
 from ..results.effects import course_rows, effect_rows
 
@@ -59,6 +58,8 @@ class Encoding(Encoded):
         if self.is_hidden:
             raise NeurobisimError(f"{self.name}: {HIDDEN}")
         settings = self.recipe.settings
+        from ..inputs.trits_file import write_track
+
         sure = replace(self, caveats=replace(self.caveats, nudged=()))
         hangs = any(
             one.against_judging(self) != one.against_judging(sure) for one in map(settings.session_model, MODELS)

@@ -11,22 +11,17 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from types import ModuleType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
 from ...models.errors import describe
 from ...models.version import VERSION
 from .commands import COMMANDS
+from .deferring import defer_extras
 from .output import emit_json, showing_notes, warn
 
 ERROR, INTERRUPTED = 2, 130
-_EXTRAS = {
-    "numpy": ("char", "core", "f2py", "ma", "polynomial", "random", "rec", "strings", "testing"),
-    "scipy": ("linalg",),
-}
-"""What SciPy and MNE import on the way to a spectrum but may not need for it."""
 _WITHOUT_USERS_CODE = ("compare", "refines", "reduce", "trits", "inspect")
 """They leave nothing open, and so need not wait while Python takes its modules apart."""
 _ALLOCATIONS_PER_COLLECTION = 200_000
@@ -83,19 +78,6 @@ def _describe(error: BaseException, arguments: Sequence[str]) -> str:
     return "your code called sys.exit, so nothing was judged." if isinstance(error, SystemExit) else describe(error)
 
 
-class _Deferred(ModuleType):
-    """It stands in its package for a module that is not yet imported, until something of it is used."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(importlib.import_module(self.__name__), name)
-
-
-def _defer_extras() -> None:
-    for package, names in _EXTRAS.items():
-        for name in names:
-            vars(importlib.import_module(package)).setdefault(name, _Deferred(f"{package}.{name}"))
-
-
 def main() -> NoReturn:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed, and the next file to be opened must not take its number
@@ -107,7 +89,7 @@ def main() -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     command = "".join(sys.argv[1:2])
     if command in COMMANDS and not any(argument.endswith(".aut") for argument in sys.argv):
-        _defer_extras()
+        defer_extras()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])
     gc.freeze()  # nothing needs collecting on the way out

@@ -9,7 +9,6 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from ...devices.channels import channel_key
@@ -148,6 +147,8 @@ class Calibration:
 
     @classmethod
     def from_json(cls, data: Any, source: str) -> Calibration:
+        import msgspec
+
         try:
             calibration = msgspec.convert(data, cls)
             calibration._try_out()

@@ -6,12 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...devices.stored import Shown
 from ...models.errors import NeurobisimError
 from ...models.files import PathLike
-from .allocation import Allocation
 from .sealing import opened
+
+if TYPE_CHECKING:
+    from .allocation import Allocation
 
 BLINDED = "blinded"
 HIDDEN = "is of a double-blind study, so its focus is hidden. --unblind shows it, given the allocation file."
@@ -31,6 +34,8 @@ def disclosed(shown: Shown, session: PathLike, unblind: bool) -> Shown:
         return shown
     if not unblind:
         return replace(shown, arm=BLINDED, donor=None, sealed=None)
+    from .allocation import Allocation
+
     folder, usual = Path(session).parent, []
     with suppress(NeurobisimError, OSError, ValueError):
         usual.append(Allocation.read(folder / str(shown.allocation)))

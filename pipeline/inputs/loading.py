@@ -25,7 +25,6 @@ from ...models.lts import LTS
 from ...models.rules.given import is_rules
 from ...models.sessions.track import Track
 from ...models.terms import Process
-from .trits_file import read_track
 
 _TRITS_TEXT = re.compile(r"[-0+.!\s]+")
 
@@ -81,6 +80,8 @@ def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "
         raise NeurobisimError(f"{name}: is no session or system. Rules go to `refines`, as its --spec.")
     if is_path(value):
         if (kind := kind_of(Path(value))) == "trits":
+            from .trits_file import read_track
+
             return Input(os.fspath(value), *read_track(value))
         return Input(os.fspath(value), read_aut(value, budget) if kind == "aut" else read_recording(value, reading))
     if isinstance(value, Recording):

@@ -191,4 +191,17 @@ def test_help_imports_no_command_and_a_recording_needs_little_of_scipy(cli):
     assert "Did you mean 'compare'?" in cli("comapre").err
     loaded = modules_after("compare", data.folder / "cue-obeys.edf", data.folder / "cue-defies.edf")
     assert "scipy.fft" in loaded
-    assert not loaded & {"scipy.signal", "scipy.stats", "numpy.f2py", "matplotlib", "polars", "mne.io.brainvision"}
+    assert not loaded & {"scipy.signal", "scipy.stats", "scipy.special", "numpy.f2py", "matplotlib", "polars"}
+    assert not loaded & {"mne.io.brainvision", "mne.surface", "msgspec"}
+
+
+def test_what_is_put_off_works_once_it_is_used():
+    uses = (
+        "import mne.io.edf, mne.channels.channels as own, scipy.fft, numpy; "
+        "print(scipy.fft.fht(numpy.arange(4.0), 0.1, 0), own._check_origin([0, 0, 1], None)); "
+        "from mne.bem import ConductorModel; import mne.bem; "
+        "print(ConductorModel.__module__, mne.bem.ConductorModel is ConductorModel, numpy.ma.array([1]).sum())"
+    )
+    first = "from neurobisim.pipeline.cli.deferring import defer_extras; defer_extras(); "
+    put_off, plain = (subprocess.check_output([sys.executable, "-c", code]) for code in (first + uses, uses))
+    assert put_off == plain

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from ....devices.channels import channel_key
@@ -78,6 +77,8 @@ class Separation:
 
     @classmethod
     def from_fit(cls, fit: Fit) -> Separation:
+        import msgspec
+
         found = msgspec.convert(fit["separation"], cls)
         carriers = [{key: one[key] for key in ("channel", "band", "kind", "share", "rises")} for one in found.carriers]
         return replace(found, carriers=carriers, looks_like=[name for name in _HINTS if name in found.looks_like])
