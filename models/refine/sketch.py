@@ -2,13 +2,12 @@
 
 A *sketch* is a hash of what a state can do within some steps. Bisimilar states always get the same one, so it parts
 none that belong together. A round of it sorts and groups nothing, and costs a sixth of an exact one. Its blocks are
-the classes if every state has the moves of its block's first. If one has not, exact rounds go on from them.
+the classes if every state has the moves of its block's first.
 """
 
 from __future__ import annotations
 
 import hashlib
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,31 +19,24 @@ from ..progress import progress
 from . import sketch_kernels as kernels
 from .graphs import colour_numbers
 from .lanes import LANES, in_shares, lane_ranges, with_table
-from .partition import Classes, Partition
-from .strong import refine_strong
+from .partition import Classes
 
-MAX_ROUNDS = 32
+MAX_ROUNDS = 40
 _FEW, _MAX_THIN_ROUNDS = 8, 6
 """A round is thin if it parts only a few of the watched blocks. After several, there may be very many more."""
 _MOST_BITS, _WIDTH = 6, 62
 
 
 def sketched_classes(lts: LTS, budget: Budget, engine: str, pair: tuple[int, int] | None = None) -> Classes | None:
-    """Strong classes. None if the system is small or deep, or if ``pair`` is parted."""
+    """Strong classes. None if the system is small or deep, if ``pair`` is parted, or if the check fails."""
     if not kernels.fold.pays(lts.n_transitions // 4, budget, engine):
         return None
     if (sketch := _settled_sketch(lts, budget, pair)) is None:
         return None
-    n, start = lts.n_states, Partition.by_colour(replace(lts, colours=None))
-    model = np.empty(2 * n, np.int32)
-    start.count = with_table(
-        partial(kernels.number.compiled(budget), n, sketch, lts.offsets, start.block, model), LANES * n, n
-    )
-    del sketch
-    if lts.colours is not None and not _keeps_colours(start, lts):
-        return None
-    found = start if _is_stable(lts, start.block, model, budget) else refine_strong(lts, budget, pair, engine, start)
-    return (found.block, found.count) if found.together(pair) else None
+    n, number = lts.n_states, kernels.number.compiled(budget)
+    block, model = np.empty(n, np.int32), np.empty(2 * n, np.int32)
+    count = with_table(partial(number, n, sketch, lts.offsets, block, model), LANES * n, n)
+    return (block, count) if _keeps_colours(lts, block) and _is_stable(lts, block, model, budget) else None
 
 
 def _patterns(lts: LTS) -> I64:
@@ -55,32 +47,33 @@ def _patterns(lts: LTS) -> I64:
 
 
 def _settled_sketch(lts: LTS, budget: Budget, pair: tuple[int, int] | None) -> I64 | None:
-    """Only some blocks are watched, so it has settled when a round parts none after one that parted few."""
-    fold, patterns = kernels.fold.compiled(budget), _patterns(lts)
+    """Only some blocks are watched, so it takes several rounds that part none: more, the slower they came."""
+    fold, patterns, lanes = kernels.fold.compiled(budget), _patterns(lts), lane_ranges(lts.n_states)
     sketch = np.add(colour_numbers(lts), 1, dtype=np.int64)
     shown, to_show = np.zeros((2, lts.n_states), np.uint8)
-    was_thin, thin = False, 0
+    quiet = thin = 0
     for time in range(1, MAX_ROUNDS + 1):
         progress("Sketching: round %d", time)
         arguments = (time * 0x3D4D51CB % 2**31, *lts.arrays, patterns, shown, to_show, sketch)
-        lanes = lane_ranges(lts.n_states)
-        parted = sum(
-            budget.run(*(partial(fold, *part, *arguments, np.zeros(2 * kernels.WATCHED, np.int64)) for part in lanes))
-        )
-        if pair and sketch[pair[0]] != sketch[pair[1]]:
-            break
-        if was_thin and not parted:
+        calls = (partial(fold, *part, *arguments, np.zeros(2 * kernels.WATCHED, np.int64)) for part in lanes)
+        parted = sum(budget.run(*calls))
+        quiet, thin = 0 if parted else quiet + 1, thin + (0 < parted <= _FEW)
+        if (pair and sketch[pair[0]] != sketch[pair[1]]) or thin > _MAX_THIN_ROUNDS:
+            return None
+        if quiet == time:  # one exact round is then quicker than the check
+            return None
+        if quiet >= 2 + time // 8:
             return sketch
-        was_thin, shown, to_show = parted <= _FEW, to_show, shown
-        if (thin := thin + was_thin) > _MAX_THIN_ROUNDS:
-            break
+        shown, to_show = to_show, shown
     return None
 
 
-def _keeps_colours(partition: Partition, lts: LTS) -> bool:
-    colours, of_block = colour_numbers(lts), np.empty(partition.count, np.int32)
-    of_block[partition.block] = colours
-    return np.array_equal(of_block[partition.block], colours)
+def _keeps_colours(lts: LTS, block: I32) -> bool:
+    if lts.colours is None:
+        return True
+    of_block = np.empty_like(lts.colours)
+    of_block[block] = lts.colours
+    return np.array_equal(of_block[block], lts.colours)
 
 
 def _is_stable(lts: LTS, block: I32, model: I32, budget: Budget) -> bool:

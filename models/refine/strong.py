@@ -18,15 +18,10 @@ from .whole_array import WholeArrayRounds
 ENGINES = ("auto", "numpy", "compiled")
 
 
-def refine_strong(
-    lts: LTS, budget: Budget, pair: tuple[int, int] | None = None, engine: str = "auto", start: Partition | None = None
-) -> Partition:
-    """The coarsest strong bisimulation, or only the rounds up to the one that parts ``pair``.
-
-    ``start`` stands in for the colours, and is refined in place.
-    """
+def refine_strong(lts: LTS, budget: Budget, pair: tuple[int, int] | None = None, engine: str = "auto") -> Partition:
+    """The coarsest strong bisimulation, or only the rounds up to the one that parts ``pair``."""
     one_of("engine", engine, ENGINES)
-    partition = start or Partition.by_colour(lts)
+    partition = Partition.by_colour(lts)
     size = lts.n_states + lts.n_transitions
     is_compiled = sweep_kernels.sign.pays(size // 4, budget, engine)
     rounds = SweepRounds(lts, partition, budget) if is_compiled else WholeArrayRounds(lts, partition)

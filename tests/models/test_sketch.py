@@ -32,30 +32,27 @@ def test_a_sketch_gives_the_classes_of_the_definition(rng):
             assert canonical(found[0]) == signature_classes(lts)
             assert found[1] == len(set(found[0]))
             settled += 1
-    assert settled > 100
+    assert settled > 80
 
 
-@pytest.mark.parametrize("coloured", [False, True])
-def test_no_class_rests_on_the_hashes(rng, monkeypatch, coloured):
-    """Here all states get the same one."""
-    monkeypatch.setattr(sketch, "_settled_sketch", lambda lts, *_: np.ones(lts.n_states, np.int64))
-    for _ in range(60):
-        lts, _ = union(with_copy(rng, random_lts(rng, 40, density=3, coloured=coloured)))
-        found = sketched_classes(lts, Budget(), "compiled")
-        assert (coloured and found is None) or canonical(found[0]) == signature_classes(lts)
-    ring = LTS.from_triples([(0, "a", 1), (1, "a", 0)]).coloured([0, 1])
-    assert sketched_classes(ring, Budget(), "compiled") is None
+def test_no_class_rests_on_the_hashes(rng, monkeypatch):
+    """Here two classes get the same one."""
+    for trial in range(100):
+        lts, _ = union(with_copy(rng, random_lts(rng, 40, density=3, coloured=trial % 2)))
+        right = np.array(signature_classes(lts), np.int64)
+        for hashes in (right, np.where(right == right[-1], right[0], right)):
+            monkeypatch.setattr(sketch, "_settled_sketch", lambda *_, own=hashes: own << 32)
+            assert (sketched_classes(lts, Budget(), "compiled") is not None) == np.array_equal(hashes, right)
 
 
 @pytest.mark.parametrize(
     ("moves", "others"),
     [("ab", "a"), ("a", "ab"), ("aab", "abc"), ("", "a"), ("a", ""), ("a" * 9 + "b", "a" * 10), ("a" * 70, "b")],
 )
-def test_the_check_parts_two_states_whose_moves_differ(monkeypatch, moves, others):
+def test_the_check_tells_two_states_whose_moves_differ(monkeypatch, moves, others):
     monkeypatch.setattr(sketch, "_settled_sketch", lambda *_: np.array([1, 1, 1 << 40]))
     rows = [(state, "abc".index(event), 2) for state, own in enumerate((moves, others)) for event in own]
-    block, _ = sketched_classes(LTS.from_arrays(*np.array(rows).T, "abc", 3), Budget(), "compiled")
-    assert block[0] != block[1]
+    assert sketched_classes(LTS.from_arrays(*np.array(rows).T, "abc", 3), Budget(), "compiled") is None
 
 
 def test_a_shallow_pair_that_holds_needs_no_exact_round(rng, monkeypatch):
