@@ -5,7 +5,7 @@ import pytest
 from naive import Graph, canonical, random_lts, random_pair, signature_classes
 
 from neurobisim.models import LTS, read_aut
-from neurobisim.models.budget import Budget
+from neurobisim.models.budget import Budget, Undecided
 from neurobisim.models.checker import Rejected, check_evidence
 from neurobisim.models.checker.system import System
 from neurobisim.models.refine import rounds, signatures, whole_array
@@ -204,10 +204,13 @@ def test_a_hub_over_a_long_chain_is_explained_without_a_quadratic_walk(n, kind):
     assert (decision.explanation.kind, decision.formula.depth, "Both have" in decision.reason) == (kind, n + 1, False)
 
 
-def test_the_time_limit_stops_a_compiled_loop():
+def test_the_time_limit_stops_a_compiled_loop(monkeypatch):
     lts = chain(np.ones(500_000, np.int8))
     stopped = Budget()
     stopped.stop[0] = 1
+    with pytest.raises(Undecided, match="interrupted"):
+        stopped.check()
+    monkeypatch.setattr(stopped, "check", lambda: None)
     partition = Partition.by_colour(lts)
     whole_array.WholeArrayRounds(lts, partition)()
     finish_with_worklist(lts, partition, 1, stopped, None, compiled=True)
