@@ -64,12 +64,20 @@ def settle(seconds: float, claimed: int, counter: PacketCounter | None, sfreq: f
     return max(0, round(by_clock))
 
 
+_MOST_STRAYS = 3
+"""So many stamps in a row are strays if the clock then goes on as before."""
+
+
 def _lag(stamps: Stamps, sfreq: float, claims: NDArray[np.integer]) -> Stamps:
     """Each sample's lag. A missing or stray timestamp takes its neighbour's."""
     lag = np.cumsum(claims + 1, dtype=np.float64)
     lag /= -sfreq
     lag += stamps
     jumps = np.flatnonzero(np.abs(np.diff(lag)) > 1)
+    for rows in range(2, _MOST_STRAYS + 1):
+        before = jumps[jumps + rows + 1 < len(lag)]
+        before = before[np.abs(lag[before + rows + 1] - lag[before]) <= 1]
+        lag[before[:, None] + np.arange(1, rows + 1)] = np.nan
     lone = jumps[1:][np.diff(jumps) == 1]
     lag[lone[(lag[lone] - lag[lone - 1]) * (lag[lone + 1] - lag[lone]) < 0]] = np.nan
     if stamps[0] == 0 and lag[1] > MAX_DURATION_S:

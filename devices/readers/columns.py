@@ -19,7 +19,7 @@ from ...models.text import text_blocks
 from ..carried import unwrapped
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
-from .pace import date_of, in_order, rows_per_second
+from .pace import date_of, in_order, rows_per_second, run_on
 from .table import PAIR, PAIRED, TRAILING_SIGN, Table, split_line
 
 _BLOCK_BYTES = 8 << 20
@@ -254,9 +254,8 @@ def read_columns(
     stamps = np.frombuffer(times) if stamp is not None else None
     if stamps is not None:
         stamps[~(np.abs(stamps) < 1e20)] = np.nan
-        turn_s = _HOUR_S if clock and table.cells(stamp or 0)[0].count(":") == 1 else _DAY_S
-        for turned in np.flatnonzero(np.abs(np.diff(stamps) + 0.75 * turn_s) < 0.25 * turn_s) if clock else ():
-            stamps[turned + 1 :] += turn_s
+        if clock:
+            run_on(stamps, _HOUR_S if table.cells(stamp or 0)[0].count(":") == 1 else _DAY_S)
     onsets = [
         event
         for found in events

@@ -13,7 +13,7 @@ from ..recording import MIN_SFREQ
 _STANDARD_RATES = (100, 125, 128, 160, 200, 220, 250, 256, 300, 500, 512, 1000, 1024, 1600, 2000, 2048, 4000)
 _BURST_ROWS = 128
 """No link delivers more rows at once, as a rule."""
-_RUNS = 25
+_RUNS, _TURN_ROWS = 25, 7
 SINCE_1970 = (1e9, 3e9)
 """Seconds in this range are a date, from 2001 to 2065."""
 MUSE_RATE = 256.0
@@ -107,6 +107,19 @@ def in_order(stamps: Stamps, before: Stamps | None = None) -> NDArray[np.intp] |
         both = steps, np.diff(stamps[order], prepend=ahead)
         uneven, after = (np.count_nonzero(np.abs(own - usual) > usual / 2) for own in both)
     return order if usual > 0 and after <= uneven - back and after < 0.1 * len(steps) else None
+
+
+def run_on(stamps: Stamps, turn_s: float) -> None:
+    """Make a clock that starts again, as at midnight, count on. A turn lasts, so a stray stamp makes none."""
+
+    def is_turn(step: Stamps | np.float64) -> NDArray[np.bool_] | np.bool_:
+        return np.abs(step + 0.75 * turn_s) < 0.25 * turn_s
+
+    known = np.flatnonzero(np.isfinite(stamps))
+    for at in np.flatnonzero(is_turn(np.diff(stamps[known]))) + 1:
+        before, after = stamps[known[max(0, at - _TURN_ROWS) : at]], stamps[known[at : at + _TURN_ROWS]]
+        if is_turn(np.median(after) - np.median(before)):
+            stamps[known[at] :] += turn_s
 
 
 def steady_rate(stamps: Stamps, stated: float) -> float | None:

@@ -56,6 +56,24 @@ def test_clock_time_runs_through_midnight(read, monkeypatch):
     assert read(formats.gui_4(X, at=skipping(len(X), 960, 5120), clock_only=True)).gaps.tolist() == [[960, 5120]]
 
 
+@pytest.mark.parametrize(
+    "stray", ["2023-11-14 22:1F:23.984", "2023-11-14 02:13:23.000", "2023-11-15 20:13:23.000", "?"]
+)
+def test_a_damaged_time_of_day_is_no_midnight(read, stray):
+    lines = formats.mind_monitor(MUSE).splitlines()
+    for row in (900, 1500, 1501):
+        lines[row] = f"{stray},{lines[row].partition(',')[2]}"
+    assert read("\n".join(lines)).duration == 8
+
+
+def test_a_missing_time_hides_no_midnight(read):
+    seconds = (86_398 + skipping(len(X), 500, 750) / 250) % 86_400
+    times = [f"{second // 3600:02.0f}:{second // 60 % 60:02.0f}:{second % 60:06.3f}" for second in seconds]
+    times[499] = ""
+    rows = ([time, f"{value:.2f}"] for time, value in zip(times, X[:, 0], strict=True))
+    assert read(formats.lines(["time,Cz"], rows)).gaps.tolist() == [[500, 750]]
+
+
 def test_a_short_tables_rate_is_not_misled_by_bursts(read):
     rows = ([f"{stamp:.3f}", f"{value:.2f}"] for stamp, value in zip(formats.bursts(AT, 250), X[:, 0], strict=True))
     assert read(formats.lines(["time,Cz"], rows)).sfreq == 250
