@@ -9,7 +9,9 @@ app: .venv/.installed
 demo: .venv/.installed
 	$(BIN)/neurobisim demo
 
+# Many tests start a process, which would compile the sources anew wherever Python is told to keep no bytecode.
 test: .venv/.installed-test
+	$(BIN)/python -m compileall -q models devices pipeline
 	$(BIN)/pytest -q -n 2 --dist worksteal
 
 docs: .venv/.installed
