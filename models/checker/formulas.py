@@ -73,9 +73,14 @@ class Evaluator:
                 self._for_each_node(lambda op: _SIGNS.get(op, 0)).astype(np.int8),
                 np.asarray(self._argument),
             )
-            is_single = (self._arity == 1) & (signs != 0)
+            children, offsets = np.append(self._children, -1), np.asarray(self._offsets)
+            is_true = self._for_each_node(lambda op: op == "and") & (self._arity == 0)
+            # Where no step is hidden, `true until <a> f` is a diamond over f.
+            is_diamond = self._for_each_node(lambda op: op == "until") & is_true[children[offsets[:-1]]]
+            signs[is_diamond] = 1
+            is_single = ((self._arity == 1) & (signs != 0)) | is_diamond
             letters = np.where(is_single, np.maximum(labels, -1), -1)
-            children = np.append(self._children, -1)[np.asarray(self._offsets)[:-1]]
+            children = children[offsets[1:] - 1]
             self._shortcuts = Shortcuts(letters, np.where(is_single, children, -1), self._system, self._budget)
             self._fans = fans.Fans(signs, labels, self._arity, self._shortcuts, self._system)
 

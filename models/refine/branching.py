@@ -12,14 +12,34 @@ from . import branching_kernels as kernels
 from .partition import Partition
 from .rounds import settles
 from .signatures import SignatureRounds
+from .strong import finish_with_worklist
 
 
 def refine_contracted(lts: LTS, budget: Budget, pair: tuple[int, int] | None, engine: str) -> Partition:
     """Of a system from `without_hidden_cycles`. It ends early if a round parts ``pair``."""
     partition = Partition.by_colour(lts)
     if not settles(SignatureRounds(lts, partition, budget, engine), partition, pair, budget, patient=False):
-        _finish_with_splits(lts, partition, budget, engine)
+        _part_visible_blocks(lts, partition, budget, pair, engine)
+        if partition.together(pair):
+            _finish_with_splits(lts, partition, budget, engine)
     return partition
+
+
+def _part_visible_blocks(
+    lts: LTS, partition: Partition, budget: Budget, pair: tuple[int, int] | None, engine: str
+) -> None:
+    """Blocks without a hidden step go on in strong rounds, while the others wait.
+
+    That is for the formula. A round tells whole blocks apart, where a single split needs a proof for each pair.
+    """
+    sources, waits = lts.sources(), np.zeros(partition.count, bool)
+    waits[partition.block[sources[lts.label == lts.tau]]] = True
+    kept = ~waits[partition.block][sources]
+    if not (partition.time and kept.any()):
+        return
+    visible = LTS.from_arrays(sources[kept], lts.label[kept], lts.target[kept], lts.labels, lts.n_states)
+    finish_with_worklist(visible, partition, budget, pair, engine)
+    partition.rounds = partition.time
 
 
 def _finish_with_splits(lts: LTS, partition: Partition, budget: Budget, engine: str) -> None:

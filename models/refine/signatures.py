@@ -16,6 +16,8 @@ from .partition import Partition
 
 _WORK_PER_ITEM = 8
 """Keys that a round may copy along inert steps, for each state and transition. A long ladder would need many."""
+_FEW_MOVES = 8
+"""Python goes through so many in less time than a call of machine code takes."""
 
 
 class SignatureRounds:
@@ -56,11 +58,16 @@ class PastSignatures:
         self._find, self._found = kernels.moves_in_reach.sized(n + m, budget, engine), np.empty(3 * m, np.int32)
         scratch = (np.empty(n, np.int32), np.zeros(n, np.int32), np.zeros(partition.count, np.int64), self._found)
         self._arrays = (*lts.arrays, partition.block, partition.parent, partition.born, *scratch)
-        self._tau, self._visit = lts.tau, 0
+        self._lts, self._views, self._visit = lts, [array.data for array in self._arrays], 0
 
     def __call__(self, state: int, time: int) -> dict[int, dict[int, int]]:
         self._visit += 1
-        rows = self._found[: 3 * self._find(state, time, self._tau, self._visit, *self._arrays)].reshape(-1, 3)
+        (offsets, labels, *_), question = self._views, (state, time, self._lts.tau, self._visit)
+        if len(own := labels[offsets[state] : offsets[state + 1]]) <= _FEW_MOVES and self._lts.tau not in own:
+            count = kernels.moves_in_reach.function(*question, *self._views)
+        else:
+            count = self._find(*question, *self._arrays)
+        rows = self._found[: 3 * count].reshape(-1, 3)
         if len(rows) > 256:
             rows = rows[np.unique(rows[:, 0].astype(np.int64) << 32 | rows[:, 1], return_index=True)[1]]
         moves: dict[int, dict[int, int]] = {}

@@ -26,21 +26,21 @@ def refine_strong(lts: LTS, budget: Budget, pair: tuple[int, int] | None = None,
     is_compiled = sweep_kernels.sign.pays(size // 4, budget, engine)
     rounds = SweepRounds(lts, partition, budget) if is_compiled else WholeArrayRounds(lts, partition)
     if not settles(rounds, partition, pair, budget, patient=engine == "numpy"):
-        newest = int(np.searchsorted(partition.born[: partition.count], partition.time))
-        finish_with_worklist(lts, partition, newest, budget, pair, kernels.refine.pays(size // 2, budget, engine))
+        finish_with_worklist(lts, partition, budget, pair, engine)
     return partition
 
 
 def finish_with_worklist(
-    lts: LTS, partition: Partition, newest: int, budget: Budget, pair: tuple[int, int] | None, compiled: bool
+    lts: LTS, partition: Partition, budget: Budget, pair: tuple[int, int] | None, engine: str
 ) -> None:
-    """Go on from a round that made the blocks from ``newest`` up."""
+    """Go on from a whole round."""
     index_incoming, arrange, refine = (
-        entry.compiled(budget) if compiled else entry.interpreted
+        entry.sized((lts.n_states + lts.n_transitions) // 2, budget, engine)
         for entry in (kernels.index_incoming, kernels.arrange, kernels.refine)
     )
     n, m, count, time = lts.n_states, lts.n_transitions, partition.count, partition.time
     block, parent, born = partition.block, partition.parent, partition.born
+    newest = int(np.searchsorted(born[:count], time))
 
     def ints(size: int) -> np.ndarray:
         return np.zeros(size, np.int32)

@@ -116,6 +116,22 @@ def test_a_hub_is_checked_as_arrays(monkeypatch, left, right):
     assert len(asked) < 50
 
 
+def ladder(rungs):
+    """A hidden chain in a cycle, each of whose states has its own way out into a visible chain."""
+    hidden = [(("rung", at), "tau", ("rung", at + 1)) for at in range(rungs - 1)]
+    visible = [(start, "a", end) for at in range(rungs) for start, end in ((("rung", at), at), (at, at + 1))]
+    return LTS.from_triples([*hidden, *visible, (rungs, "c", ("rung", 0))])
+
+
+@pytest.mark.parametrize("rungs", [(400, 401), (1501, 1500)])
+def test_a_ladder_is_told_from_a_longer_one_in_a_linear_number_of_steps(monkeypatch, rungs):
+    asked, evaluate, pair = [], Evaluator._evaluate, tuple(map(ladder, rungs))
+    decision = decide(*pair, "branching", Budget(max_states=10 * rungs[0]))
+    monkeypatch.setattr(Evaluator, "_evaluate", lambda *question: asked.append(1) or evaluate(*question))
+    assert (decision.holds, accepts(*pair, "branching", False, decision.evidence())) == (False, True)
+    assert len(asked) < 30 * rungs[0]
+
+
 def random_formula(rng, graph, ops):
     """Long words under a few wide nodes, and the states at which each node holds by definition."""
     labels, states = ["a", "b", "tau", "absent"], set(range(len(graph.steps)))
@@ -127,16 +143,31 @@ def random_formula(rng, graph, ops):
             below = rng.integers(0, node, rng.integers(2, 20)).tolist()
         after = graph.weak_post if op.startswith("weak") else graph.post
         outer, inner = (any, all) if op.endswith("diamond") else (all, any)
-        truths.append(
-            {s for s in states if outer(inner(t in truths[c] for c in below) for t in after([s], labels[label]))}
-        )
+        if "until" in ops and not node:
+            op, below, truth = "and", [], states
+        elif op == "until":
+            below = [0 if rng.random() < 0.9 else int(rng.integers(node)), node - 1]
+            truth = until(graph, truths[below[0]], labels[label], truths[below[1]])
+        else:
+            truth = {
+                s for s in states if outer(inner(t in truths[c] for c in below) for t in after([s], labels[label]))
+            }
+        truths.append(truth)
         for key, values in (("op", [op]), ("argument", [label]), ("arity", [len(below)]), ("children", below)):
             raw[key] += values
     return raw, truths
 
 
-@pytest.mark.parametrize("hiding", [False, True])
-def test_questions_settled_together_have_their_defined_truth(rng, monkeypatch, hiding):
+def until(graph, stay, event, goal):
+    ends = {s for s in stay if graph.post([s], event) & goal or (event == "tau" and s in goal)}
+    return {s for s in stay if graph.silent([s], stay.__contains__) & ends}
+
+
+STRONG, WEAK = ["diamond", "box"], ["weak-diamond", "weak-box"]
+
+
+@pytest.mark.parametrize("ops", [STRONG, STRONG + WEAK, WEAK + ["until"] * 6])
+def test_questions_settled_together_have_their_defined_truth(rng, monkeypatch, ops):
     monkeypatch.setattr(fans, "MANY", 1)
     monkeypatch.setattr(fans, "_GUESSES", (0,))
     monkeypatch.setattr(formulas, "_WIDE", 2)
@@ -144,10 +175,8 @@ def test_questions_settled_together_have_their_defined_truth(rng, monkeypatch, h
     for _ in range(30):
         words = (rng.choice(["a", "b", "tau"], rng.integers(3, 25), p=[0.9, 0.05, 0.05]) for _ in range(2))
         pair = [hub(word, rng.integers(25)) for word in words]
-        raw, truths = random_formula(
-            rng, Graph(*pair), ["diamond", "box", "weak-diamond", "weak-box"][: 2 + 2 * hiding]
-        )
-        system = System.side_by_side(*pair, hiding)
+        raw, truths = random_formula(rng, Graph(*pair), ops)
+        system = System.side_by_side(*pair, ops != STRONG)
         for size in range(33, 41):
             part = {key: raw[key][:size] for key in ("op", "argument", "arity")}
             part = raw | part | {"children": raw["children"][: sum(part["arity"])]}

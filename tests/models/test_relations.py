@@ -107,6 +107,23 @@ def test_single_splits_go_on_from_any_round(rng, monkeypatch, most, work):
         proved(left, right, "branching", engine="compiled")
 
 
+@pytest.mark.parametrize("engine", ["auto", "compiled"])
+def test_blocks_without_hidden_steps_go_on_in_strong_rounds(rng, monkeypatch, engine):
+    beyond = 0
+    for trial in range(120):
+        monkeypatch.setattr(rounds, "MAX_ROUNDS", most := 1 + trial % 3)
+        source = np.append(np.arange(50), rng.integers(0, 50, 25))
+        label, target = rng.choice(3, 75, p=[0.05, 0.8, 0.15]), (source + rng.integers(1, 4, 75)) % 50
+        lts = LTS.from_arrays(source, label, target, ("tau", "a", "b"), 50)
+        expected, small = signature_classes(lts, branching=True), without_hidden_cycles(lts, Budget(), engine)[0]
+        assert canonical(branching_blocks(lts, engine)) == expected
+        beyond += refine_contracted(small, Budget(), None, engine).rounds > most
+        for other in rng.integers(1, 50, 3).tolist():
+            decision = proved(lts, LTS(*lts.arrays, lts.labels, other), "branching", engine=engine)
+            assert decision.holds == (expected[0] == expected[other])
+    assert beyond > 40
+
+
 def test_divergence_decides_a_refusal_after_hidden_steps_are_merged():
     stops, spins = (LTS.from_triples([(0, "a", 1), (1, "tau", 2), *more]) for more in ([], [(2, "tau", 1)]))
     assert (proved(stops, spins, "refines-failures").holds, proved(spins, stops, "refines-failures").holds) == (
@@ -128,13 +145,13 @@ def test_branching_refinement_on_long_hidden_paths(rng):
         proved(lts, LTS(lts.offsets, lts.label, lts.target, lts.labels, n - 1), "branching")
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_the_worklist_keeps_the_rounds_of_whole_array_refinement(rng, compiled):
+@pytest.mark.parametrize("engine", ["numpy", "compiled"])
+def test_the_worklist_keeps_the_rounds_of_whole_array_refinement(rng, engine):
     for trial in range(150):
         lts = random_lts(rng, 30, ("a", "b")[: 1 + trial % 2], density=3)
         expected, found = refine_strong(lts, Budget(), engine="numpy"), Partition.by_colour(lts)
         whole_array.WholeArrayRounds(lts, found)()
-        finish_with_worklist(lts, found, 1, Budget(), None, compiled)
+        finish_with_worklist(lts, found, Budget(), None, engine)
         for time in range(expected.time + 1):
             then = [[History(p.block, p).block_at(s, time) for s in range(lts.n_states)] for p in (expected, found)]
             assert canonical(then[0]) == canonical(then[1])
@@ -213,7 +230,7 @@ def test_the_time_limit_stops_a_compiled_loop(monkeypatch):
     monkeypatch.setattr(stopped, "check", lambda: None)
     partition = Partition.by_colour(lts)
     whole_array.WholeArrayRounds(lts, partition)()
-    finish_with_worklist(lts, partition, 1, stopped, None, compiled=True)
+    finish_with_worklist(lts, partition, stopped, None, "compiled")
     assert partition.count == 2
     decision = decide(lts, lts, budget=Budget(timeout=0.05), engine="numpy")
     assert (decision.verdict, "time limit" in decision.reason) == ("unknown", True)
