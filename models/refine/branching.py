@@ -15,11 +15,18 @@ from .signatures import SignatureRounds
 from .strong import finish_with_worklist
 
 
-def refine_contracted(lts: LTS, budget: Budget, pair: tuple[int, int] | None, engine: str) -> Partition:
-    """Of a system from `without_hidden_cycles`. It ends early if a round parts ``pair``."""
+def refine_contracted(
+    lts: LTS, budget: Budget, pair: tuple[int, int] | None, engine: str, for_formula: bool = False
+) -> Partition:
+    """Of a system from `without_hidden_cycles`. It ends early if a round parts ``pair``.
+
+    ``for_formula`` takes longer, to get further by rounds. A formula for a round serves whole blocks, where one for a
+    single split serves one pair of states.
+    """
     partition = Partition.by_colour(lts)
     if not settles(SignatureRounds(lts, partition, budget, engine), partition, pair, budget, patient=False):
-        _part_visible_blocks(lts, partition, budget, pair, engine)
+        if for_formula:
+            _part_visible_blocks(lts, partition, budget, pair, engine)
         if partition.together(pair):
             _finish_with_splits(lts, partition, budget, engine)
     return partition
@@ -28,10 +35,7 @@ def refine_contracted(lts: LTS, budget: Budget, pair: tuple[int, int] | None, en
 def _part_visible_blocks(
     lts: LTS, partition: Partition, budget: Budget, pair: tuple[int, int] | None, engine: str
 ) -> None:
-    """Blocks without a hidden step go on in strong rounds, while the others wait.
-
-    That is for the formula. A round tells whole blocks apart, where a single split needs a proof for each pair.
-    """
+    """Blocks without a hidden step go on in strong rounds, while the others wait."""
     sources, waits = lts.sources(), np.zeros(partition.count, bool)
     waits[partition.block[sources[lts.label == lts.tau]]] = True
     kept = ~waits[partition.block][sources]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -63,9 +64,11 @@ def _contracted(question: Question) -> Holds | Fails:
         return Holds(found[0])
     prefix = Prefix(lts, question.pair, Op.WEAK_DIAMOND, budget, engine)
     ends_early = engine == "compiled" or lts.n_transitions > _EXPLAINED_ON_THE_QUOTIENT
-    partition = refine_contracted(lts, budget, prefix.end if ends_early else None, engine)
-    if partition.together(prefix.end):
+    refine = partial(refine_contracted, lts, budget, prefix.end if ends_early else None, engine)
+    if (partition := refine()).together(prefix.end):
         return Holds(partition.block)
+    if partition.time > partition.rounds:
+        partition = refine(for_formula=True)
     if ends_early and partition.time == partition.rounds:
         prover = UntilProver(lts, partition, budget, engine)
         return Fails(

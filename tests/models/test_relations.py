@@ -115,9 +115,10 @@ def test_blocks_without_hidden_steps_go_on_in_strong_rounds(rng, monkeypatch, en
         source = np.append(np.arange(50), rng.integers(0, 50, 25))
         label, target = rng.choice(3, 75, p=[0.05, 0.8, 0.15]), (source + rng.integers(1, 4, 75)) % 50
         lts = LTS.from_arrays(source, label, target, ("tau", "a", "b"), 50)
-        expected, small = signature_classes(lts, branching=True), without_hidden_cycles(lts, Budget(), engine)[0]
-        assert canonical(branching_blocks(lts, engine)) == expected
-        beyond += refine_contracted(small, Budget(), None, engine).rounds > most
+        small, component, _ = without_hidden_cycles(lts, Budget(), engine)
+        found = refine_contracted(small, Budget(), None, engine, for_formula=True)
+        assert canonical(found.block[component]) == (expected := signature_classes(lts, branching=True))
+        beyond += found.rounds > most
         for other in rng.integers(1, 50, 3).tolist():
             decision = proved(lts, LTS(*lts.arrays, lts.labels, other), "branching", engine=engine)
             assert decision.holds == (expected[0] == expected[other])
