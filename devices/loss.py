@@ -22,7 +22,9 @@ COUNTED_STEP_S = 0.6
 _SNAP_S = 0.15
 _LOOK_BACK_S, _LOOK_AHEAD_S, _MAX_LOOK_AHEAD_S = 2.0, 10.0, 60.0
 _SETTLED_S = (12.0, 6.0)
-_STALE_ROWS = 12
+_STALE_ROWS = _STRAY_ROWS = 12
+_STRAY_PASSES = 3
+"""A run of strays may have jumps of its own."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,18 @@ def settle(seconds: float, claimed: int, counter: PacketCounter | None, sfreq: f
     return max(0, round(by_clock))
 
 
-_MOST_STRAYS = 3
-"""So many stamps in a row are strays if the clock then goes on as before."""
+def blank_strays(values: Stamps, jump: float, rows: int) -> None:
+    """Set to NaN each run of up to ``rows`` that is entered by a jump one way, and left by one the other way."""
+    for _ in range(_STRAY_PASSES):
+        known = None if np.isfinite(values).all() else np.flatnonzero(np.isfinite(values))
+        steps = np.diff(values if known is None else values[known])
+        jumps = np.flatnonzero(np.abs(steps) > jump)
+        is_run = (np.diff(jumps) <= rows) & (np.diff(steps[jumps] > 0))
+        if not is_run.any():
+            return
+        jumps = jumps if known is None else known[jumps]
+        for first, last in zip(jumps[:-1][is_run].tolist(), jumps[1:][is_run].tolist(), strict=True):
+            values[first + 1 : last + 1] = np.nan
 
 
 def _lag(stamps: Stamps, sfreq: float, claims: NDArray[np.integer]) -> Stamps:
@@ -73,13 +85,7 @@ def _lag(stamps: Stamps, sfreq: float, claims: NDArray[np.integer]) -> Stamps:
     lag = np.cumsum(claims + 1, dtype=np.float64)
     lag /= -sfreq
     lag += stamps
-    jumps = np.flatnonzero(np.abs(np.diff(lag)) > 1)
-    for rows in range(2, _MOST_STRAYS + 1):
-        before = jumps[jumps + rows + 1 < len(lag)]
-        before = before[np.abs(lag[before + rows + 1] - lag[before]) <= 1]
-        lag[before[:, None] + np.arange(1, rows + 1)] = np.nan
-    lone = jumps[1:][np.diff(jumps) == 1]
-    lag[lone[(lag[lone] - lag[lone - 1]) * (lag[lone + 1] - lag[lone]) < 0]] = np.nan
+    blank_strays(lag, CLOCK_STEP_S + 1 / sfreq, _STRAY_ROWS)
     if stamps[0] == 0 and lag[1] > MAX_DURATION_S:
         lag[0] = np.nan
     if not (known := np.isfinite(lag)).all():

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from ..loss import Stamps
+from ..loss import Stamps, blank_strays
 from ..recording import MIN_SFREQ
 
 _STANDARD_RATES = (100, 125, 128, 160, 200, 220, 250, 256, 300, 500, 512, 1000, 1024, 1600, 2000, 2048, 4000)
 _BURST_ROWS = 128
 """No link delivers more rows at once, as a rule."""
-_RUNS, _TURN_ROWS = 25, 7
+_RUNS, _TURN_ROWS = 25, 2000
 SINCE_1970 = (1e9, 3e9)
 """Seconds in this range are a date, from 2001 to 2065."""
 MUSE_RATE = 256.0
@@ -110,16 +110,11 @@ def in_order(stamps: Stamps, before: Stamps | None = None) -> NDArray[np.intp] |
 
 
 def run_on(stamps: Stamps, turn_s: float) -> None:
-    """Make a clock that starts again, as at midnight, count on. A turn lasts, so a stray stamp makes none."""
-
-    def is_turn(step: Stamps | np.float64) -> NDArray[np.bool_] | np.bool_:
-        return np.abs(step + 0.75 * turn_s) < 0.25 * turn_s
-
+    """Make a clock that starts again, as at midnight, count on. A turn that is soon taken back is none."""
+    blank_strays(stamps, turn_s / 2, _TURN_ROWS)
     known = np.flatnonzero(np.isfinite(stamps))
-    for at in np.flatnonzero(is_turn(np.diff(stamps[known]))) + 1:
-        before, after = stamps[known[max(0, at - _TURN_ROWS) : at]], stamps[known[at : at + _TURN_ROWS]]
-        if is_turn(np.median(after) - np.median(before)):
-            stamps[known[at] :] += turn_s
+    for turned in known[1:][np.abs(np.diff(stamps[known]) + 0.75 * turn_s) < 0.25 * turn_s]:
+        stamps[turned:] += turn_s
 
 
 def steady_rate(stamps: Stamps, stated: float) -> float | None:

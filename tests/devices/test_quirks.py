@@ -66,12 +66,30 @@ def test_a_damaged_time_of_day_is_no_midnight(read, stray):
     assert read("\n".join(lines)).duration == 8
 
 
+def by_time_of_day(seconds):
+    times = (f"{one // 3600 % 24:02.0f}:{one // 60 % 60:02.0f}:{one % 60:06.3f}" for one in np.round(seconds, 3))
+    rows = (["" if "nan" in time else time, f"{value:.2f}"] for time, value in zip(times, X[:, 0], strict=True))
+    return formats.lines(["time,Cz"], rows)
+
+
 def test_a_missing_time_hides_no_midnight(read):
-    seconds = (86_398 + skipping(len(X), 500, 750) / 250) % 86_400
-    times = [f"{second // 3600:02.0f}:{second // 60 % 60:02.0f}:{second % 60:06.3f}" for second in seconds]
-    times[499] = ""
-    rows = ([time, f"{value:.2f}"] for time, value in zip(times, X[:, 0], strict=True))
-    assert read(formats.lines(["time,Cz"], rows)).gaps.tolist() == [[500, 750]]
+    seconds = np.where(AT == 499, np.nan, 86_398 + skipping(len(X), 500, 750) / 250)
+    assert read(by_time_of_day(seconds)).gaps.tolist() == [[500, 750]]
+
+
+@pytest.mark.parametrize("rows", [1, 4, 25])
+def test_rows_out_of_order_at_midnight_add_no_day(read, rows):
+    order = np.concatenate([AT[: 500 - rows], AT[500 : 500 + rows], AT[500 - rows : 500], AT[500 + rows :]])
+    assert read(by_time_of_day(86_398 + order / 250)).duration == 8
+
+
+@pytest.mark.parametrize("rows", [1, 2, 12])
+@pytest.mark.parametrize("early_s", [0.8, 500, 79_000])
+@pytest.mark.parametrize("at", [300, 700, len(X) - 13])
+def test_a_few_early_stamps_make_no_gap_and_change_none(read, rows, early_s, at):
+    seconds = 80_000 + skipping(len(X), 700, 50) / 250
+    seconds[at : at + rows] -= early_s
+    assert read(by_time_of_day(seconds)).gaps.tolist() == [[700 + rows * (at == 700), 50]]
 
 
 def test_a_short_tables_rate_is_not_misled_by_bursts(read):
