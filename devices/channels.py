@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+MUSE_ELECTRODES = ("TP9", "AF7", "AF8", "TP10")
+
 _WORDS = (
     r"ecg|ekg|[hvlr]?eog[hvlr]?|emg|aux|acc|accel|accelerometer|gyro|gyroscope|mag|ppg|pleth|pulse|"
     r"resp|gsr|eda|temp|temperature|spo|sao|status|trig|trigger|triggers|sti|stim|markers?|events?|labels?|"

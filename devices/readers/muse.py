@@ -6,7 +6,7 @@ import numpy as np
 
 from ...models.errors import NeurobisimError
 from ..boards.catalogue import ATHENA_RAILS, MUSE_RAILS
-from ..channels import is_electrode
+from ..channels import MUSE_ELECTRODES, is_electrode
 from ..loss import Stamps
 from ..recording import MIN_SFREQ, Recording, Samples
 from . import band_powers
@@ -17,14 +17,13 @@ from .pace import MUSE_RATE, is_even, nominal_rate, straightened_note
 from .table import Table
 from .timing import assemble, marker_columns, stated_time_unit, time_column, to_seconds, without_repeats
 
-ELECTRODES = ("TP9", "AF7", "AF8", "TP10")
 EARLY_ELECTRODES, EARLY_RATES = ("TP9", "FP1", "FP2", "TP10"), (220.0, 500.0)
 """Of the first Muse, of 2014."""
 UNSIGNED_RAILS = (0.0, 1682.815)
 """Muse's own software, and Mind Monitor with it, counts from the lower rail."""
 
 
-def _electrodes(table: Table, prefix: str, names: tuple[str, ...] = ELECTRODES) -> list[int]:
+def _electrodes(table: Table, prefix: str, names: tuple[str, ...] = MUSE_ELECTRODES) -> list[int]:
     return [column for name in names if (column := table.find(prefix + name.lower())) is not None]
 
 
@@ -33,7 +32,7 @@ def _is_mind_monitor(table: Table) -> bool:
 
 
 def matches(table: Table) -> bool:
-    only_muse = len(_electrodes(table, "")) == len(ELECTRODES) == sum(map(is_electrode, table.header))
+    only_muse = len(_electrodes(table, "")) == len(MUSE_ELECTRODES) == sum(map(is_electrode, table.header))
     return _is_mind_monitor(table) or (only_muse and table.find(r".*(time ?stamps?|unix.*|aux)") is not None)
 
 
@@ -46,7 +45,7 @@ def _athena_rails(samples: Samples, is_unsigned: bool) -> tuple[float, ...]:
 
 def read(table: Table, options: ReadOptions) -> Recording:
     mind_monitor = _is_mind_monitor(table)
-    names = EARLY_ELECTRODES if mind_monitor and table.find("(raw|alpha) ?af7") is None else ELECTRODES
+    names = EARLY_ELECTRODES if mind_monitor and table.find("(raw|alpha) ?af7") is None else MUSE_ELECTRODES
     signals = _electrodes(table, "raw ?" if mind_monitor else "", names)
     if len(signals) < len(names):
         return band_powers.read(table, names, options)

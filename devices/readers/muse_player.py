@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from ...models.errors import NeurobisimError
+from ..channels import MUSE_ELECTRODES
 from ..recording import Recording, check_size, marker_name
 from .columns import Columns, frames
-from .muse import EARLY_ELECTRODES, EARLY_RATES, ELECTRODES, UNSIGNED_RAILS, nominal
+from .muse import EARLY_ELECTRODES, EARLY_RATES, UNSIGNED_RAILS, nominal
 from .options import ReadOptions
 from .table import Table
 from .timing import assemble
@@ -57,7 +58,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
         table.path,
         columns,
         sfreq,
-        channels=EARLY_ELECTRODES if sfreq in EARLY_RATES else ELECTRODES,
+        channels=EARLY_ELECTRODES if sfreq in EARLY_RATES else MUSE_ELECTRODES,
         format="muse-player",
         rails=UNSIGNED_RAILS,
         left_out=left_out,

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ...devices.channels import channel_key
+from ...devices.channels import MUSE_ELECTRODES, channel_key
 from ...devices.readers import read_recording
 from ...devices.recording import Recording
 from ...devices.store.reader import read_outline
@@ -28,7 +28,7 @@ from ..inputs.channels import Header, matched_by_position
 MOST_SITTINGS = 8
 """The first and the latest are learned from. All are kept."""
 STAND_INS = ("simulator", "synthetic")
-_OF_A_MUSE = frozenset(map(channel_key, ("TP9", "AF7", "AF8", "TP10")))
+_OF_A_MUSE = frozenset(map(channel_key, MUSE_ELECTRODES))
 
 
 def device_of(board: str) -> str:
