@@ -89,7 +89,7 @@ def main() -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     command = "".join(sys.argv[1:2])
     if command in COMMANDS and not any(argument.endswith(".aut") for argument in sys.argv):
-        defer_extras()
+        defer_extras(runs_users_code=command not in _WITHOUT_USERS_CODE)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])
     gc.freeze()  # nothing needs collecting on the way out

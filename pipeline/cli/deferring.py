@@ -42,9 +42,10 @@ class _StandIn(ModuleType):
         return self._real(name)
 
 
-def defer_extras() -> None:
+def defer_extras(runs_users_code: bool) -> None:
+    """A user's code may ``import *``, which no stand-in can answer."""
     for package, names in _AS_ATTRIBUTES.items():
         for name in names:
             vars(importlib.import_module(package)).setdefault(name, _StandIn(f"{package}.{name}"))
-    for name, functions in _AS_IMPORTS.items():
+    for name, functions in () if runs_users_code else _AS_IMPORTS.items():
         sys.modules.setdefault(name, _StandIn(name, functions))

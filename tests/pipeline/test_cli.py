@@ -195,6 +195,11 @@ def test_help_imports_no_command_and_a_recording_needs_little_of_scipy(cli):
     assert not loaded & {"mne.io.brainvision", "mne.surface", "msgspec"}
 
 
+def test_a_users_function_gets_mnes_own_modules(write):
+    own = write("own.py", "from mne.bem import *\ndef step(raw):\n    make_sphere_model()\n    return raw\n")
+    assert "mne.surface" in modules_after("preserves", data.folder / "cue-obeys.edf", f"{own}:step")
+
+
 def test_what_is_put_off_works_once_it_is_used():
     uses = (
         "import mne.io.edf, mne.channels.channels as own, scipy.fft, numpy; "
@@ -202,6 +207,6 @@ def test_what_is_put_off_works_once_it_is_used():
         "from mne.bem import ConductorModel; import mne.bem; "
         "print(ConductorModel.__module__, mne.bem.ConductorModel is ConductorModel, numpy.ma.array([1]).sum())"
     )
-    first = "from neurobisim.pipeline.cli.deferring import defer_extras; defer_extras(); "
+    first = "from neurobisim.pipeline.cli.deferring import defer_extras; defer_extras(False); "
     put_off, plain = (subprocess.check_output([sys.executable, "-c", code]) for code in (first + uses, uses))
     assert put_off == plain
