@@ -22,6 +22,7 @@ from measure import NEUROBISIM, compile_sources, describe_machine, in_turns, req
 from neurobisim.models import read_aut
 from neurobisim.models.budget import Budget
 from neurobisim.models.lts import union
+from neurobisim.models.refine.coarsest import strong_classes
 from neurobisim.models.refine.lanes import LANES
 from neurobisim.models.refine.strong import refine_strong
 
@@ -61,9 +62,12 @@ def bounds(paths: list[Path]) -> Iterator[list[Any]]:
     """Each step beside the bare movement of its data, on the same two threads."""
     lts, _ = union(list(map(read_aut, paths)))
     partition = refine_strong(lts, Budget())
-    halves = [(own.astype(np.intp), np.empty(len(own), np.int32)) for own in np.array_split(lts.target, LANES)]
-    one_gather = quickest(*(partial(partition.block.take, own, out=out, mode="clip") for own, out in halves))
-    rounds = partition.time + 1
+    rounds, halves = partition.time + 1, [own.astype(np.intp) for own in np.array_split(lts.target, LANES)]
+
+    def fetching(table: np.ndarray) -> float:
+        calls = (partial(table.take, own, out=np.empty(len(own), table.dtype), mode="clip") for own in halves)
+        return rounds * quickest(*calls)
+
     start = in_turns(
         {"ours": [NEUROBISIM, "compare", "--help"], "bare": [sys.executable, "-c", "import numpy"]}, ROUNDS
     )
@@ -77,12 +81,14 @@ def bounds(paths: list[Path]) -> Iterator[list[Any]]:
         ),
         (
             "Refining",
-            quickest(partial(refine_strong, lts, Budget())),
-            f"Fetching each target's block in {rounds} rounds",
-            rounds * one_gather,
+            quickest(partial(strong_classes, lts, Budget(), "auto")),
+            f"Fetching a byte of each target in {rounds} rounds",
+            fetching(partition.block.astype(np.uint8)),
         ),
     ]
     steps.append(("All three", sum(step[1] for step in steps), "", sum(step[3] for step in steps)))
+    exact = quickest(partial(refine_strong, lts, Budget()))
+    steps.append(("Exact rounds alone", exact, "Fetching each target's block as often", fetching(partition.block)))
     return ([name, f"{own:.2f} s", what, f"{bare:.2f} s", f"{own / bare:.1f}x"] for name, own, what, bare in steps)
 
 

@@ -102,6 +102,8 @@ MILLION = 1_000_000
 
 STRONG: dict[str, tuple[int, Callable[[int], Pair]]] = {
     "random, 5e6 transitions": (MILLION, lambda n: with_permuted_copy(random_system(n, 5 * n))),
+    "random, one differs": (MILLION, lambda n: with_one_change(random_system(n, 5 * n), 5 * n // 2)),
+    "protocol": (3 * MILLION, lambda n: with_permuted_copy(protocol(n)[0])),
     "4-label chain": (MILLION, lambda n: twice(chain(random_word(n)))),
     "1-label chain": (MILLION, lambda n: twice(chain(np.zeros(n, int)))),
     "4-label chain, last differs": (MILLION, lambda n: with_one_change(chain(random_word(n)))),
@@ -109,6 +111,7 @@ STRONG: dict[str, tuple[int, Callable[[int], Pair]]] = {
     "periodic chain": (MILLION, lambda n: twice(chain(np.arange(n) % 7 % 4))),
     "Fibonacci cycle": (832_040, lambda n: twice(fibonacci_cycle(n))),
     "hub": (100_000, lambda n: twice(hub(n))),
+    "hub against a longer one": (100_000, lambda n: (hub(n), hub(n + 1))),
 }
 
 BRANCHING: dict[str, tuple[int, Callable[[int], Pair]]] = {
@@ -120,6 +123,7 @@ BRANCHING: dict[str, tuple[int, Callable[[int], Pair]]] = {
     "random with tau, one differs": (MILLION, lambda n: with_one_change(hidden_random(n), n // 2)),
     "tau ladder in a cycle": (MILLION, lambda n: twice(closed(hidden_ladder(n)))),
     "tau ladder with ways back": (MILLION, lambda n: twice(with_ways_back(hidden_ladder(3 * n // 5)))),
+    "tau ladder against a longer one": (100_000, lambda n: (hidden_ladder(n), hidden_ladder(n + 3))),
     "workers": (3 * MILLION, lambda n: with_permuted_copy(workers(n))),
     "workers, one chooses early": (3 * MILLION, lambda n: (workers(n, "early"), workers(n))),
     "protocol and buffer": (3 * MILLION, protocol),
