@@ -104,7 +104,7 @@ def against_mcrl2(folder: Path, relation: str) -> Iterator[list[Any]]:
             continue
         (peer, flags), has_both = best, best[0].code == 0 and own.code != 3
         require(not has_both or ("true" in peer.output) == (own.code == 0), f"the verdicts differ on {name}")
-        speed = f"{'over ' * (peer.code is None)}{peer.seconds / own.seconds:.1f}x" * (own.code != 3)
+        speed = f"{'over ' * (peer.code is None)}{peer.against(own):.1f}x" * (own.code != 3)
         yield [*row, peer, f"`{flags}`" * (peer.code == 0), speed, f"{own.megabytes / peer.megabytes:.0%}" * has_both]
 
 

@@ -27,7 +27,7 @@ ARRAY = """    data, n = raw.get_data(), round(raw.info["sfreq"])
     for channel in data[:, : data.shape[1] // n * n].reshape(len(data), -1, n):
         mne.time_frequency.psd_array_welch(channel, n, n_fft=n, verbose="error")
 """
-ROUNDS = 11
+ROUNDS = 21
 
 
 def main(files: list[str]) -> None:
@@ -45,7 +45,7 @@ def main(files: list[str]) -> None:
         runs = in_turns(commands, ROUNDS)
     ours, *peers = runs.values()
     require(ours.code in (0, 1, 3) and not any(peer.code for peer in peers), "a command failed")
-    rows = [[name, own, f"{own.seconds / ours.seconds:.1f}x"] for name, own in runs.items()]
+    rows = [[name, own, f"{own.against(ours):.1f}x"] for name, own in runs.items()]
     table(["Two 20-minute recordings", "Time and memory", "Time against the first row"], rows)
     commands = {
         "`import numpy`": [sys.executable, "-c", "import numpy"],
@@ -53,7 +53,7 @@ def main(files: list[str]) -> None:
         "`neurobisim compare --help`": [NEUROBISIM, "compare", "--help"],
     }
     runs = in_turns(commands, ROUNDS)
-    rows = [[name, own, f"{own.seconds / runs['`import numpy`'].seconds:.1f}x"] for name, own in runs.items()]
+    rows = [[name, own, f"{own.against(runs['`import numpy`']):.1f}x"] for name, own in runs.items()]
     table(["Starting", "Time and memory", "Time against the first row"], rows)
 
 

@@ -38,8 +38,8 @@ def against_mcrl2(paths: list[Path], cache: Path) -> Iterator[list[Any]]:
         commands[f"`ltscompare {flag}`"] = ["ltscompare", "-q", flag, *paths]
     runs = in_turns(commands, ROUNDS)
     require(all(own.code == 0 for own in runs.values()), "a command did not find the pair bisimilar")
-    best = min((own.seconds for name, own in runs.items() if "ltscompare" in name), default=None)
-    return ([name, own, f"{best / own.seconds:.1f}x" if best else ""] for name, own in runs.items())
+    best = min((own for name, own in runs.items() if "ltscompare" in name), default=None)
+    return ([name, own, f"{best.against(own):.1f}x" if best else ""] for name, own in runs.items())
 
 
 def quickest(*calls: Callable[[], Any]) -> float:

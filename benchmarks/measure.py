@@ -6,6 +6,7 @@ import compileall
 import importlib
 import os
 import platform
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,13 @@ class Run(NamedTuple):
     megabytes: float
     code: int | None
     output: str
+    turns: Sequence[float] = ()
+    """The seconds of each of its turns, if it took turns."""
+
+    def against(self, other: Run) -> float:
+        """How many times as long it takes. Within a turn the machine is equally quick, so it is the median turn's."""
+        pairs = zip(self.turns, other.turns, strict=True) if self.turns else [(self.seconds, other.seconds)]
+        return statistics.median(own / others for own, others in pairs)
 
     def __str__(self) -> str:
         return f"over {self.seconds:.0f} s" if self.code is None else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -59,7 +67,10 @@ def run(*command: Any, repeats: int = 1, limit_s: float = 600) -> Run:
 def in_turns(commands: Mapping[str, Sequence[Any]], rounds: int) -> dict[str, Run]:
     """The median run of each. They take turns, so that a slow minute of the machine's is shared."""
     runs = [[run(*command) for command in commands.values()] for _ in range(rounds)]
-    return {name: sorted(own)[rounds // 2] for name, own in zip(commands, zip(*runs, strict=True), strict=True)}
+    return {
+        name: sorted(own)[rounds // 2]._replace(turns=[one.seconds for one in own])
+        for name, own in zip(commands, zip(*runs, strict=True), strict=True)
+    }
 
 
 def compile_sources() -> None:
