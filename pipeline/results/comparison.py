@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -214,7 +214,7 @@ class Comparison:
     def steps(self) -> list[dict[str, Any]]:
         """The last annotated steps up to the divergence. For chains, each has its time and both focus values."""
         explanation = self._decision.explanation
-        steps = [asdict(step) for step in explanation.steps] if explanation else []
+        steps = [dict(vars(step)) for step in explanation.steps] if explanation else []
         places = [self.model.step_windows(session) for session in self.pair or () if steps]
         for step in steps:
             for side, session, place in zip(("left", "right"), self.sessions, places, strict=False):
