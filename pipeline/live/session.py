@@ -181,7 +181,8 @@ class LiveSession(Sitting):
         return not (self._stopping or self._stream.finished or is_over)
 
     def _position_now(self) -> int:
-        return self._recorder.position + self._link.missed
+        """The first phase is announced before the link is watched."""
+        return self._recorder.position + (self._link.missed if hasattr(self, "_link") else 0)
 
     def _watch(self) -> None:
         self._link.watch(self._timeline.coder.channels)

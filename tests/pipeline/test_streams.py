@@ -122,6 +122,11 @@ def test_outlets_carry_feedback_cells_markers_and_the_eeg(lsl, alone, tmp_path):
     assert np.array_equal(np.float32(got["eeg"]), read_recording(session.path).samples)
 
 
+def test_outlets_serve_a_session_that_opens_with_a_phase(lsl, alone, tmp_path):
+    session = simulated(tmp_path, outlets="feedback", network=True).run()
+    assert read_recording(session.path).markers[0][0] == 0
+
+
 def test_the_lsl_example_shows_feedback(lsl, alone, tmp_path):
     session = simulated(tmp_path, outlets="feedback", network=True, course="high:600", protocol=None, speed=5)
     with receiver("lsl.py") as lines:
