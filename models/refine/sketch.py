@@ -1,8 +1,8 @@
 """Classes of a large, shallow system: guessed from hashes, and then checked in full.
 
 A *sketch* is a hash of what a state can do within some steps. Bisimilar states always get the same one, so it parts
-none that belong together. A round of it sorts and groups nothing, and costs a sixth of an exact one. Its blocks are
-the classes if every state has the moves of its block's first.
+none that belong together. A round of it sorts and groups nothing, and is far quicker than an exact one. Its blocks
+are the classes if every state has the moves of its block's first.
 """
 
 from __future__ import annotations
