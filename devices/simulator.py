@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.errors import NeurobisimError
+from ..models.helpers.errors import NeurobisimError
 from .recording import MAX_DURATION_S, Marker, Recording, Samples, check_rate, check_size, marker_name, without_lost
 
 MONTAGE = ("Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2", "F7", "F8", "F3", "F4", "T7", "T8", "P3", "P4")

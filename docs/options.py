@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from neurobisim.pipeline.config.keywords import ALL
-from neurobisim.pipeline.config.option import Stage, declared
+from neurobisim.pipeline.inputs.options.keywords import ALL
+from neurobisim.pipeline.inputs.options.option import Stage, declared
 
 HEAD = """# Options
 
@@ -13,7 +13,7 @@ Each option is a flag (`--max-ptp 150`) and a keyword in Python (`max_ptp=150`).
 the connection are also keys of a [TOML file](settings.md). A command's `--help` shows which it takes.
 [Settings](settings.md) explains them at more length.
 
-<!-- Written by `make docs` from pipeline/config/declarations.py. -->
+<!-- Written by `make docs` from pipeline/inputs/options/declarations.py. -->
 """
 
 

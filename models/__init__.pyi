@@ -1,9 +1,9 @@
 from .aut import read_aut as read_aut
 from .aut import write_aut as write_aut
 from .cells import CellValue as CellValue
-from .errors import NeurobisimError as NeurobisimError
 from .game import Move as Move
 from .game import Round as Round
+from .helpers.errors import NeurobisimError as NeurobisimError
 from .lts import LTS as LTS
 from .proof.formula import Formula as Formula
 from .terms import ExternalChoice as ExternalChoice

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import NeurobisimError
+from .helpers.errors import NeurobisimError
 
 DEFAULT_MAX_STATES = 2_000_000
 

@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import NeurobisimError
-from .files import PathLike, write_text
-from .text import read_text
+from .helpers.errors import NeurobisimError
+from .helpers.files import PathLike, write_text
+from .helpers.text import read_text
 
 Cells = NDArray[np.int8]
 """One code per window: the trits -1, 0 and +1, `NOTHING` or `CONTRADICTION`."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 
-from .words import split_outside_brackets
+from .helpers.words import split_outside_brackets
 
 TAU = "tau"
 CADP_HIDDEN = "i"

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .budget import Budget
 from .cells import NOTHING, SYMBOLS, Cells
-from .errors import NeurobisimError
+from .helpers.errors import NeurobisimError
 from .labels import TAU, changed
 
 MAX_STATES = 200_000_000

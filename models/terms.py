@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .errors import NeurobisimError
+from .helpers.errors import NeurobisimError
 from .labels import TAU
 from .lts import LTS
 

@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-from ..models.version import VERSION
+from ..models.helpers.version import VERSION
 
 __version__ = VERSION
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

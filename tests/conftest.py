@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from neurobisim.devices import ReadOptions, read_recording
-from neurobisim.pipeline.cli.app import run
+from neurobisim.pipeline.commands.cli.entry import run
 
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -5,18 +5,14 @@ import graphlib
 import importlib.util
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEAVES = [
-    f"models.{name}" for name in ("documents", "errors", "files", "phases", "progress", "text", "version", "words")
-]
-STAGES = [
-    *("cli testing", "webapp", "api display", "live study", "histories", "acquisition training", "events answers"),
-    *("report", "results", "encoding", "calibrating", "inputs", "config", "focus"),
-]
+HELPERS = "models.helpers"
+STAGES = ["testing", "commands", "app", "live study", "person", "answers", "cells", "inputs", "focus"]
 
 
 def imports(folder):
@@ -40,8 +36,9 @@ def imports_by_module(folder):
     ("folder", "allowed"),
     [
         ("models", ["models"]),
-        ("devices", ["devices", *LEAVES]),
-        ("models/checker", ["models.checker", *LEAVES, "models.budget", "models.cells", "models.lts.LTS"]),
+        ("devices", ["devices", HELPERS]),
+        ("models/helpers", [HELPERS]),
+        ("models/checker", ["models.checker", HELPERS, "models.budget", "models.cells", "models.lts.LTS"]),
     ],
 )
 def test_each_layer_imports_only_what_it_may(folder, allowed):
@@ -50,18 +47,15 @@ def test_each_layer_imports_only_what_it_may(folder, allowed):
     assert {name for name in ours if not f"{name}.".startswith(tuple(f"neurobisim.{a}." for a in allowed))} == set()
 
 
-def test_the_mathematics_knows_no_eeg_and_the_leaf_is_a_leaf():
+def test_the_mathematics_knows_no_eeg():
     assert not {name.split(".")[0] for name in imports("models")} & {"mne", "brainflow", "polars"}
-    for leaf in LEAVES:
-        ours = re.findall(r"from \.(\w+)", (ROOT / f"{leaf.replace('.', '/')}.py").read_text())
-        assert {f"models.{name}" for name in ours} <= set(LEAVES)
 
 
 @pytest.mark.parametrize("row", range(len(STAGES)), ids=STAGES.__getitem__)
 def test_each_stage_of_the_pipeline_imports_only_those_below_it(row):
     below = {name for stage in STAGES[row + 1 :] for name in stage.split()}
     for folder in STAGES[row].split():
-        allowed = below | {folder} | ({""} if folder == "cli" else set())
+        allowed = below | {folder} | ({""} if folder == "commands" else set())
         for module, name in imports_by_module(f"pipeline/{folder}"):
             if name.startswith("neurobisim.pipeline"):
                 assert "".join(name.split(".")[2:3]) in allowed, f"{module} imports {name}"
@@ -78,6 +72,12 @@ def test_no_imports_run_in_a_circle():
     for module, name in pairs:
         needs.add(module, name if name in modules else name.rpartition(".")[0])
     needs.prepare()
+
+
+def test_no_two_classes_share_a_name():
+    files = (file for top in ("models", "devices", "pipeline") for file in (ROOT / top).rglob("*.py"))
+    names = Counter(name for file in files for name in re.findall(r"(?m)^class (\w+)", file.read_text("utf-8")))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_every_package_is_in_the_wheel():

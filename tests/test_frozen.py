@@ -23,12 +23,12 @@ from neurobisim.pipeline import (
     trits,
     verify,
 )
-from neurobisim.pipeline.config.settings import DEFAULTS
-from neurobisim.pipeline.histories import store
 from neurobisim.pipeline.inputs.allocation import Allocation
+from neurobisim.pipeline.inputs.options.settings import DEFAULTS
 from neurobisim.pipeline.inputs.protocol import protocol_options, read_protocol
-from neurobisim.pipeline.training.ledger import Ledger
-from neurobisim.pipeline.training.shelf import Shelf
+from neurobisim.pipeline.live.training.ledger import Ledger
+from neurobisim.pipeline.person.history import store
+from neurobisim.pipeline.person.kept import Shelf
 
 V1 = Path(__file__).parent / "frozen" / "v1"
 SESSION, CELLS = V1 / "session.nbs", "0-+00+++..-----"

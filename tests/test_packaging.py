@@ -67,7 +67,7 @@ def does_the_main_job(scripts, folder):
         scripts / "neurobisim", "live", "--board", "synthetic", "--seconds", 1, "--jsonl", "--web", folder=folder
     )
     assert json.loads(line)["cell"] == "+"
-    assert (data.parent / "pipeline/display/live.js").exists()
+    assert (data.parent / "pipeline/app/session/live.js").exists()
 
 
 def test_the_main_job_from_a_wheel(scripts, tmp_path):

@@ -19,10 +19,10 @@ from measure import table
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import NeurobisimError, Recording, calibrate, trits
-from neurobisim.pipeline.calibrating.checking import passes_check
-from neurobisim.pipeline.calibrating.stretch import Stretch
-from neurobisim.pipeline.config.settings import DEFAULTS
+from neurobisim.pipeline.cells.calibrating.checking import passes_check
+from neurobisim.pipeline.cells.calibrating.stretch import Stretch
 from neurobisim.pipeline.focus.decoders import belief, tracking
+from neurobisim.pipeline.inputs.options.settings import DEFAULTS
 
 from . import peers
 from .artifacts import ARTIFACTS

@@ -14,8 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from .board_data import chunk_of, info_of
 from .catalogue import GANGLION_COUNTER, Board, board_id, brainflow, layout_of
 from .stream import Chunk, StreamInfo

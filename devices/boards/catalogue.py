@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..channels import numbered_names
 from ..loss import PacketCounter
 

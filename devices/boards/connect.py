@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..readers import ReadOptions, read_recording
 from ..simulator import Simulator
 from .brainflow_stream import BrainFlowStream, PlaybackStream, serial_ports

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.progress import note
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.progress import note
 
 OUR_PREFIX = "neurobisim-"
 """How the names of our own outlets begin."""

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
-from ...models.words import some
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.words import some
 from ..loss import PacketCounter, Stamps
 from ..readers.lsl_streams import Judged, fitting, judged
 from ..readers.options import ReadOptions

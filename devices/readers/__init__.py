@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 from types import ModuleType
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike, byte_blocks, is_workbook
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike, byte_blocks, is_workbook
 from ..recording import Recording
 from .events import events_beside, with_events
 from .file_types import MATLAB, MNE, WORKBOOK, by_content, by_name, is_named_for_mne, parts_in

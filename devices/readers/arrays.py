@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..recording import Marker, Recording, check_rate, check_size, gaps_between, marker_name, no_gaps
 from . import brainflow_array
 from .described import Described

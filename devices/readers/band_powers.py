@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..loss import Stamps
 from ..recording import APP_BANDS, MAX_DURATION_S, Marker, Recording, Samples, without_lost
 from .columns import read_columns

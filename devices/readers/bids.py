@@ -6,7 +6,7 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from ...models.files import PathLike
+from ...models.helpers.files import PathLike
 from ..recording import Recording
 from . import read_recording
 from .edf_header import EdfHeader

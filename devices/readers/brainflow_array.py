@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..boards.board_data import chunk_of
 from ..boards.catalogue import BOARDS, find_board, layout_of
 from ..recording import Recording

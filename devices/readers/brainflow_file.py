@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from ..boards.catalogue import ATHENA_RAILS, BOARDS, Board, find_board, has_fixed_electrodes, layout_of
 from ..recording import Recording
 from .columns import Columns, read_columns

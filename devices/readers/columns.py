@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
-from ...models.progress import progress
-from ...models.text import text_blocks
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.progress import progress
+from ...models.helpers.text import text_blocks
 from ..carried import unwrapped
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name

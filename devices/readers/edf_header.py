@@ -12,8 +12,8 @@ from typing import Any
 import edfio
 import numpy as np
 
-from ...models.errors import NeurobisimError
-from ...models.text import decode
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.text import decode
 from ..recording import Gaps, no_gaps
 from .described import Described
 

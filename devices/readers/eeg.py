@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
-from ...models.words import some
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.words import some
 from ..channels import channel_key, distinct_names, holds_electrode, is_numbered, is_other_signal, names_electrode
 from ..recording import MIN_SFREQ, Samples
 from .described import Described

@@ -8,11 +8,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ...models.phases import END_SUFFIX
-from ...models.text import read_text
-from ...models.words import some
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
+from ...models.helpers.phases import END_SUFFIX
+from ...models.helpers.text import read_text
+from ...models.helpers.words import some
 from ..recording import Marker, Recording, marker_name
 
 MAX_BYTES = 16 << 20

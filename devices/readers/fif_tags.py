@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from pathlib import Path
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 
 _TAG = struct.Struct(">iiii")
 """Kind, type, size, and the place of the next tag: 0 for straight on, -1 for none."""

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TypeVar
 
-from ...models.errors import NeurobisimError
-from ...models.files import byte_blocks
-from ...models.text import first_text
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import byte_blocks
+from ...models.helpers.text import first_text
 
 AnyPath = TypeVar("AnyPath", bound=PurePath)
 MNE = ".lab"

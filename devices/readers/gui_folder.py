@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from ...models.errors import NeurobisimError
-from ...models.text import text_blocks
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.text import text_blocks
 from ..recording import Recording
 from .file_types import parts_in
 from .options import ReadOptions

@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.files import byte_blocks
-from ...models.text import decode
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import byte_blocks
+from ...models.helpers.text import decode
 from ..carried import rails_in
 from ..recording import Recording
 from .edf_header import EdfHeader

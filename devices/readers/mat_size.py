@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Literal
 
-from ...models.files import check_unpacked_size
+from ...models.helpers.files import check_unpacked_size
 
 _HEADER_BYTES, _COMPRESSED, _BLOCK = 128, 15, 1 << 14
 

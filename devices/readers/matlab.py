@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
-from ...models.words import some
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.words import some
 from ..recording import Marker, Recording, marker_name
 from .arrays import as_rows, from_trials, numbered, one_after_another
 from .described import Described

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..boards.catalogue import ATHENA_RAILS, MUSE_RAILS
 from ..channels import MUSE_ELECTRODES, is_electrode
 from ..loss import Stamps

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..channels import MUSE_ELECTRODES
 from ..recording import Recording, check_size, marker_name
 from .columns import Columns, frames

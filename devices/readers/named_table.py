@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..channels import channel_key, is_electrode, is_numbered, is_other_signal
 from ..recording import Recording
 from .columns import Columns, read_columns

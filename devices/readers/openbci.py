@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..boards.catalogue import BYTE_COUNTER, CYTON_RAILS, GANGLION_COUNTER, GANGLION_RAILS
 from ..channels import distinct_names, numbered_names
 from ..loss import PacketCounter

@@ -7,8 +7,8 @@ import os
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from .units import microvolts_per
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..recording import Recording, Samples
 from .options import ReadOptions
 from .units import is_counts, microvolts_per

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ...models.text import text_blocks
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
+from ...models.helpers.text import text_blocks
 from .units import microvolts_per
 
 _HEAD_BYTES = 1 << 18

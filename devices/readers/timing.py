@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from ..loss import PacketCounter, find_gaps
 from ..recording import Gaps, Marker, Recording, Samples, positions_of
 from .columns import Columns

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from .table import Table
 
 _OFFSET_IN_NAME, _MOST_OFFSETS = re.compile(r".+[ _]-?[\d.]+ ?ms"), 16

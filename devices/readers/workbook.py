@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..recording import Recording
 from . import read_recording
 from .options import ReadOptions

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
-from ...models.files import byte_blocks
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import byte_blocks
 from ..loss import find_gaps
 from ..recording import Marker, Recording, positions_of
 from .lsl_streams import Declared, Judged, fitting, judged, markers_in

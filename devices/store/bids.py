@@ -12,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike, scratch_in
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike, scratch_in
 from ..carried import AS_FORMULAS, BRAINVISION_TYPE, LOST, rails_text, wrapped
 from ..channels import distinct_names
 from ..recording import Recording

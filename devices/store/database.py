@@ -13,8 +13,8 @@ import time
 from contextlib import closing
 from pathlib import Path, PurePath
 
-from ...models.errors import NeurobisimError
-from ...models.files import replacing
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import replacing
 
 _SIDE_FILES = ("-journal", "-wal", "-shm")
 _WATCH_S = 1.2

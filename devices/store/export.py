@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike, replacing
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike, replacing
 from ..carried import AS_FORMULAS, IN_TABLES, LOST, YEARS, rails_text, wrapped
 from ..channels import distinct_names
 from ..recording import Recording, positions_of

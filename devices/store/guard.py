@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from ..readers.file_types import CLASSES_COLUMNS, files_of
 
 _START_BYTES = 512

@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ..readers.options import ReadOptions
 from ..recording import Marker, Recording, check_size, marker_name
 from ..stored import BegunPhase, Shown, Stored

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike, replacing
-from ...models.version import VERSION
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike, replacing
+from ...models.helpers.version import VERSION
 from ..boards.stream import Chunk, StreamInfo
 from ..recording import Recording, positions_of
 from . import schema

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from ..budget import Budget
-from ..errors import NeurobisimError
-from ..files import PathLike, existing_file
+from ..helpers.errors import NeurobisimError
+from ..helpers.files import PathLike, existing_file
+from ..helpers.progress import progress
+from ..helpers.text import text_blocks
 from ..labels import in_order
 from ..lts import LTS, MAX_STATES, MAX_TRANSITIONS
 from ..native import I32
-from ..progress import progress
-from ..text import text_blocks
 from . import kernels
 
 MAX_ISOLATED_STATES = 5_000_000

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..budget import Budget
-from ..errors import NeurobisimError
-from ..files import PathLike, replacing
+from ..helpers.errors import NeurobisimError
+from ..helpers.files import PathLike, replacing
+from ..helpers.progress import note
 from ..labels import CADP_HIDDEN, TAU
 from ..lts import LTS
-from ..progress import note
 from . import kernels
 
 _BLOCK_BYTES = 8 << 20

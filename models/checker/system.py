@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cells import NOTHING
-from ..errors import NeurobisimError
+from ..helpers.errors import NeurobisimError
 from ..lts import LTS
 
 Ints = NDArray[np.int64]

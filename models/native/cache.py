@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ..budget import Budget
-from ..errors import NeurobisimError
-from ..files import private_folder, replacing
-from ..progress import progress
+from ..helpers.errors import NeurobisimError
+from ..helpers.files import private_folder, replacing
+from ..helpers.progress import progress
 
 _MODELS, _CHILDREN = Path(__file__).parents[1], 2
 _PACKAGE = __name__.rsplit(".", 2)[0]

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..budget import Budget, Undecided
-from ..progress import note
+from ..helpers.progress import note
 from . import cache
 
 I32 = NDArray[np.int32]

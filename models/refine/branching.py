@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from ..budget import Budget
+from ..helpers.progress import progress
 from ..lts import LTS
 from ..native import I32
-from ..progress import progress
 from . import branching_kernels as kernels
 from .partition import Partition
 from .rounds import settles

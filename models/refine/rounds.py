@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..budget import Budget
-from ..progress import progress
+from ..helpers.progress import progress
 from .partition import Partition
 
 MAX_ROUNDS = 40

@@ -13,9 +13,9 @@ from functools import partial
 import numpy as np
 
 from ..budget import Budget
+from ..helpers.progress import progress
 from ..lts import LTS
 from ..native import I32, I64
-from ..progress import progress
 from . import sketch_kernels as kernels
 from .graphs import colour_numbers
 from .lanes import LANES, in_shares, lane_ranges, with_table

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from ..budget import Budget
-from ..errors import one_of
+from ..helpers.errors import one_of
+from ..helpers.progress import progress
 from ..lts import LTS
-from ..progress import progress
 from . import sweep_kernels
 from . import worklist_kernels as kernels
 from .partition import Partition

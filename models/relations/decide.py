@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..budget import Budget, Undecided
-from ..errors import NeurobisimError, one_of
+from ..helpers.errors import NeurobisimError, one_of
+from ..helpers.progress import progress
 from ..labels import CADP_HIDDEN, HIDDEN, TAU
 from ..lts import LTS, union
 from ..native import I32
-from ..progress import progress
 from ..proof.explain import Explanation, explain
 from ..proof.formula import Formula
 from ..refine.graphs import first_members, quotient, reachable

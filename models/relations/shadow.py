@@ -10,9 +10,9 @@ from functools import partial
 
 import numpy as np
 
+from ..helpers.progress import progress
 from ..lts import LTS
 from ..native import I64
-from ..progress import progress
 from . import shadow_kernels as kernels
 from .finding import Question
 from .invariant import Singles

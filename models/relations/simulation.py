@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
-from ..progress import progress
+from ..helpers.progress import progress
 from ..proof.formula import FormulaBuilder, Op
 from ..proof.line import Line
 from ..proof.walker import Walker

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..progress import progress
+from ..helpers.progress import progress
 from ..proof.line import Line
 from . import subset_kernels as kernels
 from .finding import Question

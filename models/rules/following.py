@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..budget import Undecided
-from ..phases import END_SUFFIX
+from ..helpers.phases import END_SUFFIX
 from ..sessions.track import Track
 from .rule import REFUSED, Rule, Subject, cell_at
 from .timed import OTHER, After, Never

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..files import PathLike
+from ..helpers.files import PathLike
 
 RulesLike = PathLike | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 

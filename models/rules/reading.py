@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ..documents import read_toml, require_version, typed
-from ..errors import NeurobisimError, require_known
-from ..words import some
+from ..helpers.documents import read_toml, require_version, typed
+from ..helpers.errors import NeurobisimError, require_known
+from ..helpers.words import some
 from .during import During
 from .given import RulesLike
 from .rule import LEVELS, Rule

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from ..budget import Undecided
 from ..cells import CONTRADICTION, NOTHING, SYMBOLS, word_of
+from ..helpers.words import clock, some
 from ..lts import LTS
 from ..sessions.chains import run_of
 from ..sessions.parts.conditions import Blocks, blocks_by_name
 from ..sessions.parts.effects import Effects, effects_of, with_phases
 from ..sessions.track import Track
-from ..words import clock, some
 
 Table = NDArray[np.int32]
 """For each state and letter, the next state or `REFUSED`. The first state is 0."""

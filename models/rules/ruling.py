@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..budget import Budget, Undecided
+from ..helpers.words import some
 from ..lts import LTS
 from ..relations import Decision, decide
-from ..words import some
 from .rule import Rule, Subject, Word
 
 RELATION = "refines-trace"

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..budget import Undecided
 from ..cells import NOTHING, SYMBOLS, runs
-from ..phases import END_SUFFIX
+from ..helpers.phases import END_SUFFIX
+from ..helpers.words import clock, plural
 from ..sessions.parts.conditions import is_rest
 from ..sessions.track import Track
-from ..words import clock, plural
 from .rule import REFUSED, Rule, Subject, Table, Word, cell_at, cells_lasting, cells_within
 
 OTHER = len(SYMBOLS)

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..budget import Undecided
 from ..cells import NOTHING, Cells, to_text, word_of
+from ..helpers.words import plural, some
 from ..lts import LTS
-from ..words import plural, some
 from .following import CountingFollower, Follower
 from .model import Model, Parting
 from .track import Mask, Pair, Track

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..budget import Budget
 from ..cells import SYMBOLS, WORDS, Cells, word_of
+from ..helpers.words import clock
 from ..lts import LTS
 from ..proof.walker import Walker
 from ..relations import decide
-from ..words import clock
 from .track import Track
 
 MATCHING, PARTED, PROVISIONAL = "matches so far", "parted", "provisional"

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cells import NOTHING, WORDS, Cells, runs, shares_words
+from ..helpers.words import clock
 from ..lts import LTS
-from ..words import clock
 from .following import Follower
 from .track import Mask, Pair, Track
 

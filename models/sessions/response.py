@@ -11,8 +11,8 @@ from operator import itemgetter
 
 from ..budget import Undecided
 from ..cells import NOTHING, Cells, to_text, word_of
+from ..helpers.words import clock, some
 from ..lts import LTS
-from ..words import clock, some
 from .following import CountingFollower, Follower
 from .model import Model, Parting
 from .track import Mask, Pair, Track

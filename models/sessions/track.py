@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cells import NOTHING, Cells, to_text
-from ..words import clock
+from ..helpers.words import clock
 
 _SAME_REST = 0.06
 """Two separate minutes of even a steady signal differ by more, as a root mean square."""

@@ -1,1 +1,1 @@
-"""What the public functions return: values of the stages below, which can also be drawn and saved."""
+"""The verdict with its figures, its words, its witness and its report."""

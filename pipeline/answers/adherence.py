@@ -8,24 +8,24 @@ from typing import Any
 
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, Undecided
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.words import plural, printable
 from ...models.lts import LTS
 from ...models.relations import Decision
 from ...models.rules.given import RulesLike
 from ...models.rules.reading import check_spelling, read_rules
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RELATION, RULE_WORDS, Ruling, all_hold
-from ...models.words import plural, printable
-from ..config.options import Options
-from ..encoding.systems import EncodedInput, Source, encode_inputs
+from ..cells.systems import EncodedInput, Source, encode_inputs
 from ..inputs.loading import Input, load_all
-from ..report.markup import card, strip_html
-from ..results.differences import Differences
-from ..results.effects import Row, effect_rows
-from ..results.rulings import events_under, held_rules, own_rest, rulings_on
-from ..results.text import STRIP_WIDTH, Paint
+from ..inputs.options.chosen import Options
 from .asking import saved
+from .differences import Differences
+from .effects import Row, effect_rows
+from .report.markup import card, strip_html
 from .result import Result
+from .rulings import events_under, held_rules, own_rest, rulings_on
+from .words.lines import STRIP_WIDTH, Paint
 
 _OF_RULES = {"refines": "The session keeps its rules", "does-not-refine": "The session breaks a rule"}
 _SHOWN_STEPS = 4

@@ -8,10 +8,10 @@ from typing import TypeVar
 from ...devices.store.guard import check_outputs
 from ...models.budget import Undecided
 from ...models.relations import Decision
-from ..config.options import Options
-from ..encoding.systems import Source, encode_inputs
+from ..cells.systems import Source, encode_inputs
 from ..inputs.loading import Input
-from ..results.comparison import judge
+from ..inputs.options.chosen import Options
+from .comparison import judge
 from .result import Result
 
 AnyResult = TypeVar("AnyResult", bound=Result)

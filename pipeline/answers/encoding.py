@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from ...models.budget import Budget, Undecided
 from ...models.cells import shares_words, usable_share
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from ...models.sessions import MODELS
-from ..config.settings import changed_settings
-from ..encoding.encoded import Encoded
-from ..encoding.systems import EncodedInput
+from ..cells.encoded import Encoded
+from ..cells.systems import EncodedInput
 from ..focus.spectra import Floats
 from ..inputs.blinding import HIDDEN
 from ..inputs.loading import Input
-from ..report.markup import card, strip_html
-from ..results.effects import course_rows, effect_rows
+from ..inputs.options.settings import changed_settings
+from .effects import course_rows, effect_rows
+from .report.markup import card, strip_html
 
 if TYPE_CHECKING:
     import polars as pl
@@ -93,7 +93,7 @@ class Encoding(Encoded):
 
     def table(self, unblind: bool = False) -> pl.DataFrame:
         """A Polars table with a row per window. A double-blind session's focus is left out unless asked for."""
-        from ..encoding.table import as_frame, window_columns
+        from ..cells.table import as_frame, window_columns
 
         session: Encoded = self
         if unblind and self.is_hidden and self.recording:

@@ -11,21 +11,21 @@ from ...devices.readers.scale import MISLABELLED
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget, Undecided
 from ...models.cells import SYMBOLS, WORDS, usable_share
+from ...models.helpers.words import printable
 from ...models.relations import Decision
-from ...models.words import printable
-from ..config.options import Options
-from ..encoding.changed import Change
-from ..encoding.encoded import Encoded
-from ..encoding.original import original_for
+from ..cells.changed import Change
+from ..cells.encoded import Encoded
+from ..cells.original import original_for
 from ..inputs.loading import Input, load
+from ..inputs.options.chosen import Options
 from ..inputs.processing import UNCHANGED, changed_input
-from ..report.markup import card, strip_html
-from ..results.comparison import Each, judge
-from ..results.damage import damage, damage_lines
-from ..results.differences import Differences, Shading
-from ..results.text import STRIP_WIDTH, Paint
 from .asking import saved
+from .comparison import Each, judge
+from .damage import damage, damage_lines
+from .differences import Differences, Shading
+from .report.markup import card, strip_html
 from .result import Result
+from .words.lines import STRIP_WIDTH, Paint
 
 RELATION = "refines-trace"
 _OF_A_CHANGE = {"refines": "The change keeps the focus", "does-not-refine": "The change does not keep the focus"}

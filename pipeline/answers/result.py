@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget
-from ...models.files import PathLike
+from ...models.helpers.files import PathLike
 from ...models.relations.decide import Decision
-from ..config.options import Options
-from ..encoding.systems import EncodedInput
-from ..report.markup import card, strip_html
-from ..results.comparison import Comparison
+from ..cells.systems import EncodedInput
+from ..inputs.options.chosen import Options
+from .comparison import Comparison
 from .encoding import Encoding
+from .report.markup import card, strip_html
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,20 +53,20 @@ class Result(Comparison):
 
     def figures(self) -> dict[str, Figure]:
         """The report's Matplotlib figures, by name."""
-        from ..report.figures import figures
+        from .report.figures import figures
 
         return figures(self)
 
     def save_report(self, path: PathLike) -> None:
         """Write a self-contained HTML report."""
-        from ..report.page import write_report
+        from .report.page import write_report
 
         check_outputs({"report": path}, (*self.names, *self._options.reads))
         write_report(self, path)
 
     def save_witness(self, path: PathLike) -> None:
         """Save the proof, for `verify`."""
-        from ..results.witness import write_witness
+        from .witness.file import write_witness
 
         check_outputs({"witness": path}, (*self.names, *self._options.reads))
         write_witness(path, self._decision, self._words() | self._proofs(), self._sides)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 
 NAMED_BANDS = {
     "theta": (4.0, 7.0),

@@ -13,9 +13,9 @@ import numpy as np
 
 from ...devices.channels import channel_key
 from ...devices.store.guard import check_outputs
-from ...models.documents import read_document
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike, write_text
+from ...models.helpers.documents import read_document
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike, write_text
 from .bands import MAX_HZ
 from .decoders.artifacts import MUSCLE
 from .decoders.decoder import Fit

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from .bands import Band
 from .decoders.artifacts import MUSCLE
 from .decoders.registry import decoder_class, needs_target

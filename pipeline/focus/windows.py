@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...devices.recording import Recording, Samples
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from .decoders.registry import decoder_class
 from .needs import needed_bands
 from .settings import AVERAGE, Settings

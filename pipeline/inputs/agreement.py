@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ..config.options import Options
-from ..config.presets import PRESETS
-from ..config.settings import DEFAULTS, SETTINGS, cell_settings, stored_settings
+from ...models.helpers.errors import NeurobisimError
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.registry import DECODERS, REST_ONLY, WITH_BASELINE, WITH_TARGET, needs_target
 from ..focus.needs import aimed_metric, empty_band, needs_baseline
 from ..focus.settings import Settings
 from .channels import Header, common_channels, require_one_kind
+from .options.chosen import Options
+from .options.presets import PRESETS
+from .options.settings import DEFAULTS, SETTINGS, cell_settings, stored_settings
 
 
 @dataclass(frozen=True)

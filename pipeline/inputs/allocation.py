@@ -11,10 +11,10 @@ from typing import Annotated
 
 import msgspec
 
-from ...models.documents import read_toml, require_version, typed
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ...models.words import some
+from ...models.helpers.documents import read_toml, require_version, typed
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
+from ...models.helpers.words import some
 from .names import person_key
 
 VERSION = 1

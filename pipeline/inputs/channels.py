@@ -9,8 +9,8 @@ from ...devices.boards.stream import StreamInfo
 from ...devices.channels import channel_key
 from ...devices.recording import Recording
 from ...devices.stored import Stored
-from ...models.errors import NeurobisimError
-from ...models.words import some
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.words import some
 from ..focus.app_bands import BandCutter, beyond_bands
 from ..focus.calibration import Calibration, metrics_served
 from ..focus.decoders.registry import needs_target

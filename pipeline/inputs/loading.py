@@ -20,7 +20,7 @@ from ...devices.recording import Recording
 from ...models.aut import read_aut
 from ...models.budget import Budget
 from ...models.cells import Cells, from_text, read_trits
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.rules.given import is_rules
 from ...models.sessions.track import Track

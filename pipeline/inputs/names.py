@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 
 _MOST_LETTERS, _MOST_BYTES = 60, 200
 _IN_NAMES = " .'-_\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"

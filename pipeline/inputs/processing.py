@@ -16,7 +16,7 @@ import numpy as np
 
 from ...devices.readers import ReadOptions
 from ...models.budget import Budget
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from .loading import Input, is_array, is_epochs, is_raw, load
 
 Processing = Callable[[Any], Any]

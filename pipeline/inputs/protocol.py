@@ -12,14 +12,14 @@ from typing import Annotated, Any
 import msgspec
 
 from ...devices.recording import MAX_DURATION_S, Recording, marker_name
-from ...models.documents import read_toml, require_version, typed
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ...models.phases import END_SUFFIX
+from ...models.helpers.documents import read_toml, require_version, typed
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
+from ...models.helpers.phases import END_SUFFIX
 from ...models.rules.reading import rules_in
 from ...models.rules.rule import Rule
-from ..config.options import file_keys, from_table
 from ..focus.needs import MAX_BASELINE_S, MIN_BASELINE_S
+from .options.chosen import file_keys, from_table
 
 VERSION = 1
 MAX_PHASES = 10_000

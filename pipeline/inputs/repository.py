@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...devices.readers.file_types import companions
-from ...models.errors import NeurobisimError
-from ...models.text import decode, first_text
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.text import decode, first_text
 
 
 def _git(*arguments: str, folder: Path | None = None, into: Any = subprocess.PIPE) -> bytes:

@@ -14,8 +14,8 @@ import numpy as np
 from ...devices.recording import MAX_DURATION_S, marker_name
 from ...devices.store.guard import check_outputs
 from ...models.cells import from_text, read_commented_trits, to_text, write_trits
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from ...models.sessions.track import Caveats, Measure, Track
 
 _SECONDS = r"(\d+(?:\.\d*)?(?:e[-+]?\d+)?) s"

@@ -11,12 +11,12 @@ from ...devices.readers.options import READING
 from ...devices.recording import Recording
 from ...models.lts import LTS
 from ...models.sessions import MODELS
-from ..config.option import Stage
-from ..config.options import Options
-from ..config.settings import SETTINGS, cell_settings
 from ..focus.decoders.registry import decoder_class
 from ..focus.settings import Settings
 from .loading import Input
+from .options.chosen import Options
+from .options.option import Stage
+from .options.settings import SETTINGS, cell_settings
 
 _OF_EEG = ("baseline", "target", *cell_settings())
 _OF_SCORES = ("smooth", "block")

@@ -8,22 +8,22 @@ from dataclasses import dataclass, replace
 
 from ...devices.boards.stream import StreamInfo
 from ...devices.stored import Stored
-from ...models.errors import NeurobisimError
-from ..calibrating.checking import passes_check
-from ..calibrating.given import Given
-from ..calibrating.resolver import Resolver
-from ..calibrating.stretch import MIN_USABLE_S, Stretch
-from ..config.spans import Span
+from ...models.helpers.errors import NeurobisimError
+from ..cells.calibrating.checking import passes_check
+from ..cells.calibrating.given import Given
+from ..cells.calibrating.resolver import Resolver
+from ..cells.calibrating.stretch import MIN_USABLE_S, Stretch
 from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE
 from ..focus.decoders.separation import Separation
 from ..focus.needs import aimed_metric
 from ..focus.scoring import decoders_for
 from ..focus.settings import Settings
 from ..inputs.channels import Header
+from ..inputs.options.spans import Span
 from ..inputs.protocol import BASELINE, CHECK, TARGET, Phase, baseline_phase
-from ..training.schedule import GUIDED_S, alternation
-from ..training.shelf import Shelf, device_of
+from ..person.kept import Shelf, device_of
 from .heard import HeardBlock, as_recording, spans_of
+from .training.schedule import GUIDED_S, alternation
 
 AGAIN, BAND, GO_ON = "again", "band", "go"
 """What the wearer may choose after a calibration that failed or is weak."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from ...models.phases import END_SUFFIX
-from ..config.spans import SpanRequest, unreadable_span
+from ...models.helpers.phases import END_SUFFIX
+from ..inputs.options.spans import SpanRequest, unreadable_span
 
 
 def crop_note(request: SpanRequest | None, planned: Iterable[str]) -> str | None:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Marker, Recording, Samples, gaps_between
-from ...models.phases import END_SUFFIX
-from ..config.spans import Span
+from ...models.helpers.phases import END_SUFFIX
+from ..inputs.options.spans import Span
 
 
 @dataclass(frozen=True, eq=False)

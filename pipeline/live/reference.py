@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from ...models.budget import Budget, Undecided
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.sessions.following import Follower
 from ...models.sessions.model import Model
 from ...models.sessions.track import Track
 from ..answers.asking import answer
 from ..answers.result import Result
-from ..calibrating.given import Given
-from ..config.keywords import PairOptions
-from ..config.options import Options
-from ..encoding.recipe import Recipe
-from ..encoding.systems import EncodedInput, Source
+from ..answers.words.plain import named
+from ..cells.calibrating.given import Given
+from ..cells.recipe import Recipe
+from ..cells.systems import EncodedInput, Source
 from ..inputs.loading import Input
-from ..results.plain import named
+from ..inputs.options.chosen import Options
+from ..inputs.options.keywords import PairOptions
 
 
 @dataclass(frozen=True, eq=False)

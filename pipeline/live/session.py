@@ -13,22 +13,22 @@ from typing import Unpack
 from ...devices.boards.connect import Connection
 from ...devices.boards.stream import BoardStream
 from ...devices.store.schema import SUFFIX
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ...models.progress import note
-from ..acquisition.fitting import watch_fit
-from ..acquisition.link import STALE_S, Link
-from ..config.declarations import ConnectionOptions
-from ..config.keywords import LiveOptions
-from ..config.option import declared
-from ..config.signatures import takes
-from ..encoding.systems import Source
-from ..histories.entry import Entry, when_words
-from ..histories.history import REFERENCES, history_for
-from ..histories.settling import Arrival
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
+from ...models.helpers.progress import note
+from ..cells.systems import Source
 from ..inputs.channels import Header
 from ..inputs.loading import Input
+from ..inputs.options.declarations import ConnectionOptions
+from ..inputs.options.keywords import LiveOptions
+from ..inputs.options.option import declared
+from ..inputs.options.signatures import takes
 from ..inputs.unused import unused_in_connecting
+from ..person.history.entry import Entry, when_words
+from ..person.history.history import REFERENCES, history_for
+from ..person.history.settling import Arrival
+from .acquisition.fitting import watch_fit
+from .acquisition.link import STALE_S, Link
 from .sitting import Sitting, sitting_options
 
 _POLL_S = 0.005

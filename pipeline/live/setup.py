@@ -8,15 +8,13 @@ from typing import Any
 
 from ...devices.boards.stream import StreamInfo
 from ...models.budget import Budget
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ...models.rules.reading import check_spelling, read_rules
 from ...models.rules.rule import Rule
-from ..calibrating.given import Given, header_of, names_a_span
-from ..calibrating.resolver import Resolver
-from ..config.options import Options
-from ..config.spans import SpanRequest
-from ..encoding.recipe import recipe_for
-from ..encoding.systems import Source
+from ..cells.calibrating.given import Given, header_of, names_a_span
+from ..cells.calibrating.resolver import Resolver
+from ..cells.recipe import recipe_for
+from ..cells.systems import Source
 from ..focus.calibration import Calibration
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.registry import WITH_TARGET, decoder_class, needs_target
@@ -25,6 +23,8 @@ from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import Input, load
+from ..inputs.options.chosen import Options
+from ..inputs.options.spans import SpanRequest
 from ..inputs.protocol import (
     BASELINE,
     CHECK,
@@ -38,12 +38,12 @@ from ..inputs.protocol import (
     read_protocol,
 )
 from ..inputs.unused import no_effect, unused_settings
-from ..training.people import Person
-from ..training.schedule import CHECK_S, GUIDED_S, guided, with_role
-from ..training.shelf import device_of
+from ..person.kept import device_of
+from ..person.person import Person
 from .calibrator import Calibrator, Keeping
 from .crop import crop_note
 from .reference import Reference
+from .training.schedule import CHECK_S, GUIDED_S, guided, with_role
 
 _SHORTEST_AFTER_BASELINE_S = 10.0
 

@@ -19,29 +19,29 @@ from ...devices.recording import marker_name
 from ...devices.store.guard import check_outputs
 from ...devices.store.writer import SessionWriter, check_session_name
 from ...models.budget import Budget
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from ...models.rules.following import open_status
-from ..acquisition.link import STALE_S
-from ..acquisition.recorder import Recorder, Run
 from ..answers.adherence import Adherence, judged
 from ..answers.result import Result
-from ..config.keywords import RefinesOptions
-from ..config.options import Options
-from ..encoding.coder import Coder
-from ..encoding.systems import Source
-from ..events.monitor import Monitor
-from ..events.senders import Senders
-from ..events.tally import Tally
-from ..events.view import Listener, LiveView, Subscription
+from ..cells.coder import Coder
+from ..cells.systems import Source
 from ..focus.decoders.registry import trains_band
 from ..inputs.loading import Input, load
+from ..inputs.options.chosen import Options
+from ..inputs.options.keywords import RefinesOptions
 from ..inputs.protocol import Phase, asks_for_sound, protocol_options
-from ..training.design import design_of
-from ..training.schedule import feedback_seconds
+from .acquisition.link import STALE_S
+from .acquisition.recorder import Recorder, Run
+from .events.monitor import Monitor
+from .events.senders import Senders
+from .events.tally import Tally
+from .events.view import Listener, LiveView, Subscription
 from .reference import final_status
 from .setup import prepare
 from .timeline import Timeline, stored_encoding
+from .training.design import design_of
+from .training.schedule import feedback_seconds
 
 SIGNAL_CHECK_S = 3.0
 

@@ -22,13 +22,13 @@ from ...devices.channels import numbered_names
 from ...devices.loss import PacketCounter
 from ...devices.readers.brainflow_array import has_clock
 from ...devices.recording import MAX_DURATION_S, check_rate, check_size
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
 from ..answers.result import Result
-from ..config.keywords import StreamOptions
-from ..config.signatures import takes
-from ..encoding.systems import Source
+from ..cells.systems import Source
 from ..inputs.loading import Input
+from ..inputs.options.keywords import StreamOptions
+from ..inputs.options.signatures import takes
 from .sitting import Sitting, sitting_options
 
 _NAME = "the stream"

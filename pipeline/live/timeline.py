@@ -17,22 +17,22 @@ from ...devices.recording import Marker, Samples
 from ...devices.store.writer import SessionWriter
 from ...devices.stored import Stored
 from ...models.cells import NOTHING, SYMBOLS
-from ...models.errors import NeurobisimError
-from ...models.phases import END_SUFFIX
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.phases import END_SUFFIX
 from ...models.rules.following import RuleFollower
 from ...models.sessions.track import Caveats, Track
-from ..config.settings import cell_settings
-from ..encoding.coder import Coder
-from ..events.view import LiveView
+from ..cells.coder import Coder
 from ..focus.scoring import Scored, cells_of
 from ..focus.spectra import Floats
+from ..inputs.options.settings import cell_settings
 from ..inputs.protocol import BASELINE, TARGET, Phase, marker_names
-from ..training.design import Design
-from ..training.feedback import Feedback
 from .calibrator import AGAIN, BAND
 from .crop import LiveCrop
+from .events.view import LiveView
 from .heard import HeardBlock
 from .setup import Setup
+from .training.design import Design
+from .training.feedback import Feedback
 
 _MOST_BATCHES = 600
 _PAUSE = Phase("choice", 20.0, "The calibration is weak. Choose, or wait to go on with it.", feedback=False)

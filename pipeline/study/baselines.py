@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.words import some
-from ..calibrating.given import names_a_span, span_of
-from ..config.spans import SpanRequest, parse_span
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.words import some
+from ..cells.calibrating.given import names_a_span, span_of
 from ..focus.calibration import Calibration
 from ..inputs.loading import is_path
+from ..inputs.options.spans import SpanRequest, parse_span
 from .discovery import Entry
 from .sittings import has_words_of, of_the_sitting, words_of
 

@@ -10,8 +10,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from ...models.errors import NeurobisimError
-from ...models.files import private_folder, replacing
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import private_folder, replacing
 from ..focus.decoders.registry import added_metrics, providers
 from .discovery import Entry
 from .outcome import Outcome

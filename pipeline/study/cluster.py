@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ...models.errors import NeurobisimError
-from ...models.progress import note
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.progress import note
 from .cache import code_digest, content_digest
 from .discovery import Entry
 from .outcome import Outcome

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ...devices.readers.events import events_beside
 from ...devices.readers.file_types import FILE_TYPES, SUFFIXES, by_name, files_of, is_our_table, parts_in
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ...models.text import first_text
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
+from ...models.helpers.text import first_text
 
 _BIDS_SUFFIXES = [suffix for kind in FILE_TYPES if kind.in_bids for suffix in kind.suffixes]
 _SITTING = re.compile(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...models.words import plural
+from ...models.helpers.words import plural
 from ..inputs.blinding import BLINDED
 
 _MEASURES = {

@@ -7,15 +7,15 @@ from typing import Any
 
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget
-from ...models.files import PathLike
+from ...models.helpers.files import PathLike
+from ...models.helpers.version import VERSION
 from ...models.relations import Decision
 from ...models.rules.rule import Rule
-from ...models.version import VERSION
+from ..answers.comparison import Comparison, judge
+from ..answers.report.markup import card, strip_html
 from ..answers.result import Result
-from ..config.options import Options
 from ..focus.settings import Settings
-from ..report.markup import card, strip_html
-from ..results.comparison import Comparison, judge
+from ..inputs.options.chosen import Options
 from .learning import learning
 from .members import Member
 from .pooling import pooled_courses, pooled_effects, rule_counts

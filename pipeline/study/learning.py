@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from ..answers.statistics import fitted_slope, student
 from ..inputs.allocation import BLOCK
 from ..inputs.blinding import BLINDED
-from ..results.statistics import fitted_slope, student
 from .finding import finding
 from .members import Member, by_person
 from .summary import MEASURES

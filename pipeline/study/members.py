@@ -9,12 +9,12 @@ from typing import Any
 from ...models.aut.reader import read_aut
 from ...models.budget import Undecided
 from ...models.lts import LTS
-from ..config.options import Options
-from ..encoding.encoded import Encoded
-from ..encoding.recipe import Recipe
-from ..encoding.systems import EncodedInput
+from ..cells.encoded import Encoded
+from ..cells.recipe import Recipe
+from ..cells.systems import EncodedInput
 from ..inputs.blinding import disclosed
 from ..inputs.loading import Input
+from ..inputs.options.chosen import Options
 from .discovery import natural
 from .outcome import Digest, Outcome
 

@@ -15,16 +15,16 @@ from markupsafe import Markup
 from ...devices.readers.file_types import CLASSES_COLUMNS
 from ...devices.store.export import spreadsheet_safe
 from ...models.cells import usable_share
-from ...models.files import PathLike, write_text
+from ...models.helpers.files import PathLike, write_text
 from ...models.rules.ruling import RULE_WORDS
-from ..report.marks import Side
-from ..report.markup import strip_html
-from ..report.templates import render, short_names, without_folders
-from ..report.timeline import Lane, Timeline, broken_rules
-from ..results.comparison import Comparison
-from ..results.differences import Shading
-from ..results.effects import FAULT_TITLES
-from ..results.methods import gathered
+from ..answers.comparison import Comparison
+from ..answers.differences import Shading
+from ..answers.effects import FAULT_TITLES
+from ..answers.report.marks import Side
+from ..answers.report.markup import strip_html
+from ..answers.report.templates import render, short_names, without_folders
+from ..answers.report.timeline import Lane, Timeline, broken_rules
+from ..answers.words.methods import gathered
 from .members import Member, by_person
 
 _MEASURES = {
@@ -126,8 +126,8 @@ def write_page(
 def _courses_image(rows: list[dict[str, Any]]) -> list[str] | None:
     if not rows:
         return None
-    from ..report.course_figure import course_figure
-    from ..report.sheet import images_of
+    from ..answers.report.course_figure import course_figure
+    from ..answers.report.sheet import images_of
 
     arms = {arm or "no arm": list(own) for arm, own in groupby(rows, itemgetter("arm"))}
     return images_of(partial(course_figure, arms))
@@ -139,7 +139,7 @@ def _of_learning(learning: dict[str, Any]) -> dict[str, Any]:
     titles = {name: title for name, title in _MEASURES.items() if longest[name]}
     if max(longest.values()) < 2:
         return {"measures": titles, "curves": None}
-    from ..report.learning_figure import learning_figure
-    from ..report.sheet import images_of
+    from ..answers.report.learning_figure import learning_figure
+    from ..answers.report.sheet import images_of
 
     return {"measures": titles, "curves": images_of(partial(learning_figure, learning, titles))}

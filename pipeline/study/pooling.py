@@ -9,7 +9,7 @@ from typing import Any
 
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RULE_WORDS
-from ..results.effects import FAULT_TITLES, Row, mean_with_interval
+from ..answers.effects import FAULT_TITLES, Row, mean_with_interval
 from .members import Member
 
 _Pools = dict[tuple[Any, ...], dict[str, list[Row]]]

@@ -10,22 +10,22 @@ from pathlib import Path
 
 from ...devices.readers.options import READING
 from ...models.budget import Budget, Undecided
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.native import cache_folder
 from ...models.relations import classes
 from ...models.rules.reading import check_spelling, read_rules
 from ...models.rules.rule import Rule
-from ..config.options import Options
-from ..config.settings import SETTINGS
-from ..encoding.pairs import steps_agree
-from ..encoding.recipe import Recipe
+from ..answers.words.plain import WITHOUT_REST
+from ..cells.pairs import steps_agree
+from ..cells.recipe import Recipe
 from ..focus.needs import aimed_metric
 from ..inputs.agreement import Agreement, agree
 from ..inputs.blinding import BLINDED
 from ..inputs.channels import Header
+from ..inputs.options.chosen import Options
+from ..inputs.options.settings import SETTINGS
 from ..inputs.unused import unused_settings
-from ..results.plain import WITHOUT_REST
 from .baselines import people_of, state_of
 from .close_calls import close_calls
 from .discovery import Entry

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..encoding.encoded import Encoded
-from ..encoding.signal import TABLE_BANDS
-from ..encoding.table import Columns, in_target
+from ..cells.encoded import Encoded
+from ..cells.signal import TABLE_BANDS
+from ..cells.table import Columns, in_target
 from ..focus.decoders.coupling import known_mean
 from ..focus.spectra import Floats
 

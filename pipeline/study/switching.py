@@ -8,10 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...models.budget import Budget
-from ...models.words import printable
+from ...models.helpers.words import printable
 from ..answers.preservation import preservation
-from ..config.options import Options
 from ..inputs.loading import load
+from ..inputs.options.chosen import Options
 from ..inputs.processing import Processing, cause_of, output_of, raw_for
 from .costs import measured
 

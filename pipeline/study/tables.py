@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...models.errors import NeurobisimError
-from ...models.files import PathLike
-from ..encoding.table import TEXTS, as_frame, write_table
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import PathLike
+from ..cells.table import TEXTS, as_frame, write_table
 from .members import Member, by_person
 
 BESIDE = ("phases", "effects", "courses")

@@ -10,30 +10,30 @@ from typing import Any
 
 from ...models.budget import Budget, Undecided
 from ...models.cells import usable_share
-from ...models.errors import NeurobisimError
+from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.rules.reading import read_rules
 from ...models.rules.rule import Rule
 from ...models.sessions.track import Caveats
 from ..answers.adherence import encoded_alone
-from ..calibrating.given import header_of
-from ..calibrating.resolver import Resolver
-from ..config.keywords import GroupOptions
-from ..config.options import Options
-from ..config.settings import stored_settings
-from ..config.spans import SpanRequest
-from ..encoding.encoded import Encoded
-from ..encoding.offline import encode
-from ..encoding.recipe import recipe_for
-from ..encoding.table import window_columns
+from ..answers.effects import course_rows, effect_rows, whole_session_rows
+from ..answers.rulings import events_under, own_rest, rulings_on
+from ..answers.words.methods import methods_of
+from ..cells.calibrating.given import header_of
+from ..cells.calibrating.resolver import Resolver
+from ..cells.encoded import Encoded
+from ..cells.offline import encode
+from ..cells.recipe import recipe_for
+from ..cells.table import window_columns
 from ..focus.calibration import Calibration
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import Input, is_path, load
+from ..inputs.options.chosen import Options
+from ..inputs.options.keywords import GroupOptions
+from ..inputs.options.settings import stored_settings
+from ..inputs.options.spans import SpanRequest
 from ..inputs.unused import unused_in_reading
-from ..results.effects import course_rows, effect_rows, whole_session_rows
-from ..results.methods import methods_of
-from ..results.rulings import events_under, own_rest, rulings_on
 from .discovery import Entry
 from .outcome import Digest, Outcome, Terms
 from .summary import phase_rows, training_means

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from ...models.rules.given import RulesLike
     from ..answers.preservation import Preservation
     from ..answers.result import Result
-    from ..config.keywords import CompareOptions, GoldenOptions, PreservesOptions, RefinesOptions
-    from ..encoding.systems import Source
+    from ..cells.systems import Source
+    from ..inputs.options.keywords import CompareOptions, GoldenOptions, PreservesOptions, RefinesOptions
     from ..inputs.processing import Processing
 
 UPDATE_FLAG = "--update-trits"
@@ -48,7 +48,7 @@ def assert_preserves(before: Source, after: Source | Processing, **options: Unpa
     'refines'
     """
     __tracebackhide__ = True
-    from ..api.preserves import preserves
+    from ..commands.preserves import preserves
 
     result = preserves(before, after, **options)
     if not result:
@@ -81,9 +81,9 @@ def assert_bisimilar(a: Source, b: Source, **options: Unpack[CompareOptions]) ->
     """
     __tracebackhide__ = True
     from ..answers.asking import answer
-    from ..config.keywords import CompareOptions
-    from ..config.options import Options
-    from ..results.text import evidence_lines
+    from ..answers.words.lines import evidence_lines
+    from ..inputs.options.chosen import Options
+    from ..inputs.options.keywords import CompareOptions
 
     chosen = Options("assert_bisimilar", options, CompareOptions)
     result = answer((a, b), chosen["equivalence"], chosen)
@@ -117,8 +117,8 @@ def assert_refines(*, spec: Source | RulesLike, impl: Source, **options: Unpack[
     'refines'
     """
     __tracebackhide__ = True
-    from ..api.refines import refines
-    from ..results.text import evidence_lines
+    from ..answers.words.lines import evidence_lines
+    from ..commands.refines import refines
 
     result = refines(spec=spec, impl=impl, **options)
     if not result:
@@ -164,9 +164,9 @@ class Golden:
 
 def _write_cells(path: Path, source: Source, options: dict[str, Any]) -> None:
     from ..answers.encoding import Encoding
-    from ..config.keywords import GoldenOptions
-    from ..config.options import Options
-    from ..encoding.systems import encode_inputs
+    from ..cells.systems import encode_inputs
+    from ..inputs.options.chosen import Options
+    from ..inputs.options.keywords import GoldenOptions
 
     chosen = Options("golden_trits", options, GoldenOptions)
     session = Encoding.of(encode_inputs([source], chosen, chosen.budget())[0][0].session)
@@ -177,10 +177,10 @@ def _write_cells(path: Path, source: Source, options: dict[str, Any]) -> None:
 
 def _write_original(path: Path, source: Source, options: dict[str, Any]) -> None:
     from ...models.budget import Budget
-    from ..config.keywords import GoldenOptions
-    from ..config.options import Options
-    from ..encoding.original import original_for
+    from ..cells.original import original_for
     from ..inputs.loading import load
+    from ..inputs.options.chosen import Options
+    from ..inputs.options.keywords import GoldenOptions
 
     chosen, budget = Options("golden_trits", options, GoldenOptions), Budget()
     found = load(source, chosen.reading, budget)
@@ -200,7 +200,7 @@ def _has_margin(path: Path) -> bool:
 def _hold_exactly(path: Path, source: Source, options: dict[str, Any]) -> None:
     __tracebackhide__ = True
     from ...models.sessions.track import Caveats
-    from ..api.trits import trits
+    from ..commands.trits import trits
 
     sided: dict[str, Any] = {f"{k}_b" if k == "crop" else k: v for k, v in options.items()}
     golden = trits(path)  # its caveats are about other sittings, and this is the same one

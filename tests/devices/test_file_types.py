@@ -8,7 +8,7 @@ import pytest
 
 from neurobisim.devices import read_recording, simulate
 from neurobisim.devices.readers.file_types import files_of
-from neurobisim.models.text import read_text
+from neurobisim.models.helpers.text import read_text
 from neurobisim.pipeline import check, group
 
 

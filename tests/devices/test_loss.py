@@ -16,7 +16,7 @@ import pytest
 from sessions import COMMAND, ScriptedBoard, step_until
 
 from neurobisim.devices import read_recording, simulate
-from neurobisim.models.files import scratch_in, write_text
+from neurobisim.models.helpers.files import scratch_in, write_text
 from neurobisim.pipeline import LiveSession, trits
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and limits")

@@ -9,7 +9,7 @@ import pytest
 from neurobisim.models.budget import Budget
 from neurobisim.models.cells import from_text
 from neurobisim.models.checker import check_evidence
-from neurobisim.models.errors import NeurobisimError
+from neurobisim.models.helpers.errors import NeurobisimError
 from neurobisim.models.rules.following import RuleFollower
 from neurobisim.models.rules.reading import check_spelling, read_rules
 from neurobisim.models.rules.rule import Subject

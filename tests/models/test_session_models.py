@@ -4,7 +4,7 @@ from neurobisim.models.budget import Undecided
 from neurobisim.models.cells import from_text
 from neurobisim.models.relations import decide
 from neurobisim.models.sessions.track import Track
-from neurobisim.pipeline.config.settings import DEFAULTS
+from neurobisim.pipeline.inputs.options.settings import DEFAULTS
 
 
 def system(model, trits, cues=(), **settings):

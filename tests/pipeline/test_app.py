@@ -17,8 +17,8 @@ from sessions import COMMAND
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import App, history, verify
-from neurobisim.pipeline.histories.importing import MOST_BYTES
-from neurobisim.pipeline.webapp import plans, serving
+from neurobisim.pipeline.app import plans, serving
+from neurobisim.pipeline.person.history.importing import MOST_BYTES
 
 pytestmark = pytest.mark.usefixtures("elsewhere")
 

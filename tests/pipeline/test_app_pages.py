@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from sessions import picture
 
 from neurobisim.pipeline import LiveSession, history, verify
-from neurobisim.pipeline.webapp import plans
+from neurobisim.pipeline.app import plans
 
 SCRIPT = "<img src=x onerror=alert(1)>"
 TURNS, CHECK = ",".join(["neutral:20,high:20"] * 3), "neutral:30,high:20,neutral:30"

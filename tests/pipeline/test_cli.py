@@ -8,7 +8,7 @@ from sessions import COMMAND
 
 from neurobisim import data
 from neurobisim.pipeline.answers import asking
-from neurobisim.pipeline.cli.commands import COMMANDS
+from neurobisim.pipeline.commands.cli.table import COMMANDS
 
 OBEYS, DEFIES, LATE, EARLY = (
     data.folder / n for n in ("cue-obeys.edf", "cue-defies.edf", "late-choice.aut", "early-choice.aut")

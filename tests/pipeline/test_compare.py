@@ -5,7 +5,7 @@ import pytest
 
 from neurobisim import data
 from neurobisim.pipeline import NeurobisimError, compare, export, refines, simulate, verify
-from neurobisim.pipeline.results.witness import checksum
+from neurobisim.pipeline.answers.witness.file import checksum
 
 STEADY, LAPSING = simulate("high:50", seed=1), simulate("high:42,low:8", seed=2)
 

@@ -15,14 +15,14 @@ from neurobisim.models.cells import from_text, quantize
 from neurobisim.models.lts import LTS
 from neurobisim.models.sessions.track import Track
 from neurobisim.pipeline import LiveSession, compare, export, group, preserves, refines, simulate
-from neurobisim.pipeline.report import timeline
-from neurobisim.pipeline.report.drawing import systems_figure
-from neurobisim.pipeline.report.excerpt import excerpts
-from neurobisim.pipeline.report.marks import Side, sides_of
-from neurobisim.pipeline.report.markup import shaded_bins
-from neurobisim.pipeline.report.sheet import NARROW, SHEETS, styled
-from neurobisim.pipeline.report.time_figures import TimeFigures
-from neurobisim.pipeline.results.differences import Shading
+from neurobisim.pipeline.answers.differences import Shading
+from neurobisim.pipeline.answers.report import timeline
+from neurobisim.pipeline.answers.report.drawing import systems_figure
+from neurobisim.pipeline.answers.report.excerpt import excerpts
+from neurobisim.pipeline.answers.report.marks import Side, sides_of
+from neurobisim.pipeline.answers.report.markup import shaded_bins
+from neurobisim.pipeline.answers.report.sheet import NARROW, SHEETS, styled
+from neurobisim.pipeline.answers.report.time_figures import TimeFigures
 
 SMALL = {"n_channels": 2, "sfreq": 100}
 

@@ -14,10 +14,10 @@ from scipy import stats
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import Entry, LiveSession, NeurobisimError, compare, export, history, people, simulate
-from neurobisim.pipeline.histories.entry import Summary, Told
-from neurobisim.pipeline.histories.questions import answers
-from neurobisim.pipeline.histories.settling import tell
-from neurobisim.pipeline.histories.trend import slope_of, trend
+from neurobisim.pipeline.person.history.entry import Summary, Told
+from neurobisim.pipeline.person.history.questions import answers
+from neurobisim.pipeline.person.history.settling import tell
+from neurobisim.pipeline.person.history.trend import slope_of, trend
 
 TURNS, CHECK = ",".join(["neutral:20,high:20"] * 3), "neutral:20,high:20,neutral:20"
 REST = "0:00-0:40"

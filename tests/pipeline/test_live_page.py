@@ -18,7 +18,7 @@ from sessions import COMMAND, ScriptedBoard, picture, step_until
 from neurobisim.devices import read_recording
 from neurobisim.devices.boards.replay import ReplayStream
 from neurobisim.pipeline import LiveSession, NeurobisimError, export, simulate, trits
-from neurobisim.pipeline.display.web import serving
+from neurobisim.pipeline.app.session_page import serving
 
 SCRIPT = "<script>alert(1)</script>"
 PROTOCOL = """phase = [

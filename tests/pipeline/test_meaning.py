@@ -23,8 +23,8 @@ from neurobisim.pipeline import (
     trits,
     verify,
 )
-from neurobisim.pipeline.display import terminal
-from neurobisim.pipeline.results.witness import checksum
+from neurobisim.pipeline.answers.witness.file import checksum
+from neurobisim.pipeline.commands.cli import terminal
 from neurobisim.pipeline.testing.assertions import Golden
 
 OBEYS, DEFIES = (data.folder / f"cue-{name}.edf" for name in ("obeys", "defies"))

@@ -14,9 +14,9 @@ from neurobisim.devices import ReadOptions
 from neurobisim.devices.boards.connect import Connection
 from neurobisim.devices.stored import Stored
 from neurobisim.pipeline import NeurobisimError, compare, simulate, trits, verify
-from neurobisim.pipeline.config.declarations import BoardOption, ConnectionOptions, ReadingOptions
-from neurobisim.pipeline.config.option import declared
-from neurobisim.pipeline.results.witness import checksum
+from neurobisim.pipeline.answers.witness.file import checksum
+from neurobisim.pipeline.inputs.options.declarations import BoardOption, ConnectionOptions, ReadingOptions
+from neurobisim.pipeline.inputs.options.option import declared
 
 ROOT = Path(__file__).parents[2]
 V1 = ROOT / "tests/frozen/v1"
@@ -45,7 +45,7 @@ assert pipeline.verify(old / "witness-state.json", old / "state.nbs", old / "bas
 def test_one_declaration_gives_a_new_setting_everywhere_and_old_files_still_open(tmp_path):
     for top in ("devices", "models", "pipeline"):
         shutil.copytree(ROOT / top, tmp_path / "neurobisim" / top)
-    file = tmp_path / "neurobisim/pipeline/config/declarations.py"
+    file = tmp_path / "neurobisim/pipeline/inputs/options/declarations.py"
     file.write_text(file.read_text().replace("    smooth: ", NEW_SETTING + "    smooth: "))
     done = subprocess.run([sys.executable, "-c", TRIAL, V1], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr

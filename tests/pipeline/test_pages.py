@@ -14,7 +14,7 @@ from sessions import picture
 
 from neurobisim import data
 from neurobisim.pipeline import LiveSession, compare, export, group, simulate
-from neurobisim.pipeline.display.web import serving
+from neurobisim.pipeline.app.session_page import serving
 
 SCRIPT = "<script>alert(1)</script>"
 

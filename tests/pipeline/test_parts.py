@@ -11,7 +11,7 @@ from neurobisim.devices import Recording
 from neurobisim.models.sessions.parts.estimates import Z, error_of_mean
 from neurobisim.models.sessions.track import Measure, Track
 from neurobisim.pipeline import LiveSession, NeurobisimError, calibrate, compare, export, group, simulate, trits, verify
-from neurobisim.pipeline.report.marks import marked_windows
+from neurobisim.pipeline.answers.report.marks import marked_windows
 
 OWN = {"baseline": "rest", "crop": "go"}
 

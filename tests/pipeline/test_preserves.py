@@ -13,8 +13,8 @@ import pytest
 
 from neurobisim.models.sessions.tolerance import margins_needed
 from neurobisim.pipeline import NeurobisimError, export, preserves, simulate, switch, verify
+from neurobisim.pipeline.answers.witness.file import checksum
 from neurobisim.pipeline.focus.scoring import cells_of
-from neurobisim.pipeline.results.witness import checksum
 from neurobisim.pipeline.testing import Golden, assert_bisimilar, assert_preserves
 
 SESSION = simulate("neutral:60", mains=50, blinks=6)

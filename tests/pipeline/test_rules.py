@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from neurobisim.pipeline import LiveSession, NeurobisimError, compare, export, group, refines, simulate, trits, verify
-from neurobisim.pipeline.results.witness import checksum
+from neurobisim.pipeline.answers.witness.file import checksum
 from neurobisim.pipeline.testing import assert_refines
 
 RULES = """

@@ -20,7 +20,7 @@ from sessions import step_until, stored_trits
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import LiveSession, NeurobisimError, simulate, trits
-from neurobisim.pipeline.display.web import serving
+from neurobisim.pipeline.app.session_page import serving
 
 RECEIVERS = Path(__file__).parents[2] / "docs" / "receivers"
 SIGNAL = simulate("low:4,high:4,neutral:4", n_channels=3)

@@ -7,7 +7,7 @@ import pytest
 
 from neurobisim import data
 from neurobisim.pipeline import calibrate, compare, export, group, simulate, trits
-from neurobisim.pipeline.results.plain import named
+from neurobisim.pipeline.answers.words.plain import named
 
 REST = simulate("neutral:40", seed=1)
 

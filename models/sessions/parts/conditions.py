@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...budget import Undecided
-from ...phases import END_SUFFIX, phase_ends
+from ...helpers.phases import END_SUFFIX, phase_ends
 from ..track import Measure, Track
 from .estimates import Floats, error_of_mean, error_of_rest, known
 from .part import Part

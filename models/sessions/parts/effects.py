@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from ...phases import END_SUFFIX
+from ...helpers.phases import END_SUFFIX
 from ..track import Track
 from .conditions import Blocks, condition_parts, has_enough, sorted_blocks
 from .part import Part

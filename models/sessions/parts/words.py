@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...cells import WORDS
-from ...words import clock, plural
+from ...helpers.words import clock, plural
 from ..track import Pair, Track
 from .part import Part
 from .reading import Row, reading_of

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ....models.errors import NeurobisimError
+from ....models.helpers.errors import NeurobisimError
 from ..settings import Settings
 from ..spectra import Floats, Spectra
 from .decoder import PERSONAL_TEXT, Decoder, FeatureDecoder, Fit, centre_and_spread

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ....devices.channels import channel_key
-from ....models.errors import NeurobisimError
+from ....models.helpers.errors import NeurobisimError
 from ..spectra import Floats
 from .axis import Axis
 from .coupling import BANDS, KINDS, known_mean

@@ -1,0 +1,74 @@
+"""Descriptive figures that stand beside a verdict and never decide it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...models.cells import NOTHING, SYMBOLS, runs, usable_share
+from ..cells.encoded import Encoded
+from ..focus.spectra import Floats
+
+LEVELS = SYMBOLS[:3]
+
+
+def describe(session: Encoded) -> dict[str, Any]:
+    """Time at each level, dwell times, and moves between levels beside those expected of shuffled cells."""
+    cells, step_s = session.cells, session.step_s
+    starts, lengths = runs(cells)
+    dwell = {}
+    for code, symbol in enumerate(LEVELS, -1):
+        stays = lengths[cells[starts] == code] * step_s
+        dwell[symbol] = {
+            "visits": len(stays),
+            "mean_seconds": float(stays.mean()) if len(stays) else None,
+            "longest_seconds": float(stays.max()) if len(stays) else None,
+        }
+    valued = (cells[:-1] < NOTHING) & (cells[1:] < NOTHING)
+    seen = np.bincount(3 * (cells[:-1][valued] + 1) + cells[1:][valued] + 1, minlength=9).reshape(3, 3)
+    expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(1, seen.sum())
+    return {
+        "cells": len(cells),
+        "seconds": len(cells) * step_s,
+        "usable": usable_share(cells),
+        "signal_usable": session.signal.usable if session.signal else usable_share(cells),
+        "failed": session.signal.failed if session.signal else [],
+        "seconds_at": dict(zip(SYMBOLS, (np.bincount(cells + 1, minlength=5) * step_s).tolist(), strict=True)),
+        "dwell": dwell,
+        "transitions": {
+            source + target: {"seen": int(seen[i, j]), "by_chance": round(float(expected[i, j]), 2)}
+            for i, source in enumerate(LEVELS)
+            for j, target in enumerate(LEVELS)
+        },
+        "switches": {
+            "seen": int(seen.sum() - seen.trace()),
+            "by_chance": round(float(expected.sum() - expected.trace()), 2),
+        },
+    }
+
+
+@lru_cache
+def student(freedom: float, sureness: float = 0.95) -> float:
+    """The standard errors in half of an interval."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, (1 + sureness) / 2))
+
+
+def fitted_slope(
+    x: Floats, y: Floats, groups: ArrayLike | None = None, sureness: float = 0.95
+) -> tuple[float, float | None]:
+    """By least squares, with half of Student's interval if there are enough points for one.
+
+    With ``groups``, which number the points, each has a level of its own.
+    """
+    numbers = np.zeros(len(x), np.intp) if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(numbers)
+    x, y = (own - (np.bincount(numbers, own) / sizes)[numbers] for own in (x, y))
+    slope, freedom = float(x @ y / (x @ x)), len(x) - len(sizes) - 1
+    if freedom < 1:
+        return slope, None
+    return slope, student(freedom, sureness) * float(np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x)))

@@ -1,0 +1,1 @@
+"""Writing a witness, and checking one against its inputs."""

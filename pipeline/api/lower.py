@@ -1,9 +1,0 @@
-"""The names of `models` and `devices` that `neurobisim.pipeline` offers too."""
-
-from ...devices.recording import Recording
-from ...devices.simulator import simulate
-from ...models.errors import NeurobisimError
-from ...models.game import Game
-from ...models.lts import LTS
-
-__all__ = ["LTS", "Game", "NeurobisimError", "Recording", "simulate"]

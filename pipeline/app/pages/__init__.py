@@ -1,0 +1,1 @@
+"""The app's own pages: people, a history, and starting a session."""

@@ -1,0 +1,115 @@
+"""From what is chosen on the page to a live session."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+
+from ... import data
+from ...devices.boards.connect import Connection, list_devices
+from ...devices.boards.replay import ReplayStream
+from ...devices.boards.stream import BoardStream
+from ...devices.channels import channel_key
+from ...devices.readers import ReadOptions
+from ...models.helpers.documents import read_toml
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import scratch_in
+from ..inputs.channels import Header
+from ..inputs.protocol import baseline_phase
+from ..live.session import LiveSession
+from ..live.training.schedule import GUIDED_S, alternation
+from ..person.history.history import History
+from .acting import Manner, simulated
+
+SIMULATOR = "simulator"
+ProtocolName = Literal["focus", "calm", "alert"]
+PROTOCOLS = get_args(ProtocolName)
+"""Each is a file in `data`."""
+MOST_MINUTES = 120
+_NOT_HEADSETS = ("synthetic", "replay", "playback")
+_Text = Annotated[str, msgspec.Meta(max_length=200)]
+
+
+class Plan(msgspec.Struct, forbid_unknown_fields=True):
+    """``minutes`` are those of training. ``reference`` is the number of a session to match."""
+
+    board: _Text
+    protocol: ProtocolName = "focus"
+    minutes: Annotated[float, msgspec.Meta(ge=1, le=MOST_MINUTES)] = 10
+    reference: int | None = None
+    recalibrate: bool = False
+    serial_port: _Text = ""
+    serial_number: _Text = ""
+    ip_address: _Text = ""
+    stream: _Text = ""
+    manner: Manner = "steady"
+    speed: Annotated[float, msgspec.Meta(ge=0, le=1000)] = 1
+
+
+def _protocol(name: str) -> dict[str, Any]:
+    return read_toml(data.folder / f"{name}.toml")
+
+
+def choices() -> dict[str, Any]:
+    """For the form. Nothing is scanned for: the ports are those that the system lists."""
+    found = list_devices()
+    boards = [(board["name"], board["needs"]) for board in found["boards"] if board["name"] not in _NOT_HEADSETS]
+    protocols = [
+        {"key": key, "name": own["name"], "about": own["about"], "aim": own.get("settings", {}).get("metric", "focus")}
+        for key in PROTOCOLS
+        for own in [_protocol(key)]
+    ]
+    return {
+        "boards": [{"name": name, "needs": needs} for name, needs in boards],
+        "other_boards": found["other_boards"],
+        "serial_ports": found["serial_ports"],
+        "warnings": found["warnings"],
+        "protocols": protocols,
+        "most_minutes": MOST_MINUTES,
+    }
+
+
+def _fitted(protocol: dict[str, Any], minutes: float, board: Header, recalibrates: bool) -> dict[str, Any]:
+    """A shipped protocol is a baseline and then the training, in one phase."""
+    (rest, training), settings = protocol["phase"], protocol.get("settings", {})
+    training["seconds"] = round(60 * minutes)
+    if missing := [name for name in settings.get("channels", ()) if channel_key(name) not in board.keys]:
+        if board.named:
+            raise NeurobisimError(
+                f"This training needs electrodes at {' and '.join(missing)}, which this headset does not have. "
+                "Choose another."
+            )
+        del settings["channels"]  # its electrodes go where the wearer puts them
+    turns = alternation(baseline_phase(GUIDED_S, is_guided=True)) if recalibrates and "metric" not in settings else []
+    opening = [{"name": one.name, "seconds": one.seconds, "cue": one.cue, str(one.role): True} for one in turns]
+    return protocol | {"phase": [*(opening or [rest]), training]}
+
+
+def _stream(plan: Plan) -> BoardStream:
+    offered = choices()
+    if plan.board not in (*(board["name"] for board in offered["boards"]), *offered["other_boards"]):
+        raise NeurobisimError("choose one of the headsets on the list.")
+    reach = {name: getattr(plan, name).strip() for name in ("serial_port", "serial_number", "ip_address")}
+    return Connection(plan.board, **reach).stream(ReadOptions(stream=plan.stream.strip() or None))
+
+
+def session_for(plan: Plan, history: History) -> LiveSession:
+    """Not yet connected. ``history`` is the one for practice if the board is the simulator."""
+    options: dict[str, Any] = {"person": history.name}
+    if plan.reference is not None:
+        options["reference"] = history.store.entry(plan.reference).as_reference()
+    recalibrates = plan.recalibrate or (history.practice and not history.person.kept(practice=True))
+    history.begin()
+    file = scratch_in(history.store.folder, "protocol")
+    try:
+        stream = _stream(plan) if not history.practice else ReplayStream(simulated([], plan.protocol, plan.manner, 0))
+        protocol = _fitted(_protocol(plan.protocol), plan.minutes, Header.of(stream.info), recalibrates)
+        file.write_bytes(msgspec.toml.encode(protocol))
+        session = LiveSession(stream, protocol=file, **options)
+        if history.practice:  # the simulator is told what it will be asked
+            acting = simulated(session.phases, plan.protocol, plan.manner, history.store.count())
+            session = LiveSession(ReplayStream(acting, plan.speed), protocol=file, **options)
+        return session
+    finally:
+        file.unlink(missing_ok=True)

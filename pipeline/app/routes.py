@@ -1,0 +1,226 @@
+"""What the page may ask of people and their histories. Anything heavy goes to the worker."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from urllib.parse import quote
+
+import msgspec
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from ...models.helpers.errors import NeurobisimError, describe
+from ...models.helpers.files import scratch_in
+from ..person.history.entry import Told
+from ..person.history.history import History
+from ..person.history.importing import COMPANIONS, MOST_BYTES
+from ..person.history.settling import holding
+from ..person.history.store import MOST_NOTE
+from ..person.person import Person
+from .loopback import HEADERS, TooLong, reply, small_body
+from .plans import SIMULATOR, Plan, choices
+from .runner import Runner
+from .uploads import receive
+from .worker import Worker
+
+Body = TypeVar("Body")
+PAGE = 20
+_MOST_BODY_BYTES = 16 * MOST_NOTE
+_EXPORTS = {"original": "", "nbs": ".nbs", "edf": ".edf", "fif": ".fif", "csv": ".csv"}
+_OF_A_REPORT = {
+    "Content-Security-Policy": "sandbox allow-scripts allow-downloads allow-modals; default-src 'none'; "
+    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; frame-ancestors 'none'"
+}
+"""A report has scripts of its own, and so is kept from the app's origin."""
+
+
+class _NewPerson(msgspec.Struct, forbid_unknown_fields=True):
+    name: Annotated[str, msgspec.Meta(max_length=1000)]
+    practice: bool = False
+
+
+class _Edit(msgspec.Struct, forbid_unknown_fields=True):
+    note: str | None = None
+    was: str | None = None
+    starred: bool | None = None
+    deleted: bool | None = None
+
+
+def _sent(request: Request, kind: type[Body]) -> Body:
+    try:
+        return msgspec.json.decode(request.state.body, type=kind)
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise NeurobisimError(f"that cannot be used: {str(error).replace('`$.', '`')}.") from error
+
+
+def _history(request: Request) -> History:
+    history = History(Person(request.path_params["key"]), practice=request.path_params["kind"] == "practice")
+    if not history.person.is_known:
+        raise NeurobisimError(f"nobody is called {request.path_params['key']!r} here.")
+    return history
+
+
+def _route(path: str, handle: Callable[[Request], Any], method: str = "GET") -> Route:
+    """Each runs in a thread, and an error becomes its words."""
+
+    async def answer(request: Request) -> Response:
+        try:
+            if inspect.iscoroutinefunction(handle):
+                return reply(await handle(request))
+            request.state.body = await small_body(request, _MOST_BODY_BYTES)
+            found = await run_in_threadpool(handle, request)
+            return found if isinstance(found, Response) else reply(found)
+        except Exception as error:
+            status = 413 if isinstance(error, TooLong) else 400 if isinstance(error, NeurobisimError) else 500
+            return reply({"error": describe(error)}, status)
+
+    return Route(f"/api{path}", answer, methods=[method])
+
+
+class Api:
+    def __init__(self, worker: Worker, runner: Runner) -> None:
+        self._worker, self._runner, self._settling = worker, runner, threading.Lock()
+
+    def routes(self) -> list[Route]:
+        own = "/{kind}/{key}"
+        one, two = own + "/sessions/{number:int}", own + "/pairs/{a:int}/{b:int}"
+        return [
+            _route("/people", self.people),
+            _route("/people", self.add_person, "POST"),
+            _route("/choices", lambda _: choices()),
+            _route("/run", lambda _: self._runner.state()),
+            _route("/run", self.cancel, "DELETE"),
+            _route(own, self.history),
+            _route(own + "/answers", lambda request: self._job(request, "answers")),
+            _route(own + "/start", self.start, "POST"),
+            _route(own + "/imports", self.upload, "POST"),
+            _route(one, self.edit, "PATCH"),
+            _route(one, self.erase, "DELETE"),
+            _route(one + "/told", self.tell, "PUT"),
+            _route(one + "/export/{form}", self.export),
+            _route(two, lambda request: self._job(request, "pair")),
+            _route(two + "/report", self.report),
+            _route(two + "/witness", lambda request: self._file(request, "witness", ".json")),
+            _route(two + "/check", self.check),
+        ]
+
+    def _job(self, request: Request, name: str, *more: Any) -> Any:
+        numbers = [request.path_params[key] for key in ("number", "a", "b") if key in request.path_params]
+        return self._worker.run(name, _history(request).store.folder, *numbers, *more)
+
+    def _file(self, request: Request, job: str, suffix: str, headers: dict[str, str] | None = None) -> Response:
+        """What a job writes. It is made beside the history, which only this user can read, and goes when it is sent."""
+        file = scratch_in(_history(request).store.folder, f"out{suffix}")
+        try:
+            notes = {"X-Notes": quote(json.dumps(self._job(request, job, file)))[:8000]}
+        except NeurobisimError:
+            file.unlink(missing_ok=True)
+            raise
+        kind = "text/html" if suffix == ".html" else "application/octet-stream"
+        return FileResponse(file, 200, HEADERS | notes | (headers or {}), kind, BackgroundTask(file.unlink))
+
+    def people(self, request: Request) -> list[dict[str, Any]]:
+        return [card for person in Person.everyone() for card in _cards(person)]
+
+    def add_person(self, request: Request) -> dict[str, Any]:
+        sent = _sent(request, _NewPerson)
+        history = History(Person(sent.name), sent.practice)
+        history.begin()
+        return {"key": history.person.key}
+
+    def history(self, request: Request) -> dict[str, Any]:
+        history, asked = _history(request), request.query_params.get("count", "")
+        store, count = history.store, int(asked) if asked.isdecimal() and len(asked) < 9 else PAGE
+        if is_pending := bool(store.unsettled()):
+            threading.Thread(target=self._settle, args=(store.folder,), daemon=True).start()
+        return {
+            "name": history.name,
+            "count": store.count(),
+            "other_count": History(history.person, not history.practice).store.count(),
+            "sessions": [entry.to_json() for entry in store.newest(count)],
+            "lacking": [entry.to_json() for entry in store.lacking(PAGE)],
+            "rests": [
+                {"number": one.number, "imported": one.imported, "started": one.started} for one in store.rests()
+            ],
+            "deleted": [entry.to_json() for entry in store.newest(count, deleted=True)],
+            "calibrations": [shelf.described() for shelf in history.person.kept(history.practice)],
+            "is_pending": is_pending,
+            "plan": store.get("plan"),
+            "folder": str(store.folder),
+            "limits": {"bytes": MOST_BYTES, "note": MOST_NOTE, "companions": COMPANIONS},
+        }
+
+    def _settle(self, folder: Path) -> None:
+        if self._settling.acquire(blocking=False):
+            try:
+                with suppress(NeurobisimError):
+                    self._worker.run("settle", folder)
+            finally:
+                self._settling.release()
+
+    def start(self, request: Request) -> Any:
+        plan, history = _sent(request, Plan), _history(request)
+        if (plan.board == SIMULATOR) != history.practice:
+            plan.reference, history = None, History(history.person, not history.practice)
+        self._runner.start(plan, history)
+        return self._runner.state()
+
+    def cancel(self, request: Request) -> None:
+        if self._runner.run:
+            self._runner.run.stop()
+
+    async def upload(self, request: Request) -> Any:
+        history = await run_in_threadpool(_history, request)
+        number = await run_in_threadpool(receive, request, history)
+        return await run_in_threadpool(self._worker.run, "examine", history.store.folder, number)
+
+    def edit(self, request: Request) -> dict[str, Any]:
+        store, number = _history(request).store, request.path_params["number"]
+        store.edit(number, **msgspec.structs.asdict(_sent(request, _Edit)))
+        return store.entry(number).to_json()
+
+    def erase(self, request: Request) -> None:
+        store = _history(request).store
+        with holding(store, store.entry(request.path_params["number"])) as entry:
+            if not entry.deleted:
+                raise NeurobisimError(f"{entry.name} has not been deleted, so it is not erased.")
+            store.erase(entry)
+
+    def tell(self, request: Request) -> Any:
+        return self._job(request, "tell", msgspec.to_builtins(_sent(request, Told)))
+
+    def export(self, request: Request) -> Response:
+        if (form := request.path_params["form"]) not in _EXPORTS:
+            raise NeurobisimError(f"export as one of {', '.join(_EXPORTS)}.")
+        return self._file(request, "export", _EXPORTS[form])
+
+    def report(self, request: Request) -> Response:
+        return self._file(request, "report", ".html", _OF_A_REPORT)
+
+    def check(self, request: Request) -> Any:
+        file = scratch_in(_history(request).store.folder, "witness.json")
+        try:
+            return self._job(request, "check", file)
+        finally:
+            file.unlink(missing_ok=True)
+
+
+def _cards(person: Person) -> Iterator[dict[str, Any]]:
+    """One for each of their two histories that is in use. One that is damaged does not hide the others."""
+    for practice in (False, True):
+        history, card = History(person, practice), {"key": person.key, "name": person.name, "practice": practice}
+        if history.store.folder.exists() or person.kept(practice):
+            try:
+                latest = "".join(entry.started or "" for entry in history.store.newest(1))
+                yield card | {"name": history.name, "count": history.store.count(), "latest": latest}
+            except NeurobisimError as error:
+                yield card | {"error": str(error)}

@@ -1,0 +1,94 @@
+"""The one live session that the app has at a time. It runs in a thread, and needs no page."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from starlette.types import ASGIApp
+
+from ...models.helpers.errors import NeurobisimError, describe
+from ..live.session import LiveSession
+from ..person.history.history import History
+from .plans import Plan, session_for
+from .session_page import session_routes
+from .worker import Worker
+
+_CLOSE_S = 30.0
+
+
+class Run:
+    """From the moment that it is asked for, through connecting, to its answer."""
+
+    def __init__(self, plan: Plan, history: History, worker: Worker) -> None:
+        self._plan, self._history, self._worker = plan, history, worker
+        self._whose = {"key": history.person.key, "name": history.name, "practice": history.practice}
+        self._session: LiveSession | None = None
+        self._error: str | None = None
+        self._answer: dict[str, Any] | None = None
+        self._is_stopping = self.is_over = False
+        self.page: ASGIApp | None = None
+        self._thread = threading.Thread(target=self._run, name="session", daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        try:
+            self._session = session = session_for(self._plan, self._history)
+            self.page = session_routes(session, self._for_the_page)
+            self._history.store.set("plan", msgspec.to_builtins(self._plan) | {"reference": None, "recalibrate": False})
+            if not self._is_stopping and session.fit():
+                session.run()
+        except Exception as error:
+            self._error = describe(error)
+        self.is_over = True
+        answer = {}
+        if self._session and (entry := self._session.entry) and self._plan.reference is None:
+            with suppress(NeurobisimError):
+                answer = self._worker.run("answers", self._history.store.folder, entry.number)["last"]
+        self._answer = answer or {}
+
+    def _for_the_page(self) -> dict[str, Any]:
+        entry = self._session and self._session.entry
+        own = {"number": entry and entry.number, "reference": self._plan.reference, "answer": self._answer}
+        return {"app": self._whose | own | {"in_target": entry.summary.in_target if entry and entry.summary else None}}
+
+    def state(self) -> dict[str, Any]:
+        """``status`` is connecting, failed (before it was connected), running or over."""
+        is_connected = bool(self._session and self._session.state()["status"] != "connecting")
+        waiting = "failed" if self._error else "over" if self.is_over else "connecting"
+        status = waiting if not is_connected else "over" if self.is_over else "running"
+        return self._whose | {"status": status, "error": self._error, "board": self._plan.board}
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        if self._session:
+            self._session.stop()
+
+    def close(self) -> None:
+        """Wait until its file is closed. One that is still connecting has none."""
+        self.stop()
+        for _ in range(round(10 * _CLOSE_S)):
+            if self.is_over or self.state()["status"] == "connecting":
+                return
+            self._thread.join(0.1)
+
+
+class Runner:
+    def __init__(self, worker: Worker) -> None:
+        self._worker, self._starting = worker, threading.Lock()
+        self.run: Run | None = None
+
+    def start(self, plan: Plan, history: History) -> None:
+        with self._starting:
+            if self.run and not self.run.is_over:
+                raise NeurobisimError("another session is under way. End that one first.")
+            self.run = Run(plan, history, self._worker)
+
+    def state(self) -> dict[str, Any] | None:
+        return self.run.state() if self.run else None
+
+    def close(self) -> None:
+        if self.run:
+            self.run.close()

@@ -1,0 +1,1 @@
+"""The page of a live session, with the style and words that all pages share."""

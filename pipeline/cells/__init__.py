@@ -1,0 +1,1 @@
+"""From a rest and a target to a calibration, from samples to cells, and from cells to a system."""

@@ -1,0 +1,120 @@
+"""The parts of recordings in which the person held one state, to calibrate on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ....devices.channels import channel_key
+from ....devices.recording import Recording
+from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.words import some
+from ...focus.calibration import Calibration
+from ...focus.needs import MAX_BASELINE_S, MIN_BASELINE_S
+from ...focus.settings import Settings
+from ...focus.spectra import Spectra
+from ...inputs.channels import Header, columns_of, cutter_for, require_one_kind
+from ...inputs.cropping import positions
+from ...inputs.options.spans import Span
+from .blocks import Block, Place, places_of
+
+MIN_USABLE_S = 15.0
+
+
+def enough_of(batches: Iterable[Spectra], seconds: float, settings: Settings, source: str, role: str) -> Spectra:
+    """All windows of a baseline or a target, which ``role`` names. Raises if there is too little to learn from."""
+    if not MIN_BASELINE_S - 0.01 <= seconds <= MAX_BASELINE_S:
+        part = "`neurobisim calibrate FILE --crop START:END`" if role == "baseline" else "--target START:END"
+        raise NeurobisimError(
+            f"{source}: the {role} lasts {seconds:.0f} s. In all it must last from {MIN_BASELINE_S:.0f} s to "
+            f"{MAX_BASELINE_S / 60:.0f} min; {part} takes a part."
+        )
+    parts = list(batches)
+    usable = sum(int(part.usable.any(axis=1).sum()) for part in parts)
+    if usable < 5 or usable * settings.hop_s < MIN_USABLE_S:
+        raise NeurobisimError(
+            f"{source}: the {role} has only {usable} usable windows; it needs {MIN_USABLE_S:.0f} s and 5 "
+            "windows. Check the electrodes, sit still, and record it again."
+        )
+    return Spectra.joined(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """One or more blocks of one state. It remembers what was learned from it, as several sessions may share it."""
+
+    blocks: tuple[Block, ...]
+    _learned: dict[Any, Calibration] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, recording: Recording, *spans: Span | None) -> Stretch:
+        """With no span, all of it."""
+        return cls(tuple(Block(recording, *positions(recording, span)) for span in spans or (None,)))
+
+    @classmethod
+    def pooled(cls, stretches: Iterable[Stretch]) -> Stretch:
+        return cls(tuple(block for stretch in stretches for block in stretch.blocks))
+
+    @property
+    def recording(self) -> Recording:
+        """The first."""
+        return self.blocks[0].recording
+
+    @property
+    def recordings(self) -> list[Recording]:
+        return list(dict.fromkeys(block.recording for block in self.blocks))
+
+    @property
+    def seconds(self) -> float:
+        return sum((stop - start) / recording.sfreq for recording, start, stop in self.blocks)
+
+    def channels(self, settings: Settings) -> list[str]:
+        return [self.recording.channels[column] for column in columns_of(Header.of(self.recording), settings)]
+
+    def batches(
+        self, settings: Settings, like: Sequence[str] | None = None, places: Mapping[Block, Place] | None = None
+    ) -> Iterator[Spectra]:
+        """Its windows, with the channels in the order of ``like``. None spans two blocks."""
+        like, freqs = like or self.channels(settings), None
+        for block in self.blocks:
+            recording, start, stop = block
+            columns = columns_of(Header.of(recording), settings, like)
+            keys = {channel_key(recording.channels[column]) for column in columns}
+            if len(columns) != len(like) or (settings.channels is None and keys != set(map(channel_key, like))):
+                raise NeurobisimError(
+                    f"{recording.name}: has other channels than the rest of the calibration ({some(like)}). Name "
+                    "those that all have with --channels."
+                )
+            for batch in cutter_for(recording, recording.name, settings, columns).over(recording, start, stop):
+                freqs = batch.freqs if freqs is None else freqs
+                if batch.freqs.shape != freqs.shape:
+                    raise NeurobisimError(f"{recording.name}: its rate is too far from the others' to pool them.")
+                turns, sittings = (np.full(len(batch.faults), number) for number in (places or {}).get(block, (0, 0)))
+                yield replace(batch, turns=turns, sittings=sittings)
+
+    def windows(
+        self,
+        settings: Settings,
+        role: str,
+        like: Sequence[str] | None = None,
+        places: Mapping[Block, Place] | None = None,
+    ) -> Spectra:
+        return enough_of(self.batches(settings, like, places), self.seconds, settings, self.recording.name, role)
+
+    def calibration(self, settings: Settings, target: Stretch | None = None, also: Sequence[str] = ()) -> Calibration:
+        """Taking this as rest. It serves the metrics of the settings, and ``also`` those."""
+        key = (repr(settings), target, *also)
+        if key not in self._learned:
+            self._learned[key] = self._learn(settings, target, (*also, *settings.metric))
+        return self._learned[key]
+
+    def _learn(self, settings: Settings, target: Stretch | None, metrics: Sequence[str]) -> Calibration:
+        channels, cut = self.channels(settings), settings.but(metric=metrics)
+        require_one_kind(list(map(Header.of, self.recordings + (target.recordings if target else []))))
+        places = places_of(self.blocks, target.blocks) if target else None
+        rest = self.windows(cut, "baseline", channels, places)
+        zero = Calibration.of(rest, self.seconds, channels, self.recording.named, settings, metrics)
+        return zero.aimed(rest, target.windows(cut, "target", channels, places), settings) if target else zero

@@ -1,5 +1,0 @@
-"""The command line. It parses options and prints results; the work is in `neurobisim.pipeline`."""
-
-from .app import main
-
-__all__ = ["main"]

@@ -1,1 +1,0 @@
-"""What a person sees of a live session: the terminal and the page."""

@@ -1,0 +1,167 @@
+"""What viewers see of a live session. The loop writes here and never waits for a reader."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ....models.cells import NOTHING, SYMBOLS, WORDS
+from ...focus.decoders.artifacts import DROWSY, ELECTRODE, MUSCLE
+from ...focus.spectra import Fault
+
+Listener = Callable[[dict[str, Any]], None]
+"""Called with each event, in the loop's own thread. It must never wait."""
+
+BRIGHTNESS = {-1: 0.2, 0: 0.5, 1: 1.0}
+NEUTRAL_BRIGHTNESS = BRIGHTNESS[0]
+_FOCUS_AT_LEVELS = (0.15, 0.5, 0.85)
+ADVICE = {
+    Fault.NONE: "good",
+    Fault.LOST: "silent: no data arrives",
+    Fault.NAN: "silent: no data arrives",
+    Fault.RAILED: "railed: check the contact and the reference",
+    Fault.FLAT: "flat: check the lead",
+    Fault.AMPLITUDE: "noisy: hold still, or wet the electrode",
+}
+_WITHHELD_WORDS = {
+    MUSCLE: "muscle: loosen your jaw and brow",
+    DROWSY: "drowsy: sit up, and open your eyes wide",
+    ELECTRODE: "an electrode is failing: press it on",
+}
+_SHOWN_CELLS = 120
+_QUALITY_GLANCES = 9
+_BACKLOG = 100_000
+
+
+def complaints(electrodes: list[dict[str, Any]]) -> list[str]:
+    """A sentence for each kind of fault, with the electrodes that have it."""
+    names: dict[str, list[str]] = {}
+    for electrode in electrodes:
+        if not electrode["good"]:
+            names.setdefault(electrode["advice"], []).append(electrode["name"])
+    return [f"{', '.join(own)} {'is' if len(own) == 1 else 'are'} {advice}." for advice, own in names.items()]
+
+
+class Subscription:
+    """Events in order, until the session ends. A reader that falls 100,000 behind loses the oldest."""
+
+    def __init__(self) -> None:
+        self._events: deque[dict[str, Any]] = deque(maxlen=_BACKLOG)
+        self._wake, self._ended = threading.Event(), False
+
+    def put(self, event: dict[str, Any] | None) -> None:
+        if event is None:
+            self._ended = True
+        else:
+            self._events.append(event)
+        self._wake.set()
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        while True:
+            self._wake.clear()
+            ended = self._ended
+            while self._events:
+                yield self._events.popleft()
+            if ended:
+                return
+            self._wake.wait()
+
+
+class LiveView:
+    def __init__(self, **facts: Any) -> None:
+        self.facts: dict[str, Any] = {"status": "connecting", "seconds": 0.0, "alert": None, "phase": None, **facts}
+        self._cells: deque[dict[str, Any]] = deque(maxlen=_SHOWN_CELLS)
+        self._markers: deque[dict[str, Any]] = deque(maxlen=50)
+        self._notices: deque[dict[str, Any]] = deque(maxlen=20)
+        self._faults: deque[dict[str, Fault]] = deque(maxlen=_QUALITY_GLANCES)
+        self._failing, self._seen = Counter[str](), 0
+        self._subscriptions: list[tuple[tuple[str, ...], Subscription]] = []
+        self._listeners: tuple[Listener, ...] = ()
+        self.show_feedback(NOTHING, math.nan)
+
+    @contextmanager
+    def listening(self, listener: Listener) -> Iterator[None]:
+        self._listeners = (*self._listeners, listener)
+        try:
+            yield
+        finally:
+            self._listeners = tuple(other for other in self._listeners if other is not listener)
+
+    def subscribe(self, *kinds: str) -> Subscription:
+        subscription = Subscription()
+        self._subscriptions.append((kinds, subscription))
+        return subscription
+
+    def publish(self, kind: str, **event: Any) -> None:
+        event = {"type": kind, **event}
+        if kind in ("cell", "marker"):
+            (self._cells if kind == "cell" else self._markers).append(event)
+        if kind == "notice":
+            self._notices.append({"seconds": self.facts["seconds"], **event})
+        for listener in self._listeners:
+            listener(event)
+        for kinds, subscription in self._subscriptions:
+            if kind in kinds:
+                subscription.put(event)
+
+    def end(self) -> None:
+        self.facts["status"] = "ended"
+        self.show_feedback(NOTHING, math.nan)
+        self.publish("end")
+        for _, subscription in self._subscriptions:
+            subscription.put(None)
+
+    def show_feedback(
+        self, cell: int, focus: float, is_on: bool = True, glides: bool = False, withheld: str = ""
+    ) -> None:
+        """Brightness steps with the cell, unless it ``glides`` with focus."""
+        brightness = BRIGHTNESS.get(cell, NEUTRAL_BRIGHTNESS)
+        if glides and cell in BRIGHTNESS:
+            brightness = float(np.interp(focus, _FOCUS_AT_LEVELS, list(BRIGHTNESS.values())))
+        word = _WITHHELD_WORDS.get(withheld, f"{withheld} is too high") if withheld else WORDS[cell]
+        self.facts["feedback"] = {
+            "on": is_on,
+            "cell": SYMBOLS[cell + 1] if is_on else None,
+            "word": word if is_on else "feedback off",
+            "focus": focus if is_on and math.isfinite(focus) else None,
+            "brightness": brightness if is_on else NEUTRAL_BRIGHTNESS,
+            "value": focus if is_on and math.isfinite(focus) else 0.5,
+            "rewarded": is_on and cell == 1,
+            "withheld": withheld if is_on and withheld else None,
+        }
+
+    def show_faults(self, faults: dict[str, Fault], at_once: bool = False) -> None:
+        self._seen += 1
+        self._failing.update(name for name, fault in faults.items() if fault)
+        self._faults.extend([faults] * (_QUALITY_GLANCES if at_once else 1))
+
+    def electrodes(self) -> list[dict[str, Any]]:
+        """Each channel's usual state over the last two seconds or so, so that one blink does not show."""
+        recent = list(self._faults)
+        usual = {name: Counter(faults[name] for faults in recent).most_common(1)[0][0] for name in (recent or [{}])[-1]}
+        return [{"name": name, "good": not fault, "advice": ADVICE[fault]} for name, fault in usual.items()]
+
+    def failed(self) -> list[str]:
+        """The electrodes that were rejected for most of the time."""
+        return [name for name, count in self._failing.items() if 2 * count > self._seen]
+
+    def signal_check(self) -> str:
+        electrodes = self.electrodes()
+        good = sum(electrode["good"] for electrode in electrodes)
+        return " ".join([f"Signal check: {good} of {len(electrodes)} electrodes are good.", *complaints(electrodes)])
+
+    def snapshot(self) -> dict[str, Any]:
+        """Safe to call from any thread."""
+        return {
+            **self.facts,
+            "cells": list(self._cells),
+            "markers": list(self._markers),
+            "notices": list(self._notices),
+            "electrodes": self.electrodes(),
+        }

@@ -1,0 +1,210 @@
+"""One session of a history: its file, what its owner said of it, and what was found in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from math import inf
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from ....devices.readers import ReadOptions
+from ....devices.recording import Recording
+from ....devices.stored import Stored
+from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.words import clock
+from ...focus.calibration import Calibration
+from ...focus.decoders.registry import REST_ONLY, WITH_BASELINE, needs_target, trains_band
+from ...inputs.cropping import blocks_in, cues_of
+from ...inputs.loading import Input, load_eeg
+from ...inputs.options.spans import Span, parse_span
+
+FOCUS = "focus"
+"""The aim of a session that trains no band."""
+_AT_AN_END, _SAME_UV, _SHORTEST_S = 0.15, 0.3, 10.0
+
+
+class Told(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What an imported file does not say itself.
+
+    Its ``rest`` is a ``span`` of it, the ``other`` entry of that number, ``all`` of it or ``none``.
+    """
+
+    rest: Literal["span", "other", "all", "none"] | None = None
+    span: str = ""
+    other: int | None = None
+    started: str | None = None
+    sfreq: float | None = None
+    unit: str | None = None
+    board: str | None = None
+    stream: str | None = None
+    channels: tuple[str, ...] = ()
+    allow_truncated: bool = False
+
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions(self.sfreq, self.unit, self.board, self.stream, self.allow_truncated, self.channels)
+
+
+class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Worked out from the file once, so that a list need not read it. ``lacks`` names what must still be told."""
+
+    seconds: float = 0.0
+    headset: str = ""
+    channels: tuple[str, ...] = ()
+    usable: float | None = None
+    failed: tuple[str, ...] = ()
+    protocol: str = ""
+    aim: str = FOCUS
+    metric: str = ""
+    has_own_target: bool = False
+    course: str = ""
+    parts: tuple[dict[str, Any], ...] = ()
+    strip: str = ""
+    in_target: float | None = None
+    trained_seconds: float = 0.0
+    unjudged: str = ""
+    lacks: tuple[str, ...] = ()
+    markers: tuple[str, ...] = ()
+    has_own_rest: bool = False
+    has_signal: bool = True
+    is_practice: bool = False
+    is_controlled: bool = False
+    notes: tuple[str, ...] = ()
+    is_read: bool = False
+    sketch: tuple[float, ...] = ()
+    """A few values from all along the signal, by which a second copy is known in any format."""
+
+    def is_twin_of(self, other: Summary) -> bool:
+        is_alike = self.sketch and len(self.sketch) == len(other.sketch) and abs(self.seconds - other.seconds) < 2
+        return bool(is_alike) and all(abs(a - b) <= _SAME_UV for a, b in zip(self.sketch, other.sketch, strict=True))
+
+    @property
+    def kind(self) -> tuple[str, tuple[str, ...]]:
+        """Sessions of one kind trained the same thing, on the same electrodes."""
+        return self.aim, self.channels
+
+    @property
+    def scale(self) -> tuple[Any, ...]:
+        """Time in target means the same in sessions that share this."""
+        return self.kind, self.metric, self.protocol
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A session in a `History`.
+
+    Attributes
+    ----------
+    number : int
+        It counts up as sessions are added, and is never used again.
+    path : Path
+        The history's own copy.
+    started : str or None
+        In ISO 8601. Without a zone, it is the time on the clock where it was recorded.
+    imported : str or None
+        The name that the file had, if it came from another program.
+    summary
+        Its ``seconds``, ``parts``, ``course``, ``in_target``, ``usable`` share and ``failed`` electrodes, or why it is
+        ``unjudged``. None while it is still being recorded.
+    """
+
+    number: int
+    path: Path
+    started: str | None
+    imported: str | None = None
+    note: str = ""
+    starred: bool = False
+    deleted: bool = False
+    summary: Summary | None = field(default=None, repr=False)
+    told: Told = field(default=Told(), repr=False)
+    origin: Path | None = field(default=None, repr=False)
+    """Where it is being recorded, until the history has its copy."""
+    is_new: bool = field(default=False, repr=False)
+    """Whether it has never been read."""
+
+    @property
+    def name(self) -> str:
+        return f"session {self.number}"
+
+    @property
+    def rest_file(self) -> Path:
+        """A calibration, if its rest is another recording."""
+        return self.path.with_name(f"{self.path.name.partition('.')[0]}.rest.json")
+
+    @property
+    def judged(self) -> Summary | None:
+        """Its summary, if it can be set beside other sessions."""
+        return self.summary if self.summary and not (self.summary.unjudged or self.summary.lacks) else None
+
+    def recording(self) -> Recording:
+        """With the rest that it was told of, so that `compare` needs no ``baseline`` for it."""
+        return self.with_rest(self.as_saved())
+
+    def as_saved(self) -> Recording:
+        return load_eeg(self.path, self.told.reading)
+
+    def as_input(self) -> Input:
+        return Input(self.name, self.recording())
+
+    def as_reference(self) -> Input:
+        """For a live session. A target that it did not train toward, as after a failed calibration, is left behind."""
+        recording = self.recording()
+        if (
+            (stored := recording.stored)
+            and stored.baseline
+            and not any(map(needs_target, stored.settings.get("metric", ())))
+        ):
+            bare = replace(stored, calibration=None, crop=stored.scored_part).with_blocks(stored.rests, ())
+            recording = replace(recording, stored=bare)
+        return Input(self.name, recording)
+
+    def with_rest(self, recording: Recording) -> Recording:
+        recording = replace(recording, started=self.started)
+        if self.told.rest not in ("span", "other") or (recording.stored and recording.stored.has_baseline):
+            return recording
+        stored = Stored({"metric": [rest_only_metric(recording)]})
+        if self.told.rest == "other":
+            return replace(recording, stored=replace(stored, calibration=Calibration.load(self.rest_file).to_json()))
+        if not (span := parse_span(self.told.span)):
+            raise NeurobisimError("say which part was rest, such as 0:00-1:00.")
+        rests = blocks_in(recording, span)
+        if recording.duration - sum(min(end or inf, recording.duration) - start for start, end in rests) < _SHORTEST_S:
+            raise NeurobisimError(
+                f"that rest leaves nothing of its {clock(int(recording.duration))}. If all of it is rest, say that."
+            )
+        stored = replace(
+            stored, crop=_beside(rests, recording.duration), self_centred=span.is_by_times(cues_of(recording))
+        )
+        return replace(recording, stored=stored.with_blocks(rests, ()))
+
+    def to_json(self) -> dict[str, Any]:
+        own = ("number", "started", "imported", "note", "starred", "deleted")
+        found = msgspec.structs.asdict(self.summary) if self.summary else {}
+        found.pop("sketch", None)
+        facts = {name: getattr(self, name) for name in own} | {"path": str(self.path), "is_pending": not found}
+        return dict(msgspec.to_builtins(facts | {"told": self.told} | found))
+
+
+def aim_of(metrics: Sequence[str]) -> str:
+    return metrics[0] if trains_band(metrics) else FOCUS
+
+
+def when_words(started: str | None) -> str:
+    """On this machine's clock, if its zone is known."""
+    return f"{datetime.fromisoformat(started).astimezone():%Y-%m-%d %H:%M}" if started else "an unknown date"
+
+
+def rest_only_metric(recording: Recording) -> str:
+    return REST_ONLY[0] if recording.has_signal else WITH_BASELINE[0]
+
+
+def _beside(rests: list[Span], duration: float) -> Span:
+    """The session proper: what follows an opening rest, as in a live one, or comes before a closing one."""
+    start, end = rests[0][0], rests[0][1] or duration
+    if len(rests) > 1 or min(start, duration - end) > _AT_AN_END * duration:
+        return 0.0, None
+    return (end, None) if start <= duration - end else (0.0, start)

@@ -1,0 +1,214 @@
+"""A history on disk: a folder of recordings, and an SQLite list of them. docs/stored-formats.md describes it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ....devices.readers.file_types import by_name
+from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.files import private_folder
+from ..person import PRACTICE
+from .entry import Entry, Summary, Told
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+APPLICATION_ID, VERSION = 0x4E425348, 1
+EDITION = 1
+"""Of the summaries. Raise it when they would come out differently, and each is worked out again."""
+MOST_NOTE = 10_000
+_TABLES = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE sessions (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL UNIQUE, origin BLOB, imported TEXT, started TEXT,
+    at REAL NOT NULL, note TEXT NOT NULL DEFAULT '', starred INTEGER NOT NULL DEFAULT 0,
+    deleted INTEGER NOT NULL DEFAULT 0, told TEXT NOT NULL DEFAULT '{}', edition INTEGER NOT NULL DEFAULT 0,
+    lacks INTEGER NOT NULL DEFAULT 0, may_be_rest INTEGER NOT NULL DEFAULT 0, summary TEXT);
+CREATE INDEX in_order ON sessions (deleted, at, number, edition, lacks, may_be_rest)
+"""
+_COLUMNS = "number, file, origin, imported, started, note, starred, deleted, told, edition, summary"
+_STEM = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+
+
+@dataclass(frozen=True)
+class Store:
+    """Any number of threads and processes may use one at once. Reading makes nothing."""
+
+    folder: Path
+
+    @property
+    def is_practice(self) -> bool:
+        return self.folder.suffix == PRACTICE
+
+    @property
+    def _file(self) -> Path:
+        return self.folder / "history.db"
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        try:
+            private_folder(self.folder)
+            with closing(sqlite3.connect(self._file, timeout=30)) as database, database:
+                self._upgrade(database)
+                yield database
+        except sqlite3.OperationalError as error:
+            raise NeurobisimError(f"{self._file}: cannot be used ({error}). Check the disk.") from error
+        except (sqlite3.DatabaseError, msgspec.MsgspecError) as error:
+            raise NeurobisimError(
+                f"{self._file}: is damaged ({error}). Move it away, and the sessions beside it are listed anew."
+            ) from error
+
+    def _upgrade(self, database: sqlite3.Connection) -> None:
+        """A new list takes in the recordings that are there, so losing the old one loses only notes and stars."""
+        if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
+            raise NeurobisimError(
+                f"{self._file}: has history format {version}, newer than this release. Upgrade neurobisim."
+            )
+        if version:
+            return
+        database.execute("BEGIN IMMEDIATE")
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}"
+            for statement in f"{marks}; {_TABLES}".split(";"):
+                database.execute(statement)
+            for file in sorted(self.folder.iterdir()):
+                if _STEM.fullmatch(file.name.partition(".")[0]) and by_name(file):
+                    row = (file.name, None if file.suffix == ".nbs" else file.name, file.stat().st_mtime)
+                    database.execute("INSERT INTO sessions (file, imported, at, edition) VALUES (?, ?, ?, -1)", row)
+        database.commit()
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        if not self.folder.exists():
+            return []
+        with self._opened() as database:
+            return database.execute(query, values).fetchall()
+
+    def _entries(self, where: str, *values: Any) -> list[Entry]:
+        return list(map(self._entry, self._rows(f"SELECT {_COLUMNS} FROM sessions WHERE {where}", *values)))
+
+    def _entry(self, row: tuple[Any, ...]) -> Entry:
+        number, file, origin, imported, started, note, starred, deleted, told, edition, summary = row
+        found = msgspec.json.decode(summary, type=Summary) if edition == EDITION else None
+        said, path = msgspec.json.decode(told, type=Told), self.folder / Path(file).name
+        origin = origin and Path(os.fsdecode(origin))
+        marks = note, bool(starred), bool(deleted)
+        return Entry(number, path, started, imported, *marks, found, said, origin, is_new=edition == 0)
+
+    def newest(self, count: int = -1, deleted: bool = False) -> list[Entry]:
+        """Newest first. By default, all."""
+        return self._entries("deleted = ? ORDER BY at DESC, number DESC LIMIT ?", deleted, count)
+
+    def count(self, deleted: bool = False) -> int:
+        return sum(count for (count,) in self._rows("SELECT count(*) FROM sessions WHERE deleted = ?", deleted))
+
+    def unsettled(self) -> list[Entry]:
+        """Those without a summary, newest first."""
+        return self._entries("deleted = 0 AND edition != ? ORDER BY at DESC", EDITION)
+
+    def lacking(self, count: int) -> list[Entry]:
+        """The first that must still be told something."""
+        return self._entries("deleted = 0 AND lacks ORDER BY at LIMIT ?", count)
+
+    def rests(self) -> list[Entry]:
+        """Imported ones that are rest throughout, or may yet turn out to be."""
+        return self._entries("deleted = 0 AND may_be_rest ORDER BY at DESC")
+
+    def entry(self, number: int) -> Entry:
+        if not 0 < number < 1 << 62 or not (found := self._entries("number = ?", number)):
+            raise NeurobisimError(f"there is no session {number} in this history.")
+        return found[0]
+
+    def get(self, key: str) -> Any:
+        return next((json.loads(value) for (value,) in self._rows("SELECT value FROM meta WHERE key = ?", key)), None)
+
+    def set(self, key: str, value: Any) -> None:
+        with self._opened() as database:
+            database.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def new_file(self, suffix: str) -> Path:
+        """The names are our own, so nothing that a user calls a file can choose a path."""
+        return private_folder(self.folder) / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}{suffix}"
+
+    def lock(self, file: Path) -> BaseFileLock:
+        """Whoever records, receives or reads a file for its summary holds this. A killed process lets go of it."""
+        from filelock import FileLock
+
+        return FileLock(self._lock_file(file), timeout=0, mode=0o600, thread_local=False)
+
+    def _lock_file(self, file: Path) -> Path:
+        return self.folder / f".{file.name.partition('.')[0]}.lock"
+
+    def add(
+        self, file: Path, started: str | None = None, origin: Path | None = None, imported: str | None = None
+    ) -> int:
+        """Before the file is whole, so that none is ever left out."""
+        row = (file.name, origin and os.fsencode(origin), imported, started, moment(started))
+        with self._opened() as database:
+            query = "INSERT INTO sessions (file, origin, imported, started, at) VALUES (?, ?, ?, ?, ?)"
+            return database.execute(query, row).lastrowid or 0
+
+    def _update(self, number: int, **columns: Any) -> None:
+        with self._opened() as database:
+            settings = ", ".join(f"{name} = ?" for name in columns)
+            database.execute(f"UPDATE sessions SET {settings} WHERE number = ?", (*columns.values(), number))
+
+    def edit(
+        self,
+        number: int,
+        note: str | None = None,
+        starred: bool | None = None,
+        deleted: bool | None = None,
+        was: str | None = None,
+    ) -> None:
+        """``was`` is the note that the writer began from. If another has changed it since, both are kept."""
+        now = self.entry(number).note
+        if note and len(note) > MOST_NOTE:
+            raise NeurobisimError(f"a note may have {MOST_NOTE:,} characters, and this one has {len(note):,}.")
+        if note is not None and was is not None and now != was and now not in note:
+            note = f"{now}\n{note}".strip()
+        changes = {"note": note, "starred": starred, "deleted": deleted}
+        if changes := {name: value for name, value in changes.items() if value is not None}:
+            self._update(number, **changes)
+
+    def move(self, number: int, origin: Path | None) -> None:
+        self._update(number, origin=origin and os.fsencode(origin))
+
+    def settle(self, entry: Entry) -> None:
+        """Keep its summary, its date and what it was told."""
+        assert entry.summary
+        told, summary = (msgspec.json.encode(one).decode() for one in (entry.told, entry.summary))
+        dates = {"started": entry.started, "at": moment(entry.started)} if entry.started else {}
+        lacks = entry.summary.lacks
+        marks = {"edition": EDITION, "lacks": bool(lacks), "may_be_rest": entry.told.rest == "all" or "rest" in lacks}
+        self._update(entry.number, told=told, summary=summary, **marks, **dates)
+        self._drop_lock(entry)
+
+    def erase(self, entry: Entry) -> None:
+        """For good, with its note."""
+        for file in self.folder.glob(f"{entry.path.name.partition('.')[0]}*"):
+            file.unlink(missing_ok=True)
+        with self._opened() as database:
+            database.execute("PRAGMA secure_delete = ON")
+            database.execute("DELETE FROM sessions WHERE number = ?", (entry.number,))
+        self._drop_lock(entry)
+
+    def _drop_lock(self, entry: Entry) -> None:
+        with suppress(OSError):
+            self._lock_file(entry.path).unlink()
+
+
+def moment(started: str | None) -> float:
+    """One without a date stands where it was added."""
+    return datetime.fromisoformat(started).timestamp() if started else time.time()

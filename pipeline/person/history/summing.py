@@ -1,0 +1,131 @@
+"""From an entry's file to its summary."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ....devices.channels import channel_key
+from ....devices.recording import Recording
+from ....models.budget import Budget, Undecided
+from ....models.cells import thinned, to_text
+from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.phases import END_SUFFIX
+from ...cells.encoded import Encoded
+from ...cells.systems import encode_inputs
+from ...cells.table import in_target, window_columns
+from ...inputs.loading import Input
+from ...inputs.options.chosen import Options
+from ...inputs.options.keywords import TritsOptions
+from ...inputs.protocol import protocol_name
+from ..kept import STAND_INS, device_of, headset_words
+from .entry import Entry, Summary, aim_of
+
+_STRIP_CELLS, _MOST_MARKERS, _SKETCH = 100, 50, 64
+_READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
+_WITHOUT_ZONE = ("edf", "bdf", "gdf", "brainvision")
+"""These formats hold the time on the local clock, which MNE calls UTC."""
+_TOO_EARLY = "It ended before the training began."
+_UNJUDGED = {
+    None: "It is not yet known which part was rest.",
+    "none": "It has no rest to measure from, so it cannot be compared.",
+    "all": "It is a recording of rest, for other recordings to be measured from.",
+}
+
+
+def summed_up(entry: Entry, strict: bool = False) -> Entry:
+    """With a summary, and with its date. If ``strict``, it raises where what it was told makes it unusable."""
+    try:
+        saved = entry.as_saved()
+    except NeurobisimError as error:
+        if strict and entry.summary and entry.summary.is_read:
+            raise NeurobisimError(as_told(error, entry)) from error
+        asked = tuple(dict.fromkeys(flag.replace("-", "_") for flag in _READING_FLAG.findall(str(error))))
+        return replace(entry, summary=Summary(unjudged=as_told(error, entry), lacks=asked))
+    own_date = saved.started and saved.started[: 19 if saved.format in _WITHOUT_ZONE else None]
+    entry = replace(entry, started=entry.told.started or own_date or entry.started)
+    facts = _of_the_file(saved)
+    has_rest = facts["has_own_rest"] or entry.told.rest in ("span", "other")
+    lacking = {"rest": entry.imported and not (has_rest or entry.told.rest), "date": not entry.started}
+    facts["lacks"] = tuple(name for name, is_lacking in lacking.items() if is_lacking)
+    if saved.stored and not saved.stored.scored:
+        return replace(entry, summary=Summary(**facts, unjudged=_TOO_EARLY))
+    try:
+        recording = entry.with_rest(saved)
+        options = Options("trits", {"model": "parts"}, TritsOptions)
+        session = encode_inputs([Input("It", recording)], options, Budget(), ["It"])[0][0].session
+    except NeurobisimError as error:
+        if strict:
+            raise NeurobisimError(as_told(error, entry)) from error
+        return replace(entry, summary=Summary(**facts, unjudged=as_told(error, entry)))
+    if session.signal and len(session.signal.faults):
+        facts |= {"usable": round(session.signal.usable, 4), "failed": tuple(session.signal.failed)}
+    if not has_rest:
+        return replace(
+            entry, summary=Summary(**facts, unjudged=_UNJUDGED[entry.told.rest if entry.imported else "none"])
+        )
+    return replace(entry, summary=Summary(**facts, **_of_the_training(session, recording)))
+
+
+def as_told(error: Exception, entry: Entry) -> str:
+    """An error's text, with the name that the user knows in place of the history's path."""
+    return str(error).replace(str(entry.path), entry.imported or entry.name)
+
+
+def _of_the_file(recording: Recording) -> dict[str, Any]:
+    names = (name for _, name in recording.markers if not name.casefold().endswith(END_SUFFIX))
+    device = device_of(recording.device) if recording.format == "session" and recording.device else ""
+    return {
+        "seconds": round(recording.duration, 3),
+        "headset": headset_words(device, recording.channels),
+        "channels": tuple(sorted(map(channel_key, recording.channels))),
+        "protocol": protocol_name(recording),
+        "markers": tuple(dict.fromkeys(names))[:_MOST_MARKERS],
+        "has_own_rest": bool(recording.stored and (recording.stored.has_baseline or not recording.stored.scored)),
+        "has_signal": recording.has_signal,
+        "is_practice": device in (*STAND_INS, "replay"),
+        "is_controlled": bool(recording.shown and (recording.shown.blinded or recording.shown.arm)),
+        "notes": recording.notes if recording.format != "session" else (),
+        "is_read": True,
+        "sketch": _sketch(recording),
+    }
+
+
+def _sketch(recording: Recording) -> tuple[float, ...]:
+    """The channels' mean at places that a padded last second does not move. Nothing if that is flat."""
+    step = max(1, math.ceil(recording.duration) * round(recording.sfreq) // (_SKETCH + 1))
+    means = np.nan_to_num(recording.samples[::step][:_SKETCH], posinf=0, neginf=0).mean(axis=1, dtype=float)
+    return tuple(means.round(2).tolist()) if len(means) and np.ptp(means) > 2 else ()
+
+
+def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
+    settings, separation = session.recipe.settings, session.recipe.separation
+    facts = {
+        "aim": aim_of(settings.metric),
+        "metric": ", ".join(settings.metric),
+        "has_own_target": bool(recording.stored and recording.stored.target and separation),
+    }
+    if separation and not separation.separates:
+        return facts | {"unjudged": f"Its calibration failed. {separation.plain_finding}"}
+    if not len(session.cells):
+        return facts | {"unjudged": _TOO_EARLY}
+    try:
+        session.lts()
+    except Undecided as reason:
+        return facts | {"unjudged": str(reason)}
+    columns = window_columns(session, with_feedback=False)
+    hits = in_target(columns)[columns["training"]]
+    parts = session.model.rows([session])
+    is_of_conditions = "condition" in parts[0] and not recording.shown  # a small lead over its rests is focus there
+    hits = hits[np.isfinite(hits) & (not is_of_conditions)]
+    return facts | {
+        "course": session.model.course(session),
+        "parts": tuple(parts),
+        "strip": to_text(thinned(session.cells, _STRIP_CELLS)),
+        "in_target": round(float(hits.mean()), 4) if len(hits) else None,
+        "trained_seconds": round(len(hits) * (session.signal.hop_s if session.signal else session.step_s), 3),
+    }

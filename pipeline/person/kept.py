@@ -1,0 +1,135 @@
+"""A person's kept calibration for one headset, with the signal that it was learned from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ...devices.channels import MUSE_ELECTRODES, channel_key
+from ...devices.readers import read_recording
+from ...devices.recording import Recording
+from ...devices.store.reader import read_outline
+from ...devices.store.schema import SUFFIX
+from ...devices.store.writer import save_session
+from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.words import plural
+from ..cells.calibrating.given import rest_in, target_in
+from ..cells.calibrating.stretch import Stretch
+from ..focus.calibration import Calibration
+from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE, WITH_TARGET
+from ..focus.settings import Settings
+from ..inputs.channels import Header, matched_by_position
+
+MOST_SITTINGS = 8
+"""The first and the latest are learned from. All are kept."""
+STAND_INS = ("simulator", "synthetic")
+_OF_A_MUSE = frozenset(map(channel_key, MUSE_ELECTRODES))
+
+
+def device_of(board: str) -> str:
+    """A word for a file's name."""
+    return re.split(r"[^\w-]", board.lower())[0] or "board"
+
+
+def headset_words(device: str, channels: Sequence[str]) -> str:
+    """Where the device is not known, its electrodes may tell it."""
+    if device and device not in ("lsl", "replay"):
+        return device
+    return "a Muse" if set(map(channel_key, channels)) == _OF_A_MUSE else plural(len(channels), "electrode")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """``file`` is a calibration. A folder beside it has a saved session for each sitting's blocks."""
+
+    file: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.file.with_suffix(".signal")
+
+    def _sittings(self) -> list[Path]:
+        return sorted(self.folder.glob(f"*{SUFFIX}"))
+
+    @property
+    def device(self) -> str:
+        """Nothing if it was kept without its signal."""
+        return "".join(file.stem.partition("-")[2] for file in self._sittings()[:1])
+
+    def described(self) -> dict[str, Any]:
+        """Its ``headset``, ``quality`` (good, weak or damaged), when it was ``made`` and last ``checked``."""
+        files, dates = self._sittings(), [datetime.fromtimestamp(self.file.stat().st_mtime, UTC).isoformat()]
+        try:
+            kept = Calibration.load(self.file)
+            dates = [read_outline(file).started for file in (*files[:1], *files[-1:])] or dates
+        except NeurobisimError as error:
+            return {"headset": self.device, "device": self.device, "quality": "damaged", "text": str(error)}
+        found = kept.separation
+        return {
+            "headset": headset_words(self.device, kept.channels),
+            "device": self.device,
+            "quality": "good" if found and found.is_clear else "weak",
+            "text": found.plain_finding if found else "It holds only rest.",
+            "made": dates[0],
+            "checked": dates[-1] if len(files) > 1 else None,
+        }
+
+    def serves(self, board: Header, device: str) -> bool:
+        """Whether it has a calibration on channels that this board has. A person's and the simulator's stay apart."""
+        if not self.file.exists() or (self.device and (self.device in STAND_INS) != (device in STAND_INS)):
+            return False
+        kept = Header.of(Calibration.load(self.file))
+        return kept.keys <= board.keys or matched_by_position([kept, board])
+
+    def is_from(self, device: str) -> bool:
+        """A calibration that was kept without its signal is taken to be of a real headset."""
+        return all(file.stem.endswith(f"-{device}") for file in self._sittings()) and bool(
+            self._sittings() or device not in STAND_INS
+        )
+
+    def add(self, sitting: Recording, device: str) -> None:
+        self.folder.mkdir(exist_ok=True)
+        number = 1 + max((int(file.name[:5]) for file in self._sittings() if file.name[:5].isdecimal()), default=0)
+        save_session(sitting, device, self.folder / f"{number:05}-{device}{SUFFIX}")
+
+    def relearned(self, settings: Settings) -> Calibration:
+        """From all that is known of the person, each sitting against its own rest."""
+        files = self._sittings()
+        sittings = [read_recording(file) for file in dict.fromkeys([*files[:1], *files[1 - MOST_SITTINGS :]])]
+        rest, target = (Stretch.pooled(map(part, sittings)) for part in (rest_in, target_in))
+        return rest.calibration(settings, target, (*WITH_TARGET[:1], *WITH_BASELINE[:1], *REST_ONLY[:1]))
+
+    def set_aside(self, *paths: Path) -> None:
+        """Move what a new calibration replaces to a folder `earlier`."""
+        for path in filter(Path.exists, paths):
+            earlier = path.parent / "earlier" / datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
+            earlier.mkdir(parents=True, exist_ok=True)
+            path.rename(earlier / path.name)
+
+    @property
+    def stamp(self) -> int | None:
+        """It changes whenever the calibration does."""
+        return self.file.stat().st_mtime_ns if self.file.exists() else None
+
+    def locked(self) -> AbstractContextManager[object]:
+        """Against another session of the same person."""
+        from filelock import FileLock
+
+        return FileLock(self.file.with_name(".lock"), timeout=30, mode=0o600)
+
+    def begin(self, calibration: Calibration, sitting: Recording, device: str) -> None:
+        """With a new calibration and its signal."""
+        self.set_aside(self.file, self.folder)
+        self.add(sitting, device)
+        calibration.save(self.file)
+
+    def update(self, calibration: Calibration) -> None:
+        """With one that was learned again. One for an earlier decoder may have no signal here, and is set aside."""
+        if WITH_TARGET[0] not in Calibration.load(self.file).aimed_metrics:
+            self.set_aside(self.file)
+        calibration.save(self.file)

@@ -1,1 +1,0 @@
-"""The answer, its witness, and its words."""
