@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..models.helpers.errors import NeurobisimError
 from ..models.helpers.words import is_shown
 from .carried import IN_ANNOTATIONS, LOST, MNE_RESERVES, YEARS, rails_text, wrapped
-from .stored import Shown, Stored
+from .stored import FeedbackRecord, Stored
 
 Samples = NDArray[np.floating[Any]]
 Gaps = NDArray[np.int64]
@@ -101,7 +101,7 @@ class Recording:
     device: str | None = None
     started: str | None = None
     """When it began, in ISO 8601, where the source says."""
-    shown: Shown | None = field(default=None, repr=False)
+    shown: FeedbackRecord | None = field(default=None, repr=False)
     """How a saved session gave feedback: its person, protocol, phases and arm."""
     left_out: dict[str, str] = field(default_factory=dict, repr=False)
     """The signals that are not read as EEG, and why."""

@@ -29,7 +29,7 @@ _BLINK_S, _BLINK_UV, _MAINS_UV = 0.3, 260.0, 150.0
 
 
 @dataclass(frozen=True)
-class Phase:
+class ScriptedPhase:
     """A stretch that aims at one `beta-alpha` focus. A ``cue`` becomes a marker at its start."""
 
     focus: float
@@ -39,7 +39,7 @@ class Phase:
     """Noise added in a band: its root mean square in microvolts, and the band's edges."""
 
 
-def parse_course(course: str) -> tuple[Phase, ...]:
+def parse_course(course: str) -> tuple[ScriptedPhase, ...]:
     """Parse ``low:30,go=high:30,0.5:10``: an optional cue, a level or a focus, and seconds.
 
     ``neutral+5uV@12-15:30`` adds that much noise in a band.
@@ -56,7 +56,7 @@ def parse_course(course: str) -> tuple[Phase, ...]:
                 f"cannot read the phase {part.strip()!r}. Write LEVEL:SECONDS or CUE=LEVEL:SECONDS, where LEVEL "
                 "is low, neutral, high, or a focus from 0.15 to 0.999. Add to a band with LEVEL+5uV@12-15."
             )
-        phases.append(Phase(focus, float(match["seconds"]), marker_name(match["cue"] or ""), extras))
+        phases.append(ScriptedPhase(focus, float(match["seconds"]), marker_name(match["cue"] or ""), extras))
     return tuple(phases)
 
 

@@ -62,7 +62,7 @@ class BegunPhase:
 
 
 @dataclass(frozen=True)
-class Shown:
+class FeedbackRecord:
     """``protocol`` is the text of its file. ``arm`` is real or sham, and None outside a controlled study.
 
     In a double-blind one, ``sealed`` holds the arm and the donor, for the ``allocation`` at that path from the session.

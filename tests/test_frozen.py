@@ -28,7 +28,7 @@ from neurobisim.pipeline.inputs.options.settings import DEFAULTS
 from neurobisim.pipeline.inputs.protocol import protocol_options, read_protocol
 from neurobisim.pipeline.live.training.ledger import Ledger
 from neurobisim.pipeline.person.history import store
-from neurobisim.pipeline.person.kept import Shelf
+from neurobisim.pipeline.person.kept import KeptCalibration
 
 V1 = Path(__file__).parent / "frozen" / "v1"
 SESSION, CELLS = V1 / "session.nbs", "0-+00+++..-----"
@@ -200,7 +200,7 @@ def test_a_session_of_version_3_and_the_person_that_it_kept():
         found = trits(V3 / "session.nbs", metric=metric, baseline=V3 / "p1.json", crop="60:").focus
         np.testing.assert_allclose(found, np.array(focus, float), rtol=0, atol=1e-4)
     kept = Calibration.load(V3 / "p1.json").separation
-    assert (kept.confirmed, Shelf(V3 / "p1.json").relearned(DEFAULTS).separation.alternations) == (True, 3)
+    assert (kept.confirmed, KeptCalibration(V3 / "p1.json").relearned(DEFAULTS).separation.alternations) == (True, 3)
 
 
 def test_cells_with_their_measure_and_a_witness_of_parts():

@@ -20,7 +20,7 @@ from measure import table
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import NeurobisimError, Recording, calibrate, trits
 from neurobisim.pipeline.cells.calibrating.checking import passes_check
-from neurobisim.pipeline.cells.calibrating.stretch import Stretch
+from neurobisim.pipeline.cells.calibrating.state_signal import StateSignal
 from neurobisim.pipeline.focus.decoders import belief, tracking
 from neurobisim.pipeline.inputs.options.settings import DEFAULTS
 
@@ -215,10 +215,10 @@ def _checked(folder: Path, pair: tuple[Case, Case]) -> list[float]:
     passed = []
     for owner, (_, stop) in ((case, tasks[0]), (stranger, tasks[0]), (case, rests[-1])):
         kept = calibrate(clip(folder, owner["rest"]), target=clip(folder, owner["target"]))
-        task = Stretch.of(session, (stop - BLOCK_S, stop))
+        task = StateSignal.of(session, (stop - BLOCK_S, stop))
         is_usable = kept.separation and kept.separation.separates
         passed.append(
-            passes_check(calibrate(rest, target=kept), Stretch.of(rest), task, settings) if is_usable else np.nan
+            passes_check(calibrate(rest, target=kept), StateSignal.of(rest), task, settings) if is_usable else np.nan
         )
     return passed
 

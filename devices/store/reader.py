@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ...models.helpers.errors import NeurobisimError
 from ..readers.options import ReadOptions
 from ..recording import Marker, Recording, check_size, marker_name
-from ..stored import BegunPhase, Shown, Stored
+from ..stored import BegunPhase, FeedbackRecord, Stored
 from . import schema
 from .database import has_log, open_to_read
 
@@ -44,7 +44,7 @@ class Outline(NamedTuple):
     updated: float
     path: Path
     stored: Stored
-    shown: Shown | None
+    shown: FeedbackRecord | None
     threshold: float | None
 
 
@@ -105,10 +105,10 @@ def _upgrade(file: Path, database: sqlite3.Connection) -> None:
         database.execute(f"CREATE TEMP TABLE {table} {schema.TABLES[table]}")
 
 
-def _how(database: sqlite3.Connection, meta: dict[str, Any]) -> tuple[Stored, Shown | None]:
+def _how(database: sqlite3.Connection, meta: dict[str, Any]) -> tuple[Stored, FeedbackRecord | None]:
     begun = database.execute("SELECT position, name, cue, feedback FROM phases ORDER BY rowid")
     phases = [BegunPhase(int(at), marker_name(name), marker_name(cue), bool(on)) for at, name, cue, on in begun]
-    shown = replace(msgspec.convert(meta["shown"], Shown), phases=phases) if meta.get("shown") else None
+    shown = replace(msgspec.convert(meta["shown"], FeedbackRecord), phases=phases) if meta.get("shown") else None
     return msgspec.convert(meta["encoding"], Stored), shown
 
 

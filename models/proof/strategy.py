@@ -9,7 +9,7 @@ import numpy as np
 
 from ..budget import Budget
 from ..lts import LTS
-from ..refine.partition import History, Partition
+from ..refine.partition import Ancestry, Partition
 from .formula import Formula, FormulaBuilder, Op
 from .line import Line
 from .strategy_kernels import forced_run
@@ -31,7 +31,7 @@ class Strategy:
 
     def __init__(self, lts: LTS, partition: Partition) -> None:
         self.lts, self.partition = lts, partition
-        self.history = History(partition.block, partition)
+        self.history = Ancestry(partition.block, partition)
 
     def attack(self, s: int, t: int) -> Attack:
         """A move after which every answer has parted a round sooner, with as few answers as possible."""

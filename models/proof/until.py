@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..budget import Budget
 from ..lts import LTS
-from ..refine.partition import History, Partition
+from ..refine.partition import Ancestry, Partition
 from ..refine.signatures import PastSignatures
 from .formula import Formula, FormulaBuilder, Op
 from .line import Line
@@ -47,7 +47,7 @@ class UntilProver:
 
     def __init__(self, lts: LTS, partition: Partition, budget: Budget, engine: str) -> None:
         self._lts, self._budget, self._tau, self._rounds = lts, budget, lts.tau, partition.rounds
-        self._history = History(partition.block, partition)
+        self._history = Ancestry(partition.block, partition)
         self._signature = PastSignatures(lts, partition, budget, engine)
         self._examples: dict[tuple[int, int, int], _Pair] = {}
         self._attacks: dict[_Pair, _Attack] = {}

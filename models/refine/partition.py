@@ -41,7 +41,7 @@ class Partition:
         return pair is None or bool(self.block[pair[0]] == self.block[pair[1]])
 
 
-class History:
+class Ancestry:
     """Looks up a partition's past, one state at a time. A block has O(log n) ancestors."""
 
     def __init__(self, block: I32, partition: Partition) -> None:

@@ -11,7 +11,7 @@ from ..budget import Budget
 from ..lts import LTS
 from ..native import I32
 from ..proof.formula import Op
-from ..proof.prefix import Prefix
+from ..proof.shared_start import SharedStart
 from ..proof.strategy import Strategy
 from ..proof.until import UntilProver
 from ..proof.walker import Walker
@@ -31,7 +31,7 @@ def strong(question: Question, modality: Op = Op.DIAMOND) -> Holds | Fails:
     lts, budget = question.lts, question.budget
     if found := by_shortcut(lts, budget, question.engine, question.pair):
         return Holds(found[0])
-    prefix = Prefix(lts, question.pair, modality, budget, question.engine)
+    prefix = SharedStart(lts, question.pair, modality, budget, question.engine)
     partition = refine_strong(lts, budget, prefix.end, question.engine)
     if partition.together(prefix.end):
         return Holds(partition.block)
@@ -62,7 +62,7 @@ def _contracted(question: Question) -> Holds | Fails:
     lts, budget, engine = question.lts, question.budget, question.engine
     if found := acyclic_classes(lts, lts.tau, budget, engine, question.pair):
         return Holds(found[0])
-    prefix = Prefix(lts, question.pair, Op.WEAK_DIAMOND, budget, engine)
+    prefix = SharedStart(lts, question.pair, Op.WEAK_DIAMOND, budget, engine)
     ends_early = engine == "compiled" or lts.n_transitions > _EXPLAINED_ON_THE_QUOTIENT
     refine = partial(refine_contracted, lts, budget, prefix.end if ends_early else None, engine)
     if (partition := refine()).together(prefix.end):
@@ -77,7 +77,7 @@ def _contracted(question: Question) -> Holds | Fails:
     small = question.on(quotient(lts, partition.block, partition.count, True, budget, engine), partition.block)
     if not has_hidden_steps(small.lts):
         return _lifted(strong(small, Op.WEAK_DIAMOND), small.lts, partition.block, budget)
-    prefix = Prefix(small.lts, small.pair, Op.WEAK_DIAMOND, budget, engine)
+    prefix = SharedStart(small.lts, small.pair, Op.WEAK_DIAMOND, budget, engine)
     prover = UntilProver(
         small.lts, replace(partition, block=np.arange(partition.count, dtype=np.int32)), budget, engine
     )

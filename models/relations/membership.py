@@ -11,7 +11,7 @@ from ..refine.coarsest import has_hidden_steps
 from .finding import Question
 
 _MOST_ENTRIES = 20_000_000
-_STRETCH = 100_000
+_BATCH = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +41,9 @@ def walked(question: Question) -> Walk | None:
     if not np.array_equal(table[places], lts.target):
         return None
     events, after, states, state = lts.label[:length], table.data, [other], other
-    for start in range(0, length, _STRETCH):
+    for start in range(0, length, _BATCH):
         question.budget.check()
-        for event in events[start : start + _STRETCH].tolist():
+        for event in events[start : start + _BATCH].tolist():
             if (state := after[state * width + event]) < 0:
                 return Walk(events, states)
             states.append(state)

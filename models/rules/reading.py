@@ -36,7 +36,7 @@ _KEYS = {
 _SPELLINGS = {"focused": "+", "neutral": "0", "unfocused": "-", "1": "+", "+1": "+", "-1": "-", "\N{MINUS SIGN}": "-"}
 
 
-class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+class _WrittenRule(msgspec.Struct, forbid_unknown_fields=True):
     name: _Name | None = None
     during: _Name | None = None
     level: _Levels | None = None
@@ -61,7 +61,7 @@ def _levels(given: _Levels, key: str, where: str) -> str:
 
 
 def _rule(table: Any, where: str) -> Rule:
-    entry = typed(table, _Entry, where)
+    entry = typed(table, _WrittenRule, where)
     written = {key: value for key, value in msgspec.structs.asdict(entry).items() if value is not None}
     if (kind := next((key for key in _KEYS if key in written), None)) is None:
         raise NeurobisimError(f"{where}: needs one of the keys {', '.join(_KEYS)}.")

@@ -18,14 +18,14 @@ from .track import Mask, Pair, Track
 
 
 def count_moves(cells: Cells, context: int) -> Counter[str]:
-    """How often each stretch of ``context + 1`` cells occurs. None reaches across a `nothing`."""
+    """How often each spell of ``context + 1`` cells occurs. None reaches across a `nothing`."""
     if len(cells) <= context:
         return Counter()
-    stretches = np.lib.stride_tricks.sliding_window_view(cells, context + 1)
-    stretches = stretches[(stretches != NOTHING).all(axis=1)]
-    codes = (stretches + 1) @ 5 ** np.arange(context + 1)
+    spells = np.lib.stride_tricks.sliding_window_view(cells, context + 1)
+    spells = spells[(spells != NOTHING).all(axis=1)]
+    codes = (spells + 1) @ 5 ** np.arange(context + 1)
     _, first, counts = np.unique(codes, return_index=True, return_counts=True)
-    return Counter({to_text(stretches[index]): int(count) for index, count in zip(first, counts, strict=True)})
+    return Counter({to_text(spells[index]): int(count) for index, count in zip(first, counts, strict=True)})
 
 
 @dataclass(frozen=True)

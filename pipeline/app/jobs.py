@@ -24,11 +24,11 @@ from ..answers.export import export as write_as
 from ..answers.result import Result
 from ..answers.witness.verify import verify
 from ..person.history import importing, questions, settling
-from ..person.history.entry import Entry, Told
+from ..person.history.entry import Entry, OwnerFacts
 from ..person.history.pairs import compared, in_words
 from ..person.history.store import Store
 
-_Key = tuple[tuple[Path, Told, bool], ...]
+_Key = tuple[tuple[Path, OwnerFacts, bool], ...]
 _MOST_WORDS = 500
 _words: dict[_Key, dict[str, Any]] = {}
 _latest: dict[_Key, Result] = {}
@@ -69,7 +69,7 @@ def examine(store: Store, number: int) -> dict[str, Any]:
 
 
 def tell(store: Store, number: int, told: dict[str, Any]) -> dict[str, Any]:
-    return settling.tell(store, number, msgspec.convert(told, Told)).to_json()
+    return settling.tell(store, number, msgspec.convert(told, OwnerFacts)).to_json()
 
 
 def pair(store: Store, a: int, b: int) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def export(store: Store, number: int, output: str) -> list[str]:
         shutil.copyfile(entry.path, output)
     elif suffix != SUFFIX:
         return write_as(entry.recording(), output)
-    elif entry.path.suffix == SUFFIX and entry.told == Told():
+    elif entry.path.suffix == SUFFIX and entry.told == OwnerFacts():
         copy_session(entry.path, Path(output))
     else:
         recording = entry.recording()

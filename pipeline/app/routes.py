@@ -20,7 +20,7 @@ from starlette.routing import Route
 
 from ...models.helpers.errors import NeurobisimError, describe
 from ...models.helpers.files import scratch_in
-from ..person.history.entry import Told
+from ..person.history.entry import OwnerFacts
 from ..person.history.history import History
 from ..person.history.importing import COMPANIONS, MOST_BYTES
 from ..person.history.settling import holding
@@ -28,7 +28,7 @@ from ..person.history.store import MOST_NOTE
 from ..person.person import Person
 from .loopback import HEADERS, TooLong, reply, small_body
 from .plans import SIMULATOR, Plan, choices
-from .runner import Runner
+from .runner import SessionSlot
 from .uploads import receive
 from .worker import Worker
 
@@ -87,7 +87,7 @@ def _route(path: str, handle: Callable[[Request], Any], method: str = "GET") -> 
 
 
 class Api:
-    def __init__(self, worker: Worker, runner: Runner) -> None:
+    def __init__(self, worker: Worker, runner: SessionSlot) -> None:
         self._worker, self._runner, self._settling = worker, runner, threading.Lock()
 
     def routes(self) -> list[Route]:
@@ -196,7 +196,7 @@ class Api:
             store.erase(entry)
 
     def tell(self, request: Request) -> Any:
-        return self._job(request, "tell", msgspec.to_builtins(_sent(request, Told)))
+        return self._job(request, "tell", msgspec.to_builtins(_sent(request, OwnerFacts)))
 
     def export(self, request: Request) -> Response:
         if (form := request.path_params["form"]) not in _EXPORTS:

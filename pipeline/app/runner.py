@@ -19,7 +19,7 @@ from .worker import Worker
 _CLOSE_S = 30.0
 
 
-class Run:
+class AppSession:
     """From the moment that it is asked for, through connecting, to its answer."""
 
     def __init__(self, plan: Plan, history: History, worker: Worker) -> None:
@@ -75,16 +75,16 @@ class Run:
             self._thread.join(0.1)
 
 
-class Runner:
+class SessionSlot:
     def __init__(self, worker: Worker) -> None:
         self._worker, self._starting = worker, threading.Lock()
-        self.run: Run | None = None
+        self.run: AppSession | None = None
 
     def start(self, plan: Plan, history: History) -> None:
         with self._starting:
             if self.run and not self.run.is_over:
                 raise NeurobisimError("another session is under way. End that one first.")
-            self.run = Run(plan, history, self._worker)
+            self.run = AppSession(plan, history, self._worker)
 
     def state(self) -> dict[str, Any] | None:
         return self.run.state() if self.run else None

@@ -19,7 +19,7 @@ from ...models.helpers.errors import NeurobisimError
 from . import session_page
 from .loopback import HEADERS, file_routes, in_a_thread, is_own_page, listen, open_browser
 from .routes import Api
-from .runner import Runner
+from .runner import SessionSlot
 from .worker import Worker
 
 USUAL_PORT = 8765
@@ -57,7 +57,7 @@ class App:
             self.port: int = listener.getsockname()[1]
             self.address = f"http://127.0.0.1:{self.port}/{self._secret}/"
             undo.callback((worker := Worker()).close)
-            self._runner = Runner(worker)
+            self._runner = SessionSlot(worker)
             routes = [
                 *Api(worker, self._runner).routes(),
                 *file_routes(Path(__file__).with_name("pages"), "app.html"),

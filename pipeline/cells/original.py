@@ -27,7 +27,7 @@ from ..inputs.options.settings import stored_settings
 from ..inputs.trits_file import write_track
 from ..inputs.unused import no_effect
 from .calibrating.own_scale import own_scale
-from .calibrating.stretch import Stretch
+from .calibrating.state_signal import StateSignal
 from .encoded import Encoded
 from .offline import encode
 from .recipe import Recipe, agree_on, recipe_for
@@ -166,7 +166,7 @@ def original_for(inputs: list[Input], options: Options, budget: Budget) -> tuple
     agreement, resolvers = agree_on(bare, options, budget)
     if before.eeg and not options.given.keys() & {"baseline", "target"}:
         span = span_in(before.eeg, options["crop"])
-        whole = Stretch.of(before.eeg, span)
+        whole = StateSignal.of(before.eeg, span)
         recipe = Recipe(agreement.settings, span, own_scale(whole, agreement.settings), baseline="the whole original")
     else:
         recipe = recipe_for(bare[0], agreement, resolvers[0], options["crop"])

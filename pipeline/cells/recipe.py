@@ -23,8 +23,8 @@ from ..inputs.loading import Input
 from ..inputs.options.chosen import Options
 from ..inputs.options.spans import Span, SpanRequest
 from ..inputs.unused import unused_on
-from .calibrating.given import header_of
 from .calibrating.resolver import Resolver, resolvers_for
+from .calibrating.state_source import header_of
 
 
 @dataclass(frozen=True, eq=False)

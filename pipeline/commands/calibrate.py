@@ -8,9 +8,17 @@ from typing import Unpack
 from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.helpers.progress import note
-from ..cells.calibrating.given import Given, header_of, own_rest, recordings_of, rest_in, several, target_in
 from ..cells.calibrating.resolver import Resolver
-from ..cells.calibrating.stretch import Stretch
+from ..cells.calibrating.state_signal import StateSignal
+from ..cells.calibrating.state_source import (
+    StateSource,
+    header_of,
+    own_rest,
+    recordings_of,
+    rest_in,
+    several,
+    target_in,
+)
 from ..focus.calibration import Calibration
 from ..focus.decoders.coupling import MOST_COUPLED
 from ..focus.decoders.registry import DECODERS, WITH_TARGET
@@ -57,16 +65,18 @@ def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack
     recordings, settings = recordings_of(several(source) or [source], chosen.reading), DEFAULTS.but(**chosen.settings)
     notes = unused_by("calibrate", chosen, _USED)
     notes += [text for one in recordings for text in (*unused_in_reading(one, chosen), *about_the_unit(one))]
-    first, target = recordings[0], Given.target(chosen["target"], chosen.reading, Budget())
-    rest = Stretch.pooled(_rest(one, chosen["crop"], target.span if target else None) for one in recordings)
+    first, target = recordings[0], StateSource.target(chosen["target"], chosen.reading, Budget())
+    rest = StateSignal.pooled(_rest(one, chosen["crop"], target.span if target else None) for one in recordings)
     if target and (span := target.span):
-        target = Given(Stretch.pooled(Stretch.of(one, *blocks_in(one, span, " (--target)")) for one in recordings))
+        target = StateSource(
+            StateSignal.pooled(StateSignal.of(one, *blocks_in(one, span, " (--target)")) for one in recordings)
+        )
     elif not target and (shown := [one for one in recordings if one.stored and one.stored.target]):
-        target = Given(Stretch.pooled(map(target_in, shown)))
+        target = StateSource(StateSignal.pooled(map(target_in, shown)))
     elif not target and Header.of(first).has_target:
-        target = Given.target(first, chosen.reading, Budget())
+        target = StateSource.target(first, chosen.reading, Budget())
     if settings.channels is None:
-        aims = target.state.recordings if target and isinstance(target.state, Stretch) else []
+        aims = target.state.recordings if target and isinstance(target.state, StateSignal) else []
         others = [one for one in (header_of(target),) if isinstance(one, Header)]
         channels, more = common_channels([*map(Header.of, (*recordings, *aims)), *others])
         settings, notes = settings.but(channels=channels), notes + more
@@ -75,17 +85,17 @@ def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack
     is_dense = len(rest.channels(settings)) > MOST_COUPLED
     usual = [name for name, kind in DECODERS.items() if not (is_dense and kind.is_quadratic)]
     usual = [name for name in usual if first.has_signal or DECODERS[name].takes_band_powers]
-    resolver = Resolver(Given(rest), target, also=(*usual, *chosen.given.get("metric", ())))
+    resolver = Resolver(StateSource(rest), target, also=(*usual, *chosen.given.get("metric", ())))
     aimed = target.state.aimed_metrics if target and isinstance(target.state, Calibration) else WITH_TARGET[:1]
     found = resolver.calibration(first, settings.but(metric=tuple(aimed))) if target else resolver.zero(first, settings)
     assert found
     return found
 
 
-def _rest(recording: Recording, crop: SpanRequest | None, target: SpanRequest | None) -> Stretch:
+def _rest(recording: Recording, crop: SpanRequest | None, target: SpanRequest | None) -> StateSignal:
     if crop:
-        return Stretch.of(recording, *blocks_in(recording, crop))
+        return StateSignal.of(recording, *blocks_in(recording, crop))
     if target and not own_rest(recording):
         task = blocks_in(recording, target, " (--target)")[0]
-        return Stretch.of(recording, (0.0, task[0]) if task[0] or not task[1] else (task[1], None))
+        return StateSignal.of(recording, (0.0, task[0]) if task[0] or not task[1] else (task[1], None))
     return rest_in(recording)

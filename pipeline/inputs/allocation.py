@@ -23,7 +23,7 @@ BLOCK = 4
 _LEVELS_UP = 4
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
+class _AllocationFile(msgspec.Struct, forbid_unknown_fields=True):
     seed: int | str
     people: list[str | int]
     donors: Annotated[list[str], msgspec.Meta(min_length=1)]
@@ -42,7 +42,7 @@ class Allocation:
     def read(cls, path: PathLike) -> Allocation:
         table, file = read_toml(path), Path(path)
         require_version(table, VERSION, "allocation", file)
-        found = typed(table, _File, file)
+        found = typed(table, _AllocationFile, file)
         keys = list(map(person_key, found.people))
         if len(set(keys)) < len(keys):
             raise NeurobisimError(f"{file}: lists {max(keys, key=keys.count)} twice.")

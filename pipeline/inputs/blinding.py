@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...devices.stored import Shown
+from ...devices.stored import FeedbackRecord
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike
 from .sealing import opened
@@ -20,7 +20,7 @@ BLINDED = "blinded"
 HIDDEN = "is of a double-blind study, so its focus is hidden. --unblind shows it, given the allocation file."
 
 
-def unsealed(shown: Shown, allocation: Allocation) -> Shown | None:
+def unsealed(shown: FeedbackRecord, allocation: Allocation) -> FeedbackRecord | None:
     """None if it is of another allocation. A session of format 2 has no seal."""
     if not shown.sealed:
         return shown
@@ -28,7 +28,7 @@ def unsealed(shown: Shown, allocation: Allocation) -> Shown | None:
     return replace(shown, arm=arm, donor=donor or None, sealed=None) if arm else None
 
 
-def disclosed(shown: Shown, session: PathLike, unblind: bool) -> Shown:
+def disclosed(shown: FeedbackRecord, session: PathLike, unblind: bool) -> FeedbackRecord:
     """The allocation is looked for where it was, then near the session and the working folder."""
     if not shown.blinded or (unblind and not shown.sealed):
         return shown

@@ -31,7 +31,7 @@ MIN_BLOCK_S = 5.0
 _ROUGHLY_S = 1.0
 
 
-class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+class _WrittenPhase(msgspec.Struct, forbid_unknown_fields=True):
     """A phase as it is written, or a group of them under ``phase``."""
 
     name: str = ""
@@ -41,15 +41,15 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     baseline: bool = False
     target: bool = False
     repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
-    phase: list[_Entry] | None = None
+    phase: list[_WrittenPhase] | None = None
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
+class _ProtocolFile(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
     about: str = ""
     sound: bool = False
     repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
-    phase: list[_Entry] = msgspec.field(default_factory=list)
+    phase: list[_WrittenPhase] = msgspec.field(default_factory=list)
     settings: dict[str, Any] = msgspec.field(default_factory=dict)
     rule: Any = None
 
@@ -114,10 +114,10 @@ def marker_names(phases: Iterable[Phase]) -> Iterator[str]:
             yield phase.name + END_SUFFIX
 
 
-def _read(path: PathLike) -> _File:
+def _read(path: PathLike) -> _ProtocolFile:
     table = read_toml(path)
     require_version(table, VERSION, "protocol", path)
-    return typed(table, _File, path)
+    return typed(table, _ProtocolFile, path)
 
 
 def protocol_options(path: PathLike) -> dict[str, Any]:
@@ -137,7 +137,7 @@ def read_protocol(path: PathLike) -> list[Phase]:
     """The phases in order, with repeats written out."""
     file = _read(path)
     try:
-        if not (phases := _expand(_Entry(repeat=file.repeat, phase=file.phase))):
+        if not (phases := _expand(_WrittenPhase(repeat=file.repeat, phase=file.phase))):
             raise NeurobisimError("it has no [[phase]] with a name and seconds.")
         check_lengths(phases)
     except NeurobisimError as error:
@@ -145,13 +145,13 @@ def read_protocol(path: PathLike) -> list[Phase]:
     return phases
 
 
-def _stored(text: str, source: str) -> _File:
+def _stored(text: str, source: str) -> _ProtocolFile:
     try:
         table = msgspec.toml.decode(text)
     except msgspec.DecodeError as error:
         raise NeurobisimError(f"{source}: its stored protocol is damaged ({error}).") from error
     require_version(table, VERSION, "protocol", source)
-    return typed(table, _File, source)
+    return typed(table, _ProtocolFile, source)
 
 
 def protocol_name(recording: Recording) -> str:
@@ -166,17 +166,17 @@ def unfinished_phases(recording: Recording) -> frozenset[str]:
     if not (recording.shown and recording.shown.protocol and (begun := recording.shown.phases)):
         return frozenset()
     file = _stored(recording.shown.protocol, recording.name)
-    planned = _expand(_Entry(repeat=file.repeat, phase=file.phase))
+    planned = _expand(_WrittenPhase(repeat=file.repeat, phase=file.phase))
     left = Counter(phase.name for phase in planned) - Counter(phase.name for phase in begun)
     last = next((phase for phase in reversed(planned) if phase.name == begun[-1].name), None)
     is_cut = not last or (recording.length - begun[-1].position) / recording.sfreq < last.seconds - _ROUGHLY_S
     return frozenset(name.casefold() for name in (*left, *[begun[-1].name] * is_cut))
 
 
-def _expand(entry: _Entry) -> list[Phase]:
+def _expand(entry: _WrittenPhase) -> list[Phase]:
     name, roles = marker_name(entry.name), [role for role in ROLES if getattr(entry, role)]
     if entry.phase is not None:
-        if entry != _Entry(entry.name, repeat=entry.repeat, phase=entry.phase):
+        if entry != _WrittenPhase(entry.name, repeat=entry.repeat, phase=entry.phase):
             raise NeurobisimError("a group of phases takes only a name and repeat. Give the other keys to its phases.")
         phases = [phase for inner in entry.phase for phase in _expand(inner)]
     elif not name or entry.seconds is None:

@@ -10,9 +10,9 @@ from ...devices.boards.stream import StreamInfo
 from ...devices.stored import Stored
 from ...models.helpers.errors import NeurobisimError
 from ..cells.calibrating.checking import passes_check
-from ..cells.calibrating.given import Given
 from ..cells.calibrating.resolver import Resolver
-from ..cells.calibrating.stretch import MIN_USABLE_S, Stretch
+from ..cells.calibrating.signal import MIN_USABLE_S, StateSignal
+from ..cells.calibrating.state_source import StateSource
 from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE
 from ..focus.decoders.separation import Separation
 from ..focus.needs import aimed_metric
@@ -21,7 +21,7 @@ from ..focus.settings import Settings
 from ..inputs.channels import Header
 from ..inputs.options.spans import Span
 from ..inputs.protocol import BASELINE, CHECK, TARGET, Phase, baseline_phase
-from ..person.kept import Shelf, device_of
+from ..person.kept import KeptCalibration, device_of
 from .heard import HeardBlock, as_recording, spans_of
 from .training.schedule import GUIDED_S, alternation
 
@@ -33,8 +33,8 @@ AGAIN, BAND, GO_ON = "again", "band", "go"
 class Keeping:
     """For a named person: the shelf that the target came from, if one did, and where a new one goes."""
 
-    source: Shelf | None
-    own: Shelf
+    source: KeptCalibration | None
+    own: KeptCalibration
 
 
 class Calibrator:
@@ -57,9 +57,9 @@ class Calibrator:
         if not awaited or not aimed_metric(settings):
             return
         if resolver.baseline:
-            resolver.baseline.stretch(board, BASELINE).windows(settings, BASELINE)
+            resolver.baseline.signal(board, BASELINE).windows(settings, BASELINE)
         elif resolver.target and not resolver.target_has_rest:
-            resolver.target.stretch(board, TARGET).windows(settings, TARGET)
+            resolver.target.signal(board, TARGET).windows(settings, TARGET)
         elif TARGET not in awaited:
             resolver.axis(board, settings)
 
@@ -75,21 +75,21 @@ class Calibrator:
         """A phase that is over. Raises, and still awaits it, if too little of it can be used."""
         blocks, sfreq, settings = [*self._blocks, block], self._info.sfreq, self.settings
         heard, resolver = as_recording(blocks, self._info), self._given
-        stretches = {one.role: Stretch.of(heard, *spans_of(blocks, sfreq, one.role)) for one in blocks}
-        latest = Stretch(stretches[block.role].blocks[-1:])
+        states = {one.role: StateSignal.of(heard, *spans_of(blocks, sfreq, one.role)) for one in blocks}
+        latest = StateSignal(states[block.role].blocks[-1:])
         usable_s = settings.hop_s * sum(int(part.usable.any(axis=1).sum()) for part in latest.batches(settings))
         if usable_s < min(MIN_USABLE_S, (latest.seconds - settings.window + settings.hop_s) // 2):
             raise NeurobisimError(f"only {usable_s:g} s are usable.")
-        if BASELINE in stretches:
-            resolver = replace(resolver, baseline=Given(stretches[BASELINE]))
-        if TARGET in stretches:
-            resolver = replace(resolver, target=Given(stretches[TARGET]))
+        if BASELINE in states:
+            resolver = replace(resolver, baseline=StateSource(states[BASELINE]))
+        if TARGET in states:
+            resolver = replace(resolver, target=StateSource(states[TARGET]))
         if len(self.awaited) == 1:
             self.calibration = resolver.calibration(self._board, settings)
             if (
                 self.calibration
-                and CHECK in stretches
-                and not passes_check(self.calibration, stretches[BASELINE], stretches[CHECK], settings)
+                and CHECK in states
+                and not passes_check(self.calibration, states[BASELINE], states[CHECK], settings)
             ):
                 self.calibration = self.calibration.having_failed_check()
         elif block.role == BASELINE and self.awaited.count(BASELINE) == 1:

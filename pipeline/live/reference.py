@@ -15,7 +15,7 @@ from ...models.sessions.track import Track
 from ..answers.asking import answer
 from ..answers.result import Result
 from ..answers.words.plain import named
-from ..cells.calibrating.given import Given
+from ..cells.calibrating.state_source import StateSource
 from ..cells.recipe import Recipe
 from ..cells.systems import EncodedInput, Source
 from ..inputs.loading import Input
@@ -41,7 +41,7 @@ class Reference:
             lts = side.lts()
         except Undecided as reason:
             raise NeurobisimError(f"the reference cannot be used: {reason}") from reason
-        rest = recipe.calibration and Given(
+        rest = recipe.calibration and StateSource(
             recipe.calibration, was_cut_by_times=recipe.is_self_centred, phases=recipe.rest_names
         )
         own = {"baseline_b": rest, "crop_b": recipe.crop}

@@ -11,8 +11,8 @@ from ...models.budget import Budget
 from ...models.helpers.errors import NeurobisimError
 from ...models.rules.reading import check_spelling, read_rules
 from ...models.rules.rule import Rule
-from ..cells.calibrating.given import Given, header_of, names_a_span
 from ..cells.calibrating.resolver import Resolver
+from ..cells.calibrating.state_source import StateSource, header_of, names_a_span
 from ..cells.recipe import recipe_for
 from ..cells.systems import Source
 from ..focus.calibration import Calibration
@@ -85,7 +85,7 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
         )
     found = load(reference, options.reading, Budget(), "the reference") if reference is not None else None
     other = Header.of(found.eeg, found.name) if found and found.eeg else None
-    others_rest = Given.baseline(options["reference_baseline"], options.reading, Budget())
+    others_rest = StateSource.baseline(options["reference_baseline"], options.reading, Budget())
     others_rest = others_rest or (None if other and other.has_baseline else own.baseline)
     has_saved_rest = bool(own.target and isinstance(own.target.state, Calibration))
     if own.baseline and (options["baseline_seconds"] or has_role(phases, BASELINE)):
@@ -181,7 +181,7 @@ def _target(options: Options, info: StreamInfo, phases: list[Phase], notes: list
     return kept.file, Keeping(kept, own)
 
 
-def _check_target_phase(phases: list[Phase], target: Given | None, length_s: float) -> None:
+def _check_target_phase(phases: list[Phase], target: StateSource | None, length_s: float) -> None:
     if not (has_role(phases, TARGET) or has_role(phases, CHECK)):
         return
     if target and has_role(phases, TARGET):

@@ -32,7 +32,7 @@ from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import RefinesOptions
 from ..inputs.protocol import Phase, asks_for_sound, protocol_options
 from .acquisition.link import STALE_S
-from .acquisition.recorder import Recorder, Run
+from .acquisition.recorder import PlacedSamples, Recorder
 from .events.monitor import Monitor
 from .events.senders import Senders
 from .events.tally import Tally
@@ -246,7 +246,7 @@ class Sitting:
         self._monitor.add(chunk.samples)
         return self._recorder.take(chunk, limit)
 
-    def _pass_on(self, run: Run) -> None:
+    def _pass_on(self, run: PlacedSamples) -> None:
         timeline, newest = self._timeline, self._recorder.tracker.position
         timeline.feedback.oldest = 0 if self._info.exact else newest - STALE_S * self._info.sfreq
         timeline.bring(run.markers)

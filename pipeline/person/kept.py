@@ -18,8 +18,8 @@ from ...devices.store.schema import SUFFIX
 from ...devices.store.writer import save_session
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.words import plural
-from ..cells.calibrating.given import rest_in, target_in
-from ..cells.calibrating.stretch import Stretch
+from ..cells.calibrating.state_signal import StateSignal
+from ..cells.calibrating.state_source import rest_in, target_in
 from ..focus.calibration import Calibration
 from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE, WITH_TARGET
 from ..focus.settings import Settings
@@ -44,7 +44,7 @@ def headset_words(device: str, channels: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class KeptCalibration:
     """``file`` is a calibration. A folder beside it has a saved session for each sitting's blocks."""
 
     file: Path
@@ -101,7 +101,7 @@ class Shelf:
         """From all that is known of the person, each sitting against its own rest."""
         files = self._sittings()
         sittings = [read_recording(file) for file in dict.fromkeys([*files[:1], *files[1 - MOST_SITTINGS :]])]
-        rest, target = (Stretch.pooled(map(part, sittings)) for part in (rest_in, target_in))
+        rest, target = (StateSignal.pooled(map(part, sittings)) for part in (rest_in, target_in))
         return rest.calibration(settings, target, (*WITH_TARGET[:1], *WITH_BASELINE[:1], *REST_ONLY[:1]))
 
     def set_aside(self, *paths: Path) -> None:

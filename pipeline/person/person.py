@@ -12,7 +12,7 @@ from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import private_folder
 from ..inputs.channels import Header
 from ..inputs.names import person_key
-from .kept import STAND_INS, Shelf
+from .kept import STAND_INS, KeptCalibration
 
 HISTORY, PRACTICE = ".history", ".practice"
 
@@ -57,18 +57,18 @@ class Person:
         except OSError as error:
             raise NeurobisimError(f"{_folder()}: cannot be made to keep people in ({error.strerror}).") from error
 
-    def kept(self, practice: bool) -> list[Shelf]:
+    def kept(self, practice: bool) -> list[KeptCalibration]:
         """Their calibrations: those of the simulator, or the others."""
         files = (file for file in sorted(_folder().glob("*.json")) if file.stem.partition("@")[0] == self.key)
-        return [shelf for shelf in map(Shelf, files) if (shelf.device in STAND_INS) == practice]
+        return [shelf for shelf in map(KeptCalibration, files) if (shelf.device in STAND_INS) == practice]
 
-    def shelves(self, board: Header, device: str) -> tuple[Shelf | None, Shelf]:
+    def shelves(self, board: Header, device: str) -> tuple[KeptCalibration | None, KeptCalibration]:
         """The one whose calibration may serve this headset, if any, and the one that a new calibration of it goes to.
 
         A person's first headset has the plain name. The folder is made, so that a session cannot find it missing.
         """
         folder = self.make_room()
-        first, own = Shelf(folder / f"{self.key}.json"), Shelf(folder / f"{self.key}@{device}.json")
+        first, own = KeptCalibration(folder / f"{self.key}.json"), KeptCalibration(folder / f"{self.key}@{device}.json")
         serving = next((shelf for shelf in (own, first) if shelf.serves(board, device)), None)
         is_first = not own.file.exists() and (not first.file.exists() or (serving is first and first.is_from(device)))
         return serving, first if is_first else own

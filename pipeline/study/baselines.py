@@ -11,17 +11,19 @@ from typing import Any
 
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.words import some
-from ..cells.calibrating.given import names_a_span, span_of
+from ..cells.calibrating.state_source import names_a_span, span_of
 from ..focus.calibration import Calibration
 from ..inputs.loading import is_path
 from ..inputs.options.spans import SpanRequest, parse_span
-from .discovery import Entry
+from .discovery import SessionFile
 from .sittings import has_words_of, of_the_sitting, words_of
 
 SUBJECT = "{subject}"
 
 
-def state_of(entry: Entry, given: Any, entries: list[Entry], role: str) -> Entry | Calibration | SpanRequest | None:
+def state_of(
+    entry: SessionFile, given: Any, entries: list[SessionFile], role: str
+) -> SessionFile | Calibration | SpanRequest | None:
     """The baseline or the target, which ``role`` names.
 
     ``given`` is one for all, a path with ``{subject}``, a pattern of names, or a map by subject.
@@ -64,15 +66,17 @@ def state_of(entry: Entry, given: Any, entries: list[Entry], role: str) -> Entry
         )
     first = os.path.abspath(chosen)
     own_entry = (other for other in entries if other.subject == entry.subject and os.path.abspath(other.path) == first)
-    return next(own_entry, Entry(chosen, ""))
+    return next(own_entry, SessionFile(chosen, ""))
 
 
-def people_of(baselines: Mapping[Entry, Any]) -> dict[Entry, str]:
+def people_of(baselines: Mapping[SessionFile, Any]) -> dict[SessionFile, str]:
     """Where only a folder named the subject, and its rests differ in a word, each such word is a person."""
-    rests: dict[str, dict[Entry, set[str]]] = {}
+    rests: dict[str, dict[SessionFile, set[str]]] = {}
     for rest in baselines.values():
-        if isinstance(rest, Entry) and rest.is_guessed:
+        if isinstance(rest, SessionFile) and rest.is_guessed:
             rests.setdefault(rest.subject, {})[rest] = set(filter(str.isalpha, words_of(Path(rest.path).stem)))
     shared = {subject: set.intersection(*own.values()) for subject, own in rests.items()}
     names = {rest: " ".join(sorted(words - shared[who])) for who, own in rests.items() for rest, words in own.items()}
-    return {entry: names[rest] for entry, rest in baselines.items() if isinstance(rest, Entry) and names.get(rest)}
+    return {
+        entry: names[rest] for entry, rest in baselines.items() if isinstance(rest, SessionFile) and names.get(rest)
+    }

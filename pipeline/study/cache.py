@@ -13,7 +13,7 @@ from pathlib import Path
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import private_folder, replacing
 from ..focus.decoders.registry import added_metrics, providers
-from .discovery import Entry
+from .discovery import SessionFile
 from .outcome import Outcome
 from .tasks import Task, plain
 
@@ -36,7 +36,7 @@ def _added() -> dict[str, str]:
     return providers(added_metrics())
 
 
-def content_digest(entry: Entry) -> str | None:
+def content_digest(entry: SessionFile) -> str | None:
     """None for what cannot be read, which is then not cached."""
     digest = hashlib.sha256()
     try:
@@ -55,7 +55,7 @@ def content_digest(entry: Entry) -> str | None:
 class Cache:
     """One small file per outcome, after its checksum, written as each arrives, so an interrupted run resumes."""
 
-    def __init__(self, folder: Path | None, digests: dict[Entry, str | None]) -> None:
+    def __init__(self, folder: Path | None, digests: dict[SessionFile, str | None]) -> None:
         self._folder, self._digests = folder, digests
         self.hits = 0
         with suppress(OSError):
@@ -68,9 +68,11 @@ class Cache:
             return None
         # The suffix and the BIDS sidecars decide how a file is read. Its name and place do not.
         manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in task.entries]
-        states = ["a file" if isinstance(given, Entry) else plain(given) for given in (task.baseline, task.target)]
+        states = [
+            "a file" if isinstance(given, SessionFile) else plain(given) for given in (task.baseline, task.target)
+        ]
         if events := task.options.get("events"):
-            contents.append(content_digest(Entry(events, "")))
+            contents.append(content_digest(SessionFile(events, "")))
         key = json.dumps(
             [code_digest(), contents, manner, states, task.options, task.agreed, _added()], sort_keys=True, default=vars
         )

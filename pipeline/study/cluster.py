@@ -13,7 +13,7 @@ from typing import Any
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.progress import note
 from .cache import code_digest, content_digest
-from .discovery import Entry
+from .discovery import SessionFile
 from .outcome import Outcome
 from .tasks import Task, run_task
 
@@ -33,7 +33,9 @@ def _on_worker(task: Task, code: str, contents: list[str | None]) -> Outcome:
     return run_task(task)
 
 
-def on_cluster(tasks: Sequence[Task], address: str, digests: dict[Entry, str | None]) -> Iterator[tuple[int, Outcome]]:
+def on_cluster(
+    tasks: Sequence[Task], address: str, digests: dict[SessionFile, str | None]
+) -> Iterator[tuple[int, Outcome]]:
     """Each task's index and outcome, as it arrives."""
     try:
         from distributed import Client

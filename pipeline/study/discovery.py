@@ -23,7 +23,7 @@ _SUBJECT_IN_NAME = (r"sub-([^\W_]+)", r"^((?:s|p|subj|subject|participant)[-_]?\
 
 
 @dataclass(frozen=True)
-class Entry:
+class SessionFile:
     """A session file. ``bids_root`` is set where its sidecar files have a say."""
 
     path: str
@@ -65,22 +65,22 @@ def subject_of(path: Path, pattern: str | None) -> str:
     return match[match.lastindex or 0] if match else next(folders)
 
 
-def _entry(path: str, pattern: str | None) -> Entry:
+def _entry(path: str, pattern: str | None) -> SessionFile:
     subject = subject_of(Path(path), pattern)
     is_coded = pattern or any(
         re.search(regex, text, re.I) for regex in _SUBJECT_IN_NAME for text in (Path(path).name, subject)
     )
-    return Entry(path, subject, is_guessed=not is_coded)
+    return SessionFile(path, subject, is_guessed=not is_coded)
 
 
-def _in_bids(root: Path) -> Iterator[Entry]:
+def _in_bids(root: Path) -> Iterator[SessionFile]:
     import mne_bids
 
     found = mne_bids.find_matching_paths(
         root, datatypes="eeg", suffixes="eeg", extensions=_BIDS_SUFFIXES, ignore_nosub=True
     )
     for where in sorted(found, key=lambda where: natural(str(where.fpath))):
-        yield Entry(str(where.fpath), where.subject, str(root))
+        yield SessionFile(str(where.fpath), where.subject, str(root))
 
 
 def _is_our_table(path: Path) -> bool:
@@ -97,7 +97,7 @@ def _is_in_parts(path: Path) -> bool:
     return path.name.startswith("OpenBCISession") and len(parts_in(path)) > 1
 
 
-def _in_folder(folder: Path, pattern: str | None) -> Iterator[Entry]:
+def _in_folder(folder: Path, pattern: str | None) -> Iterator[SessionFile]:
     if (folder / "dataset_description.json").is_file():
         yield from _in_bids(folder)
         return
@@ -110,9 +110,9 @@ def _in_folder(folder: Path, pattern: str | None) -> Iterator[Entry]:
             yield _entry(str(path), pattern)
 
 
-def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[Entry]:
+def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[SessionFile]:
     """Each file once, in order. A file that is named outright is taken whatever its suffix."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, SessionFile] = {}
     for given in inputs:
         path = Path(given)
         for entry in _in_folder(path, pattern) if _is_folder(path) else [_entry(os.fspath(given), pattern)]:

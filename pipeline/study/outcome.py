@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ...devices.stored import Shown
+from ...devices.stored import FeedbackRecord
 from ...models.sessions.track import Track
 from ..inputs.channels import Header
 
@@ -28,7 +28,7 @@ class Digest:
     track: Track
     is_timed: bool
     rest: str
-    shown: Shown | None
+    shown: FeedbackRecord | None
     is_hidden: bool
     """Whether all of its outcome is left out, but for the ``means``, which may be shown only pooled."""
     notes: list[str]

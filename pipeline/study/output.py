@@ -23,7 +23,7 @@ from ..answers.effects import FAULT_TITLES
 from ..answers.report.marks import Side
 from ..answers.report.markup import strip_html
 from ..answers.report.templates import render, short_names, without_folders
-from ..answers.report.timeline import Lane, Timeline, broken_rules
+from ..answers.report.time_axis import Lane, TimeAxis, broken_rules
 from ..answers.words.methods import gathered
 from .members import Member, by_person
 
@@ -112,7 +112,7 @@ def write_page(
         untrained=[f"{names[one['path']]} {one['reason']}" for one in grouping["learning"]["left_out"]],
         methods=methods,
         rule=rule,
-        timeline=Timeline(list(lanes.values())) if lanes else None,
+        timeline=TimeAxis(list(lanes.values())) if lanes else None,
         compared=max((member.number or 0 for member in members if member.path in differences), default=0),
         shaded=next((one.differences.meaning for one in differences.values() if one.differences), ""),
         conditions=[(row["arm"] or "all", row) for row in grouping["effects"]],

@@ -10,7 +10,7 @@ from typing import Any
 
 from .cache import Cache, content_digest
 from .cluster import on_cluster
-from .discovery import Entry
+from .discovery import SessionFile
 from .outcome import Outcome
 from .tasks import Task, run_task
 
@@ -35,14 +35,14 @@ def _on_cores(tasks: Sequence[Task], jobs: int | None) -> Iterator[tuple[int, Ou
     yield from parallel(delayed(_numbered)(index, task.within(folder)) for index, task in enumerate(tasks))
 
 
-def _stamp(entry: Entry) -> Any:
+def _stamp(entry: SessionFile) -> Any:
     try:
         return [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in map(Path.stat, entry.files())]
     except OSError:
         return None
 
 
-class Runner:
+class TaskRunner:
     def __init__(
         self, tasks: Sequence[Task], folder: Path | None, jobs: int | None, scheduler: str | None, progress: Progress
     ) -> None:

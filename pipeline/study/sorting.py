@@ -28,24 +28,24 @@ from ..inputs.options.settings import SETTINGS
 from ..inputs.unused import unused_settings
 from .baselines import people_of, state_of
 from .close_calls import close_calls
-from .discovery import Entry
+from .discovery import SessionFile
 from .grouping import Grouping
 from .members import Member
 from .montages import by_montage
 from .outcome import Outcome
-from .runner import Progress, Runner
+from .runner import Progress, TaskRunner
 from .tasks import Task, encoding_terms, plain
 
 _ROLES = ("baseline", "target")
 
 
-def sort_sessions(entries: list[Entry], members: list[Member], options: Options, progress: Progress) -> Grouping:
+def sort_sessions(entries: list[SessionFile], members: list[Member], options: Options, progress: Progress) -> Grouping:
     """Fills in a member for each entry."""
     cache = options["cache"]
     rules = [] if options["rules"] is None else read_rules(options["rules"])
     tasks = _tasks(entries, members, options, rules)
     folder = (cache_folder() / "encodings" if cache else None) if isinstance(cache, bool) else Path(cache)
-    runner = Runner(list(tasks.values()), folder, options["jobs"], options["scheduler"], progress)
+    runner = TaskRunner(list(tasks.values()), folder, options["jobs"], options["scheduler"], progress)
     outcomes = dict(zip(tasks, runner.run(list(tasks.values())), strict=True))
     cached = runner.cache.hits
     headers = {
@@ -76,12 +76,12 @@ def sort_sessions(entries: list[Entry], members: list[Member], options: Options,
 
 
 def _tasks(
-    entries: list[Entry], members: list[Member], options: Options, rules: Sequence[Rule] = ()
+    entries: list[SessionFile], members: list[Member], options: Options, rules: Sequence[Rule] = ()
 ) -> dict[Member, Task]:
     passed = plain(options.among(("preset", "crop", "unblind", *READING))) | options.among(SETTINGS)
     passed |= {"table": "wanted"} if options["table"] else {}
     passed |= {"rules": [rule.written for rule in rules]} if rules else {}
-    by_subject: dict[str, list[Entry]] = {}
+    by_subject: dict[str, list[SessionFile]] = {}
     for entry in entries:
         by_subject.setdefault(entry.subject, []).append(entry)
     tasks = {}
@@ -96,7 +96,7 @@ def _tasks(
         getattr(task, role): role
         for role in _ROLES[::-1]
         for task in tasks.values()
-        if isinstance(getattr(task, role), Entry)
+        if isinstance(getattr(task, role), SessionFile)
     }
     people = people_of({task.entry: task.baseline for task in tasks.values()})
     for member, task in tasks.items():
@@ -104,7 +104,7 @@ def _tasks(
     return tasks
 
 
-def files_read(entries: list[Entry], options: Options) -> Iterator[Path]:
+def files_read(entries: list[SessionFile], options: Options) -> Iterator[Path]:
     """All that the study reads, with each subject's baseline and target and with BIDS sidecars."""
     tasks = _tasks(entries, [Member(entry.path, entry.subject) for entry in entries], options)
     for entry in {*entries, *(entry for task in tasks.values() for entry in task.entries)}:

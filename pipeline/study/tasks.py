@@ -19,8 +19,8 @@ from ..answers.adherence import encoded_alone
 from ..answers.effects import course_rows, effect_rows, whole_session_rows
 from ..answers.rulings import events_under, own_rest, rulings_on
 from ..answers.words.methods import methods_of
-from ..cells.calibrating.given import header_of
 from ..cells.calibrating.resolver import Resolver
+from ..cells.calibrating.state_source import header_of
 from ..cells.encoded import Encoded
 from ..cells.offline import encode
 from ..cells.recipe import recipe_for
@@ -34,7 +34,7 @@ from ..inputs.options.keywords import GroupOptions
 from ..inputs.options.settings import stored_settings
 from ..inputs.options.spans import SpanRequest
 from ..inputs.unused import unused_in_reading
-from .discovery import Entry
+from .discovery import SessionFile
 from .outcome import Digest, Outcome, Terms
 from .summary import phase_rows, training_means
 
@@ -46,22 +46,22 @@ class Task:
     Until then a file is encoded as if it were alone, which for a uniform study is already the answer.
     """
 
-    entry: Entry
-    baseline: Entry | Calibration | SpanRequest | None
-    target: Entry | Calibration | SpanRequest | None
+    entry: SessionFile
+    baseline: SessionFile | Calibration | SpanRequest | None
+    target: SessionFile | Calibration | SpanRequest | None
     options: dict[str, Any]
     agreed: Terms | None = None
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SessionFile]:
         """The files that it reads."""
-        return [entry for entry in (self.entry, self.baseline, self.target) if isinstance(entry, Entry)]
+        return [entry for entry in (self.entry, self.baseline, self.target) if isinstance(entry, SessionFile)]
 
     def within(self, folder: str) -> Task:
         """With absolute paths, for a worker that started elsewhere."""
 
         def placed(entry: Any) -> Any:
-            if not isinstance(entry, Entry):
+            if not isinstance(entry, SessionFile):
                 return entry
             root = entry.bids_root and os.path.join(folder, entry.bids_root)
             return replace(entry, path=os.path.join(folder, entry.path), bids_root=root)
@@ -80,7 +80,7 @@ def encoding_terms(agreement: Agreement, header: Header | None) -> Terms:
     return Terms(agreement.settings.to_json(), agreement.use_stored and bool(header and header.stored))
 
 
-def open_entry(entry: Entry, options: Options) -> Input:
+def open_entry(entry: SessionFile, options: Options) -> Input:
     if entry.bids_root is None:
         return load(entry.path, options.reading, Budget())
     from ...devices.readers.bids import read_bids
@@ -90,7 +90,7 @@ def open_entry(entry: Entry, options: Options) -> Input:
 
 def _state(given: Any, options: Options) -> Any:
     """As `Resolver.of` takes it."""
-    if not isinstance(given, Entry):
+    if not isinstance(given, SessionFile):
         return given
     return open_entry(given, options) if given.bids_root else Path(given.path)
 

@@ -12,7 +12,7 @@ from neurobisim.models.refine import rounds, signatures, whole_array
 from neurobisim.models.refine.acyclic import acyclic_classes
 from neurobisim.models.refine.branching import refine_contracted
 from neurobisim.models.refine.graphs import without_hidden_cycles
-from neurobisim.models.refine.partition import History, Partition
+from neurobisim.models.refine.partition import Ancestry, Partition
 from neurobisim.models.refine.strong import ENGINES, finish_with_worklist, refine_strong
 from neurobisim.models.relations import EQUIVALENCES, PREORDERS, classes, decide, reduce
 from neurobisim.models.sessions.chains import chain
@@ -154,7 +154,7 @@ def test_the_worklist_keeps_the_rounds_of_whole_array_refinement(rng, engine):
         whole_array.WholeArrayRounds(lts, found)()
         finish_with_worklist(lts, found, Budget(), None, engine)
         for time in range(expected.time + 1):
-            then = [[History(p.block, p).block_at(s, time) for s in range(lts.n_states)] for p in (expected, found)]
+            then = [[Ancestry(p.block, p).block_at(s, time) for s in range(lts.n_states)] for p in (expected, found)]
             assert canonical(then[0]) == canonical(then[1])
 
 

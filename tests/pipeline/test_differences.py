@@ -16,7 +16,7 @@ from neurobisim.models.lts import LTS
 from neurobisim.models.sessions.track import Track
 from neurobisim.pipeline import LiveSession, compare, export, group, preserves, refines, simulate
 from neurobisim.pipeline.answers.differences import Shading
-from neurobisim.pipeline.answers.report import timeline
+from neurobisim.pipeline.answers.report import time_axis as timeline
 from neurobisim.pipeline.answers.report.drawing import systems_figure
 from neurobisim.pipeline.answers.report.excerpt import excerpts
 from neurobisim.pipeline.answers.report.marks import Side, sides_of

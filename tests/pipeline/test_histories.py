@@ -14,7 +14,7 @@ from scipy import stats
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import Entry, LiveSession, NeurobisimError, compare, export, history, people, simulate
-from neurobisim.pipeline.person.history.entry import Summary, Told
+from neurobisim.pipeline.person.history.entry import OwnerFacts, Summary
 from neurobisim.pipeline.person.history.questions import answers
 from neurobisim.pipeline.person.history.settling import tell
 from neurobisim.pipeline.person.history.trend import slope_of, trend
@@ -100,7 +100,7 @@ def test_imports_keep_their_dates_and_compare_as_their_files_do(tmp_path):
     late = own.add(saved("late.edf", LAPSE, 1, day=9))
     early = own.add(saved("early.edf", day=2), rest=REST)
     assert (late.summary.lacks, late.summary.course, own.answers()["latest"]) == (("rest",), "", early.number)
-    tell(own.store, late.number, Told("span", REST))
+    tell(own.store, late.number, OwnerFacts("span", REST))
     assert [(one.imported, one.started) for one in own.sessions] == [
         ("early.edf", "2024-03-02T09:30:00"),
         ("late.edf", "2024-03-09T09:30:00"),
@@ -127,8 +127,8 @@ def test_what_a_file_lacks_is_asked_for_and_a_wrong_answer_changes_nothing(write
     own = history("Ada")
     entry = own.add(write("bare.csv", f"Fp1,Fp2\n{rows}\n"))
     assert (entry.summary.lacks, entry.summary.unjudged[:9]) == (("sfreq",), "bare.csv:")
-    assert tell(own.store, 1, Told(sfreq=128)).summary.lacks == ("rest", "date")
-    told = Told("span", "1:00-1:40", started="2024-03-05T08:00", sfreq=128)
+    assert tell(own.store, 1, OwnerFacts(sfreq=128)).summary.lacks == ("rest", "date")
+    told = OwnerFacts("span", "1:00-1:40", started="2024-03-05T08:00", sfreq=128)
     assert tell(own.store, 1, told).summary.parts[0]["spans"] == [[0, 60]]
     for change, cause in [
         ({"span": "0:00-0:10"}, "lasts 10 s"),
@@ -139,7 +139,7 @@ def test_what_a_file_lacks_is_asked_for_and_a_wrong_answer_changes_nothing(write
         ({"rest": "other", "other": 1}, "its own rest"),
     ]:
         with pytest.raises(NeurobisimError, match=cause):
-            tell(own.store, 1, Told(**{name: getattr(told, name) for name in told.__struct_fields__} | change))
+            tell(own.store, 1, OwnerFacts(**{name: getattr(told, name) for name in told.__struct_fields__} | change))
         assert own.sessions[0].told == told
 
 

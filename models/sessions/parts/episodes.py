@@ -77,5 +77,5 @@ def episode_readings(measure: Measure, start_s: float = 0.0) -> list[list[Part]]
     readings = list(map(parts, chosen))
     runs = groupby(zip(readings[0], chosen[0], strict=False), key=lambda one: one[0].level)
     merged = [next(run)[1] for _, run in runs] + [len(values)]
-    rest_error = readings[0][0].rest_error * readings[0][0].stretch * measure.up
+    rest_error = readings[0][0].rest_error * readings[0][0].unit_ratio * measure.up
     return [parts(merged, rest_error), *readings]

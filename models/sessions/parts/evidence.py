@@ -33,7 +33,7 @@ def _may_run_alike(first: list[Part], second: list[Part], shares_rest: bool) -> 
         return False
     if _can_align(first, second, lambda one, other: one.may_equal(other, shares_rest=True)):
         return True
-    error = math.hypot(*(parts[0].rest_error * parts[0].stretch for parts in (first, second)))
+    error = math.hypot(*(parts[0].rest_error * parts[0].unit_ratio for parts in (first, second)))
     return any(
         _can_align(first, second, lambda one, other, offset=offset: one.may_equal_with(other, offset))  # type: ignore[misc]
         for offset in (_OFFSETS * error).tolist()

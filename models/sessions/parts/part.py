@@ -22,7 +22,7 @@ class Part:
     value: float
     own_error: float
     rest_error: float
-    stretch: float = 1.0
+    unit_ratio: float = 1.0
     """Times this, its figures are on one straight scale with those of a part on the other side of rest."""
 
     @classmethod
@@ -51,9 +51,9 @@ class Part:
     def lead_over(self, other: Part, shares_rest: bool) -> tuple[float, float]:
         """The difference, and the half-width of its 95% interval. The error of a shared rest cancels."""
         is_cancelled = shares_rest and not self.condition
-        lead, straight = self.value - other.value, self.value * self.stretch - other.value * other.stretch
-        error = math.hypot(*((one.own_error if is_cancelled else one.error) * one.stretch for one in (self, other)))
-        return lead, Z * error * (lead / straight if straight else 1 / self.stretch)
+        lead, straight = self.value - other.value, self.value * self.unit_ratio - other.value * other.unit_ratio
+        error = math.hypot(*((one.own_error if is_cancelled else one.error) * one.unit_ratio for one in (self, other)))
+        return lead, Z * error * (lead / straight if straight else 1 / self.unit_ratio)
 
     def may_equal(self, other: Part, shares_rest: bool) -> bool:
         lead, width = self.lead_over(other, shares_rest)
@@ -61,5 +61,5 @@ class Part:
 
     def may_equal_with(self, other: Part, offset: float) -> bool:
         """In value, if their rests lay this far apart."""
-        lead = self.value * self.stretch - other.value * other.stretch - offset
-        return abs(lead) <= Z * max(math.hypot(*(one.own_error * one.stretch for one in (self, other))), LEAST_ERROR)
+        lead = self.value * self.unit_ratio - other.value * other.unit_ratio - offset
+        return abs(lead) <= Z * max(math.hypot(*(one.own_error * one.unit_ratio for one in (self, other))), LEAST_ERROR)

@@ -16,7 +16,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from .excerpt import Excerpt, Move, State
+from .excerpt import DrawnMove, Excerpt, State
 from .markup import INK, MARK
 from .sheet import Sheet, fitted, width_of
 
@@ -35,11 +35,11 @@ def _shown(text: str, room: float, weight: str) -> str:
     return fitted(re.sub(r"(?<!\w)-(?!\w)", "\N{MINUS SIGN}", text), room, weight=weight)
 
 
-def _rows(state: State, index: int) -> tuple[list[Move | str], Move | None]:
+def _rows(state: State, index: int) -> tuple[list[DrawnMove | str], DrawnMove | None]:
     """What branches off its stem, and the move that runs straight down."""
     moves, more = state.shown_moves()
     straight = next((move for move in moves if move.target == index + 1), None)
-    branches: list[Move | str] = [move for move in moves if move is not straight]
+    branches: list[DrawnMove | str] = [move for move in moves if move is not straight]
     return ([*branches, f"and {more:,} more"] if more else branches), straight
 
 
@@ -56,7 +56,7 @@ class _Panel:
         self._axes, self._tops = axes, _tops(excerpt)
         self._rows = [_rows(state, index) for index, state in enumerate(excerpt.states)]
         self._lines: dict[str, list[list[tuple[float, float]]]] = {kind: [] for kind in _LINES}
-        around = (move.target for branches, _ in self._rows for move in branches if isinstance(move, Move))
+        around = (move.target for branches, _ in self._rows for move in branches if isinstance(move, DrawnMove))
         targets = sorted({target for target in around if target is not None})
         self._room = width - _LABEL_LEFT - 0.35 - _TRACK * len(targets)
         self._names = [_shown(state.name, self._room, "normal") for state in excerpt.states]
@@ -83,18 +83,18 @@ class _Panel:
         gid = "failed" if state.has_failed else None
         self._axes.text(_BOX_LEFT + width / 2, top, self._names[index], ha="center", va="center", gid=gid)
 
-    def _label(self, move: Move, height: float) -> float:
+    def _label(self, move: DrawnMove, height: float) -> float:
         """Returns where it ends."""
         weight = "normal" if move.kind == "other" else "bold"
         text, colour = _shown(move.label, self._room, weight), _LINES[move.kind]["color"]
         self._axes.text(_LABEL_LEFT, height, text, va="center", color=colour, weight=weight, gid=move.kind)
         return _LABEL_LEFT + width_of(text, weight=weight)
 
-    def _tip(self, x: float, y: float, shape: str, move: Move) -> None:
+    def _tip(self, x: float, y: float, shape: str, move: DrawnMove) -> None:
         line = _LINES[move.kind]
         self._axes.plot(x, y, shape, markersize=5, color=line["color"], zorder=line["zorder"])
 
-    def _branch(self, move: Move, index: int, height: float) -> None:
+    def _branch(self, move: DrawnMove, index: int, height: float) -> None:
         end = self._label(move, height - 0.1) + 0.12
         line = [(_STEM, self._tops[index]), (_STEM, height)]
         if move.target is None:
@@ -113,7 +113,7 @@ class _Panel:
             for number, move in enumerate(branches, 1):
                 height = self._tops[index] + _ROW * number + 0.08
                 if isinstance(move, str):
-                    self._label(Move(move), height - 0.1)
+                    self._label(DrawnMove(move), height - 0.1)
                 else:
                     self._branch(move, index, height)
             if straight:

@@ -23,7 +23,7 @@ Kind = Literal["unmatched", "lacking", "taken", "other"]
 
 
 @dataclass(frozen=True)
-class Move:
+class DrawnMove:
     """``target`` indexes the excerpt's states, and is None where the move leads out of them."""
 
     label: str
@@ -34,11 +34,11 @@ class Move:
 @dataclass(frozen=True)
 class State:
     name: str
-    moves: list[Move]
+    moves: list[DrawnMove]
     is_initial: bool = False
     has_failed: bool = False
 
-    def shown_moves(self) -> tuple[list[Move], int]:
+    def shown_moves(self) -> tuple[list[DrawnMove], int]:
         """Those that matter most, and how many more there are."""
         moves = sorted(self.moves, key=lambda move: get_args(Kind).index(move.kind))
         count = len(moves) if len(moves) <= _MOST_MOVES + 1 else _MOST_MOVES
@@ -66,13 +66,13 @@ def _depth_first(lts: LTS, roots: Sequence[int], limit: int) -> list[int]:
     return order
 
 
-def _ending(last: Step, side: str, labels: Sequence[str]) -> list[Move]:
+def _ending(last: Step, side: str, labels: Sequence[str]) -> list[DrawnMove]:
     """The failing event, unless one of these labels shows it."""
     if (event := last["event"]) is None or event in labels:
         return []
     if event in last[f"{side}_events"]:
-        return [Move(f"{event}, after hidden steps", kind="unmatched")]
-    return [Move(f"cannot do {event}", kind="lacking")]
+        return [DrawnMove(f"{event}, after hidden steps", kind="unmatched")]
+    return [DrawnMove(f"cannot do {event}", kind="lacking")]
 
 
 def _states(lts: LTS, limit: int, steps: Sequence[Step] = (), side: str = "") -> list[State]:
@@ -83,11 +83,11 @@ def _states(lts: LTS, limit: int, steps: Sequence[Step] = (), side: str = "") ->
     order = _depth_first(lts, [lts.initial, *failed], limit)
     ending = _ending(steps[-1], side, [lts.labels[a] for one in failed for a, _ in lts.moves(one)]) if steps else []
 
-    def move(state: int, label: str, target: int) -> Move:
+    def move(state: int, label: str, target: int) -> DrawnMove:
         kind: Kind = "taken" if (lts.name(state), label, lts.name(target)) in taken else "other"
         if state in failed and label == steps[-1]["event"]:
             kind = "unmatched"
-        return Move(label, order.index(target) if target < limit else None, kind)
+        return DrawnMove(label, order.index(target) if target < limit else None, kind)
 
     return [
         State(
@@ -107,12 +107,12 @@ def _last_steps(steps: Sequence[Step], side: str) -> list[State]:
     for at, step in enumerate(steps):
         event, offers, is_last = step["event"], step[f"{side}_events"], step is steps[-1]
         if is_last:
-            own = [Move(event, kind="unmatched")] if event in offers else _ending(step, side, ())
+            own = [DrawnMove(event, kind="unmatched")] if event in offers else _ending(step, side, ())
         else:
-            own = [Move(event, at + 1, "taken")]
+            own = [DrawnMove(event, at + 1, "taken")]
         labels = [label for label in offers if label != event]
         joined = ", ".join(labels)
-        others = list(map(Move, [joined] if 0 < len(joined) <= _JOINED_LETTERS else labels))
+        others = list(map(DrawnMove, [joined] if 0 < len(joined) <= _JOINED_LETTERS else labels))
         found.append(State(some(step[f"{side}_states"], 3), own + others, not step["index"], is_last))
     return found
 

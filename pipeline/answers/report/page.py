@@ -19,7 +19,7 @@ from .marks import Side, sides_of
 from .markup import FAULT_COLOURS, KEY
 from .sheet import SHEETS, as_image
 from .templates import render, short_names, without_folders
-from .timeline import Lane, Timeline, broken_rules
+from .time_axis import Lane, TimeAxis, broken_rules
 
 _SHOWN_STEPS = 12
 
@@ -72,7 +72,7 @@ def write_report(result: Comparison, path: PathLike) -> None:
         of_conditions=OF_CONDITIONS,
         part_cells=part_cells,
         interval_words=interval_words,
-        timeline=Timeline(lanes, result.differences.word) if lanes else None,
+        timeline=TimeAxis(lanes, result.differences.word) if lanes else None,
         totalled=_totalled([lane.side for lane in lanes]),
         key=KEY,
         fault_colours=FAULT_COLOURS,

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ....devices.recording import Recording
-from ....devices.stored import Shown
+from ....devices.stored import FeedbackRecord
 from ....models.helpers.words import some
 from ...cells.encoded import Encoded
 from ...focus import inhibits
@@ -102,7 +102,7 @@ def _feature(session: Encoded, own_scale: str) -> Iterator[str]:
     yield "Focus above 0.66 is +1, below 0.33 is \u22121, and otherwise 0."
 
 
-def _feedback(session: Encoded, recording: Recording, shown: Shown) -> Iterator[str]:
+def _feedback(session: Encoded, recording: Recording, shown: FeedbackRecord) -> Iterator[str]:
     live = stored_settings(recording.stored.settings if recording.stored else {}, recording.name)
     how = "followed focus smoothly" if shown.glides else "took one of three levels"
     yield (
@@ -124,7 +124,7 @@ def _feedback(session: Encoded, recording: Recording, shown: Shown) -> Iterator[
         yield "The analysis here uses other settings than the feedback did."
 
 
-def _protocol(recording: Recording, shown: Shown) -> Iterator[str]:
+def _protocol(recording: Recording, shown: FeedbackRecord) -> Iterator[str]:
     phases = shown.phases
     if not shown.protocol:
         yield "There was no protocol file."
@@ -139,7 +139,7 @@ def _protocol(recording: Recording, shown: Shown) -> Iterator[str]:
     yield f"The phases were {some(listed)}."
 
 
-def _control(shown: Shown) -> Iterator[str]:
+def _control(shown: FeedbackRecord) -> Iterator[str]:
     sham = "another session's feedback, interrupted by the wearer's own artifacts"
     if shown.blinded:
         yield (
@@ -152,7 +152,7 @@ def _control(shown: Shown) -> Iterator[str]:
         yield "The feedback was the wearer's own, with no blinding."
 
 
-def _raters(shown: Shown | None, is_unblinded: bool) -> Iterator[str]:
+def _raters(shown: FeedbackRecord | None, is_unblinded: bool) -> Iterator[str]:
     yield "Nobody rated the EEG outcome or chose artifacts: a program did both, without regard to any group."
     if not shown:
         yield "The recording does not say whether its analysts were blinded."

@@ -8,13 +8,13 @@ from ...focus.needs import aimed_metric
 from ...focus.scoring import decoders_for
 from ...focus.settings import Settings
 from ...focus.spectra import Spectra
-from .stretch import Stretch
+from .signal import StateSignal
 
 LEAST_SCORE, LEAST_GAP = 0.4, 0.15
 """The d' of the check, and how much of the way to the target its task must go."""
 
 
-def passes_check(calibration: Calibration, rest: Stretch, task: Stretch, settings: Settings) -> bool:
+def passes_check(calibration: Calibration, rest: StateSignal, task: StateSignal, settings: Settings) -> bool:
     """``calibration`` has today's zero."""
     aimed = settings.but(metric=(aimed_metric(settings),))
     places = [

@@ -15,13 +15,13 @@ from ...focus.needs import aimed_metric, needs_baseline
 from ...focus.scoring import decoders_for
 from ...focus.settings import Settings
 from ...focus.spectra import Spectra
-from .stretch import MAX_BASELINE_S, Stretch, enough_of
+from .signal import MAX_BASELINE_S, StateSignal, enough_of
 
 _FEWEST_WINDOWS = 2
 _SDS_IN_90 = 3.29
 
 
-def own_scale(whole: Stretch, settings: Settings) -> Calibration:
+def own_scale(whole: StateSignal, settings: Settings) -> Calibration:
     """Windows of a long recording are spread evenly."""
     name = whole.recording.name
     if metric := aimed_metric(settings):

@@ -20,17 +20,17 @@ from ...focus.needs import aimed_metric, missing_baseline, needs_baseline
 from ...focus.settings import ALL_CHANNELS, Settings
 from ...inputs.channels import Header, columns_of, require_one_kind
 from ...inputs.options.chosen import Options
-from .given import Given, names_a_span, own_rest, rest_is_needed, target_in
-from .stretch import Stretch
+from .signal import StateSignal
+from .state_source import StateSource, names_a_span, own_rest, rest_is_needed, target_in
 
 
 @dataclass(frozen=True, eq=False)
 class Resolver:
     """A session may be only a header, as a live one is, if neither state is a span of it."""
 
-    baseline: Given | None = None
-    target: Given | None = None
-    target_rest: Given | None = None
+    baseline: StateSource | None = None
+    target: StateSource | None = None
+    target_rest: StateSource | None = None
     """The rest of the target's own sitting, where that is not the session's baseline."""
     also: tuple[str, ...] = ()
     """Metrics to learn beside those of the settings."""
@@ -38,10 +38,10 @@ class Resolver:
     @classmethod
     def of(cls, baseline: Any, target: Any, reading: ReadOptions, budget: Budget) -> Resolver:
         """From the values of the two options."""
-        rest, aim = Given.baseline(baseline, reading, budget), Given.target(target, reading, budget)
-        shown_in = aim.state.recordings if aim and isinstance(aim.state, Stretch) else []
+        rest, aim = StateSource.baseline(baseline, reading, budget), StateSource.target(target, reading, budget)
+        shown_in = aim.state.recordings if aim and isinstance(aim.state, StateSignal) else []
         beside = list(filter(None, map(own_rest, shown_in)))
-        return cls(rest, aim, Given(Stretch.pooled(beside)) if beside else None)
+        return cls(rest, aim, StateSource(StateSignal.pooled(beside)) if beside else None)
 
     @property
     def target_has_rest(self) -> bool:
@@ -70,7 +70,7 @@ class Resolver:
         if self.baseline and isinstance(self.baseline.state, Calibration):
             return fitting(self.baseline.state, session, settings)
         if self.baseline:
-            return self.baseline.stretch(session, "baseline").calibration(settings, also=self.also)
+            return self.baseline.signal(session, "baseline").calibration(settings, also=self.also)
         if use_stored and isinstance(session, Recording) and Header.of(session).has_baseline:
             return _stored(session, settings)
         return None
@@ -87,12 +87,12 @@ class Resolver:
                 )
             return fitting(learned, session, settings, "target")
         if given := self.target_rest or self.baseline:
-            rest = given.stretch(session, "baseline")
+            rest = given.signal(session, "baseline")
         elif isinstance(session, Recording) and (own := own_rest(session)):
             rest = own
         else:
             raise rest_is_needed(session.name) if session.stored else missing_baseline(session.name, "--target")
-        return rest.calibration(settings, self.target.stretch(session, "target"), self.also)
+        return rest.calibration(settings, self.target.signal(session, "target"), self.also)
 
 
 def _stored(session: Recording, settings: Settings) -> Calibration:
@@ -141,11 +141,11 @@ def fitting(
 
 def resolvers_for(sides: Sequence[int], options: Options, budget: Budget) -> tuple[dict[int, Resolver], list[str]]:
     """For each of these sides of a comparison, with notes. A file that both are given is opened once."""
-    opened: dict[int, Given | None] = {}
+    opened: dict[int, StateSource | None] = {}
 
-    def baseline(value: Any) -> Given | None:
+    def baseline(value: Any) -> StateSource | None:
         if id(value) not in opened:
-            opened[id(value)] = Given.baseline(value, options.reading, budget)
+            opened[id(value)] = StateSource.baseline(value, options.reading, budget)
         return opened[id(value)]
 
     baselines, notes = {side: baseline(options.for_side("baseline", side)) for side in sides}, []

@@ -41,11 +41,11 @@ def _activation(rises: Floats, levels: Floats) -> Floats:
     return np.asarray(known_mean(values * weights, axis=1) / known_mean(weights, axis=1))
 
 
-def _pattern(departures: Floats) -> Floats:
+def _pattern(changes: Floats) -> Floats:
     """Each channel's power and coupling, without the overall gain, and without gamma, which may be muscle."""
     power, coupling = (
-        kind[..., :-1].reshape(len(departures), -1)
-        for kind in departures.reshape(len(departures), len(KINDS), -1, len(BANDS)).swapaxes(0, 1)
+        kind[..., :-1].reshape(len(changes), -1)
+        for kind in changes.reshape(len(changes), len(KINDS), -1, len(BANDS)).swapaxes(0, 1)
     )
     return np.column_stack([power - known_mean(power, axis=1)[:, None], coupling])
 
@@ -74,7 +74,7 @@ class Activation(ScreenedDecoder):
         if not remember:
             return Decoded(prompt_focus(counted / np.where(counted > 0, self._up, DOWN)), feature)
         excess = _PACE * np.column_stack([counted / self._up - 1, -counted / DOWN - 1])
-        evidence = np.column_stack([excess, np.ones(len(feature)), _pattern(self._zero.departures(spectra))])
+        evidence = np.column_stack([excess, np.ones(len(feature)), _pattern(self._zero.changes(spectra))])
         return Decoded(self._latch.feed(evidence), feature, evidence)
 
     def gauge(self) -> Gauge:

@@ -50,7 +50,7 @@ def usual_levels(spectra: Spectra, hop_s: float) -> Floats:
     return known_mean(band_levels(spectra), axis=0, least=LEAST_KNOWN_S / hop_s)
 
 
-class Recent:
+class RecentMeans:
     """The mean of each row and those just before it, as far as they are known."""
 
     def __init__(self, span: int) -> None:
@@ -95,7 +95,7 @@ class Artifacts:
     def __init__(self, rest: Floats, settings: Settings, allowed: Floats | None = None) -> None:
         """``rest`` has the `usual_levels`, and ``allowed`` how far the target itself raises them."""
         self._rest, self._allowed = rest, 0.0 if allowed is None else np.fmax(allowed, 0)
-        self._quick, self._slow = (Recent(settings.windows_in(seconds)) for seconds in (QUICK_S, SLOW_S))
+        self._quick, self._slow = (RecentMeans(settings.windows_in(seconds)) for seconds in (QUICK_S, SLOW_S))
         self._served = np.isfinite(rest[:, _ALPHA])
         noise = _THETA_NOISE / max(1, int(self._served.sum()))
         self._theta_rise = THETA_RISE + noise if allowed is None else THETA_RISE_PAST_TARGET

@@ -26,7 +26,7 @@ _KEPT_MASKS = 64
 
 
 def fit_axis(rest: Floats, target: Floats, hop_s: float) -> Fit:
-    """From rows of `Zero.departures`: each feature's step and variance, and the main ways that they drift together."""
+    """From rows of `Zero.changes`: each feature's step and variance, and the main ways that they drift together."""
     means = [known_mean(state, axis=0, least=LEAST_KNOWN_S / hop_s) for state in (rest, target)]
     scatters = [state - mean for state, mean in zip((rest, target), means, strict=True)]
     span = max(1, min(round(DRIFT_SPAN_S / hop_s), len(rest), len(target)))

@@ -90,7 +90,7 @@ class Zero:
         self._any_phase = any_phase
         self._power, self._pairs = np.array(fit["power"], float), np.array(fit["pairs"], float)
 
-    def departures(self, spectra: Spectra) -> Floats:
+    def changes(self, spectra: Spectra) -> Floats:
         """A row of features per window, NaN where unknown. A channel's coupling is its mean over usable partners."""
         batches = [
             np.stack([power - self._power, known_mean(pairs - self._pairs, axis=2)], axis=1)

@@ -51,7 +51,7 @@ def learn_reference(baseline: Spectra, band: tuple[float, float]) -> Fit:
     return {"channels": channels.tolist(), "covariance": mean.tolist()}
 
 
-def departures(
+def tangent_logs(
     spectra: Spectra, band: tuple[float, float], fit: Fit
 ) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.intp], Floats]]:
     """For each set of usable channels: its windows, its places among the fit's channels, and `_logs_at`."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..settings import Settings
 from ..spectra import Floats, Spectra
-from .covariance import departures, learn_reference
+from .covariance import learn_reference, tangent_logs
 from .decoder import PERSONAL_TEXT, FeatureDecoder, Fit, centre_and_spread, logistic, personal_focus
 
 
@@ -21,7 +21,7 @@ class FisherRao(FeatureDecoder):
     def features(self, spectra: Spectra) -> Floats:
         """Distance grows with the number of channels, so a window that lacks some is scaled up to all."""
         distances = np.full(len(spectra.faults), np.nan)
-        for rows, places, logs in departures(spectra, self.settings.band, self.fit):
+        for rows, places, logs in tangent_logs(spectra, self.settings.band, self.fit):
             distances[rows] = np.linalg.norm(logs, axis=(1, 2)) * len(self.fit["channels"]) / len(places)
         return distances
 

@@ -13,7 +13,7 @@ import numpy as np
 from ....models.cells import HIGH, LOW
 from ..settings import Settings
 from ..spectra import Floats, Spectra
-from .covariance import departures, learn_reference
+from .covariance import learn_reference, tangent_logs
 from .decoder import FeatureDecoder, Fit, logistic, running_means
 from .ratios import BetaAlpha
 
@@ -52,7 +52,7 @@ class Shift(FeatureDecoder):
         """The log ratio, then the tangent matrix less its trace, so that overall gain counts for nothing."""
         size = len(self.fit["channels"])
         pattern = np.full((len(spectra.faults), size, size), np.nan)
-        for rows, places, logs in departures(spectra, self.settings.band, self.fit):
+        for rows, places, logs in tangent_logs(spectra, self.settings.band, self.fit):
             gain = np.trace(logs, axis1=1, axis2=2)[:, None, None] / len(places)
             pattern[np.ix_(rows, places, places)] = logs - gain * np.eye(len(places))
         return np.column_stack([BetaAlpha(self.settings, None).features(spectra), pattern.reshape(-1, size * size)])

@@ -43,7 +43,7 @@ class Toward(LatchedDecoder):
 
     @classmethod
     def learn_axis(cls, fit: Fit, rest: Spectra, target: Spectra, channels: Sequence[str], settings: Settings) -> Fit:
-        at_rest, at_target = map(Zero(fit["zero"]).departures, (rest, target))
+        at_rest, at_target = map(Zero(fit["zero"]).changes, (rest, target))
         axis = fit_axis(at_rest, at_target, settings.hop_s)
         trial = HeldOut.of(
             at_rest, at_target, None, lambda a, b: toward_axis(fit_axis(a, b, settings.hop_s)).place, settings.hop_s
@@ -57,14 +57,14 @@ class Toward(LatchedDecoder):
 
     @classmethod
     def try_out(cls, fit: Fit, settings: Settings, window: Spectra) -> None:
-        Zero(fit["zero"]).departures(window)
+        Zero(fit["zero"]).changes(window)
         super().try_out(fit, settings, window)
 
     def features(self, spectra: Spectra) -> Floats:
         """The window's place and its information, then its departures from rest."""
-        departures = self._zero.departures(spectra)
-        place, information = self._axis.place(departures)
-        features = np.column_stack([place, information, departures])
+        changes = self._zero.changes(spectra)
+        place, information = self._axis.place(changes)
+        features = np.column_stack([place, information, changes])
         return np.where((information >= LEAST_INFORMATION)[:, None], features, np.nan)
 
     def evidence(self, features: Floats) -> Floats:

@@ -13,7 +13,7 @@ from ..spectra import Floats, Spectra
 from .artifacts import (
     SCREENING_TEXT,
     Artifacts,
-    Recent,
+    RecentMeans,
     Screened,
     ScreenedDecoder,
     band_levels,
@@ -52,7 +52,7 @@ def _bounds(step: Floats, variance: Floats) -> Floats:
 
 
 def _fitted(rest: Floats, target: Floats, hop_s: float) -> Fit:
-    """From rows of `Zero.departures`: each feature's step and variance, and the main ways that they move together."""
+    """From rows of `Zero.changes`: each feature's step and variance, and the main ways that they move together."""
 
     def summary(states: Sequence[Floats]) -> tuple[Floats, Floats, list[Floats]]:
         means = [known_mean(state, axis=0, least=LEAST_KNOWN_S / hop_s) for state in states]
@@ -74,7 +74,7 @@ def _fitted(rest: Floats, target: Floats, hop_s: float) -> Fit:
     return {"step": as_json(step), "variance": as_json(variance), "drifts": as_json(drifts)}
 
 
-class Line(Axis):
+class ClippedAxis(Axis):
     """An axis whose features are clipped."""
 
     def __init__(self, fit: Fit) -> None:
@@ -109,9 +109,9 @@ class Tracking(ScreenedDecoder):
         assert fit
         axis = fit["axis"]
         super().__init__(settings, fit, np.array(axis["allowed"], float))
-        self._zero, self._line = Zero(fit["zero"], any_phase=True), Line(axis)
+        self._zero, self._line = Zero(fit["zero"], any_phase=True), ClippedAxis(axis)
         self._belief = Belief(max(float(axis["scatter"]), LEAST_SCATTER), settings.hop_s, independence(settings))
-        self._slow = Recent(settings.windows_in(SLOW_S))
+        self._slow = RecentMeans(settings.windows_in(SLOW_S))
 
     @classmethod
     def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
@@ -121,15 +121,15 @@ class Tracking(ScreenedDecoder):
     @classmethod
     def learn_axis(cls, fit: Fit, rest: Spectra, target: Spectra, channels: Sequence[str], settings: Settings) -> Fit:
         zero, hop_s = Zero(fit["zero"], any_phase=True), settings.hop_s
-        at_rest, at_target = _from_own_rests(rest, target, lambda one: zero.departures(one.flat_topped()))
+        at_rest, at_target = _from_own_rests(rest, target, lambda one: zero.changes(one.flat_topped()))
         turns = None if rest.turns is None or target.turns is None else (rest.turns, target.turns)
         axis = _fitted(at_rest, at_target, hop_s)
-        trial = HeldOut.of(at_rest, at_target, turns, lambda a, b: Line(_fitted(a, b, hop_s)).place, hop_s)
+        trial = HeldOut.of(at_rest, at_target, turns, lambda a, b: ClippedAxis(_fitted(a, b, hop_s)).place, hop_s)
         return axis | {
             "allowed": as_json(known_mean(_from_own_rests(rest, target, band_levels)[1], axis=0)),
             "scatter": round(trial.scatter, 5),
             "seconds": len(at_target) * hop_s,
-            "separation": Separation.of(trial, Line(axis), channels).to_json(),
+            "separation": Separation.of(trial, ClippedAxis(axis), channels).to_json(),
         }
 
     @classmethod
@@ -138,13 +138,13 @@ class Tracking(ScreenedDecoder):
 
     @classmethod
     def try_out(cls, fit: Fit, settings: Settings, window: Spectra) -> None:
-        Zero(fit["zero"], any_phase=True).departures(window)
+        Zero(fit["zero"], any_phase=True).changes(window)
         Artifacts(np.array(fit["levels"], float), settings).screen(window, remember=False)
         super().try_out(fit, settings, window)
 
     def scored(self, spectra: Spectra, screened: Screened, remember: bool) -> Decoded:
-        departures = self._zero.departures(spectra.flat_topped())
-        place, information = self._line.place(departures)
+        changes = self._zero.changes(spectra.flat_topped())
+        place, information = self._line.place(changes)
         is_measured = (information >= LEAST_INFORMATION) & ~screened.is_tense
         place = np.where(is_measured, place, np.nan)
         if not remember:
@@ -155,7 +155,7 @@ class Tracking(ScreenedDecoder):
         counted = place * np.where(screened.noisy.any(axis=1), information, 1)  # a noisy channel counts as at rest
         away, _, target = self._belief.feed(np.where(screened.is_drowsy, np.nan, counted), information).T
         focus = 0.5 + 2 * np.where(target >= away, (HIGH - 0.5) * target, (LOW - 0.5) * away)
-        means = self._slow.means(np.column_stack([place, departures]), remember)
+        means = self._slow.means(np.column_stack([place, changes]), remember)
         beside = self._line.distance(means[:, 1:], means[:, 0])
         focus = np.where(is_measured, focus, np.nan)
         return Decoded(

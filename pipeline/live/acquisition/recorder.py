@@ -19,7 +19,7 @@ from ..events.view import LiveView
 _BLOCKED = "Another program has locked the session file. Samples wait in memory until you close it or the session ends."
 
 
-class Run(NamedTuple):
+class PlacedSamples(NamedTuple):
     """Samples that follow each other, the stream's own markers that are due, and how many were lost after them."""
 
     rows: Samples
@@ -30,7 +30,9 @@ class Run(NamedTuple):
 class Recorder:
     """``on_run`` is called under the writer's lock, so that what it stores is committed with the samples."""
 
-    def __init__(self, info: StreamInfo, writer: SessionWriter, view: LiveView, on_run: Callable[[Run], None]) -> None:
+    def __init__(
+        self, info: StreamInfo, writer: SessionWriter, view: LiveView, on_run: Callable[[PlacedSamples], None]
+    ) -> None:
         self._info, self._writer, self._view, self._on_run = info, writer, view, on_run
         self.tracker = LossTracker(info.sfreq, info.counter, info.smear, info.exact)
         self._marker_clock, self._passed = MarkerClock(info.sfreq), 0
@@ -87,7 +89,7 @@ class Recorder:
                 at, name = self._row_markers.popleft()
                 markers.append(Marker(self._passed + at - done, name))
             done, self._passed = index, self._passed + len(rows) + lost
-            self._on_run(Run(rows, markers, lost))
+            self._on_run(PlacedSamples(rows, markers, lost))
             if lost:
                 self._writer.add("gaps", index, lost)
                 facts["gaps"] += 1

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ....devices.store.guard import check_outputs
 from ....devices.store.reader import Outline
-from ....devices.stored import Shown
+from ....devices.stored import FeedbackRecord
 from ....models.cells import HIGH
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.text import read_text
@@ -32,7 +32,7 @@ _OF_THE_MANNER = ("feedback_hz", "glides", "reward_rate", "inhibit")
 class Design:
     """``donor`` is None in the real arm. ``is_masked`` holds wherever the wearer may be in the other."""
 
-    shown: Shown
+    shown: FeedbackRecord
     threshold: float
     donor: Donor | None
     is_masked: bool
@@ -51,7 +51,7 @@ def design_of(options: Options, settings: Settings, feedback_s: float, output: P
     person = None if name is None else Person(name)
     earlier = person.sessions_beside(output) if person else []
     allocation = Allocation.read(sham) if sham and Path(sham).suffix.lower() == ".toml" else None
-    shown = Shown(
+    shown = FeedbackRecord(
         person=person.key if person else None,
         protocol=options["protocol"] and read_text(options["protocol"]),
         feedback_hz=hz,
@@ -131,7 +131,7 @@ def _check_length(donor: Donor, settings: Settings, needed_s: float) -> None:
         )
 
 
-def _check_alike(donor: Donor, shown: Shown) -> None:
+def _check_alike(donor: Donor, shown: FeedbackRecord) -> None:
     if odd := [name for name in _OF_THE_MANNER if getattr(donor.shown, name, None) != getattr(shown, name)]:
         raise NeurobisimError(
             f"{donor.name}: gave feedback in another way ({', '.join(odd)}), which would give the arm away. Record the "

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ....devices.readers import ReadOptions
 from ....devices.recording import Recording
 from ....devices.store.reader import read_feedback
-from ....devices.stored import Shown
+from ....devices.stored import FeedbackRecord
 from ....models.budget import Budget
 from ....models.helpers.errors import NeurobisimError
 from ...cells.coder import Coder
@@ -35,7 +35,7 @@ class Donor:
     hz: float
     values: Floats
     withheld: NDArray[np.str_]
-    shown: Shown | None
+    shown: FeedbackRecord | None
 
     @classmethod
     def read(cls, path: Path, hz: float) -> Donor:

@@ -25,7 +25,7 @@ class _Begun(msgspec.Struct):
     sessions: int
 
 
-class _File(msgspec.Struct):
+class _LedgerFile(msgspec.Struct):
     seed_check: str
     people: dict[str, _Begun]
 
@@ -38,10 +38,10 @@ class Ledger:
     def path(self) -> Path:
         return self.allocation.path.with_suffix(".ledger.json")
 
-    def _read(self) -> _File:
+    def _read(self) -> _LedgerFile:
         if not self.path.exists():
-            return _File(sealed(FORMAT, self.allocation.seed), {})
-        return typed(read_document(self.path, FORMAT, VERSION), _File, self.path)
+            return _LedgerFile(sealed(FORMAT, self.allocation.seed), {})
+        return typed(read_document(self.path, FORMAT, VERSION), _LedgerFile, self.path)
 
     def sessions_of(self, person: str) -> int:
         """Raises if the allocation has been changed in a way that would move anyone's arm."""

@@ -27,7 +27,7 @@ FOCUS = "focus"
 _AT_AN_END, _SAME_UV, _SHORTEST_S = 0.15, 0.3, 10.0
 
 
-class Told(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class OwnerFacts(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What an imported file does not say itself.
 
     Its ``rest`` is a ``span`` of it, the ``other`` entry of that number, ``all`` of it or ``none``.
@@ -75,12 +75,18 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
     is_controlled: bool = False
     notes: tuple[str, ...] = ()
     is_read: bool = False
-    sketch: tuple[float, ...] = ()
+    spot_values: tuple[float, ...] = ()
     """A few values from all along the signal, by which a second copy is known in any format."""
 
     def is_twin_of(self, other: Summary) -> bool:
-        is_alike = self.sketch and len(self.sketch) == len(other.sketch) and abs(self.seconds - other.seconds) < 2
-        return bool(is_alike) and all(abs(a - b) <= _SAME_UV for a, b in zip(self.sketch, other.sketch, strict=True))
+        is_alike = (
+            self.spot_values
+            and len(self.spot_values) == len(other.spot_values)
+            and abs(self.seconds - other.seconds) < 2
+        )
+        return bool(is_alike) and all(
+            abs(a - b) <= _SAME_UV for a, b in zip(self.spot_values, other.spot_values, strict=True)
+        )
 
     @property
     def kind(self) -> tuple[str, tuple[str, ...]]:
@@ -120,7 +126,7 @@ class Entry:
     starred: bool = False
     deleted: bool = False
     summary: Summary | None = field(default=None, repr=False)
-    told: Told = field(default=Told(), repr=False)
+    told: OwnerFacts = field(default=OwnerFacts(), repr=False)
     origin: Path | None = field(default=None, repr=False)
     """Where it is being recorded, until the history has its copy."""
     is_new: bool = field(default=False, repr=False)
@@ -184,7 +190,7 @@ class Entry:
     def to_json(self) -> dict[str, Any]:
         own = ("number", "started", "imported", "note", "starred", "deleted")
         found = msgspec.structs.asdict(self.summary) if self.summary else {}
-        found.pop("sketch", None)
+        found.pop("spot_values", None)
         facts = {name: getattr(self, name) for name in own} | {"path": str(self.path), "is_pending": not found}
         return dict(msgspec.to_builtins(facts | {"told": self.told} | found))
 

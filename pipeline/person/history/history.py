@@ -18,7 +18,7 @@ from ...inputs.channels import Header
 from ...inputs.options.chosen import Options
 from ..kept import STAND_INS, device_of
 from ..person import Person
-from .entry import Entry, Summary, Told, aim_of
+from .entry import Entry, OwnerFacts, Summary, aim_of
 from .importing import examine, receiving
 from .pairs import compared
 from .questions import answers, best_of, sittings
@@ -78,7 +78,7 @@ class History:
         """
         kind = "other" if isinstance(rest, int) else rest if rest in ("all", "none", None) else "span"
         where = {"other": rest} if kind == "other" else {"span": rest} if kind == "span" else {}
-        told = typed({"rest": kind, "started": started, **where, **reading}, Told, path)
+        told = typed({"rest": kind, "started": started, **where, **reading}, OwnerFacts, path)
         files = files_of(existing_file(main_file(Path(path))))
         self.begin()
         size = sum(file.stat().st_size for file in files)
@@ -87,7 +87,7 @@ class History:
                 shutil.copyfile(file, scratch)
         entry = examine(self.store, number)
         try:
-            return entry if told == Told() else tell(self.store, number, told)
+            return entry if told == OwnerFacts() else tell(self.store, number, told)
         except NeurobisimError:
             self.store.erase(entry)
             raise

@@ -15,13 +15,13 @@ from ....devices.store.database import copy_session
 from ....devices.store.reader import read_outline
 from ....devices.store.schema import SUFFIX
 from ....models.helpers.errors import NeurobisimError
-from ...cells.calibrating.given import Given, rest_in
 from ...cells.calibrating.resolver import Resolver
+from ...cells.calibrating.state_source import StateSource, rest_in
 from ...focus.decoders.registry import WITH_BASELINE, WITH_TARGET
 from ...inputs.options.settings import DEFAULTS
 from ..kept import STAND_INS
 from ..person import PRACTICE
-from .entry import Entry, Summary, Told, rest_only_metric, when_words
+from .entry import Entry, OwnerFacts, Summary, rest_only_metric, when_words
 from .store import Store, moment
 from .summing import as_told, summed_up
 
@@ -127,7 +127,7 @@ def settle_all(store: Store) -> None:
                 settle(store, own)
 
 
-def tell(store: Store, number: int, told: Told) -> Entry:
+def tell(store: Store, number: int, told: OwnerFacts) -> Entry:
     """What an imported file lacks. An answer that cannot serve raises, and changes nothing."""
     ReadOptions(told.sfreq, told.unit)
     if told.started is not None:
@@ -170,7 +170,7 @@ def _keep_rest(rest: Entry, entry: Entry) -> None:
         recording = rest.recording()
         also = (WITH_TARGET[0], WITH_BASELINE[0]) if recording.has_signal else ()
         settings = DEFAULTS.but(metric=(rest_only_metric(recording),))
-        calibration = Resolver(Given(rest_in(recording)), also=also).zero(recording, settings)
+        calibration = Resolver(StateSource(rest_in(recording)), also=also).zero(recording, settings)
     except NeurobisimError as error:
         raise NeurobisimError(as_told(error, rest)) from error
     assert calibration

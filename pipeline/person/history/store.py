@@ -20,13 +20,13 @@ from ....devices.readers.file_types import by_name
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.files import private_folder
 from ..person import PRACTICE
-from .entry import Entry, Summary, Told
+from .entry import Entry, OwnerFacts, Summary
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 APPLICATION_ID, VERSION = 0x4E425348, 1
-EDITION = 1
+EDITION = 2
 """Of the summaries. Raise it when they would come out differently, and each is worked out again."""
 MOST_NOTE = 10_000
 _TABLES = """
@@ -101,7 +101,7 @@ class Store:
     def _entry(self, row: tuple[Any, ...]) -> Entry:
         number, file, origin, imported, started, note, starred, deleted, told, edition, summary = row
         found = msgspec.json.decode(summary, type=Summary) if edition == EDITION else None
-        said, path = msgspec.json.decode(told, type=Told), self.folder / Path(file).name
+        said, path = msgspec.json.decode(told, type=OwnerFacts), self.folder / Path(file).name
         origin = origin and Path(os.fsdecode(origin))
         marks = note, bool(starred), bool(deleted)
         return Entry(number, path, started, imported, *marks, found, said, origin, is_new=edition == 0)

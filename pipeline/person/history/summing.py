@@ -25,7 +25,7 @@ from ...inputs.protocol import protocol_name
 from ..kept import STAND_INS, device_of, headset_words
 from .entry import Entry, Summary, aim_of
 
-_STRIP_CELLS, _MOST_MARKERS, _SKETCH = 100, 50, 64
+_STRIP_CELLS, _MOST_MARKERS, _SPOT_VALUES = 100, 50, 64
 _READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
 _WITHOUT_ZONE = ("edf", "bdf", "gdf", "brainvision")
 """These formats hold the time on the local clock, which MNE calls UTC."""
@@ -91,14 +91,14 @@ def _of_the_file(recording: Recording) -> dict[str, Any]:
         "is_controlled": bool(recording.shown and (recording.shown.blinded or recording.shown.arm)),
         "notes": recording.notes if recording.format != "session" else (),
         "is_read": True,
-        "sketch": _sketch(recording),
+        "spot_values": _spot_values(recording),
     }
 
 
-def _sketch(recording: Recording) -> tuple[float, ...]:
+def _spot_values(recording: Recording) -> tuple[float, ...]:
     """The channels' mean at places that a padded last second does not move. Nothing if that is flat."""
-    step = max(1, math.ceil(recording.duration) * round(recording.sfreq) // (_SKETCH + 1))
-    means = np.nan_to_num(recording.samples[::step][:_SKETCH], posinf=0, neginf=0).mean(axis=1, dtype=float)
+    step = max(1, math.ceil(recording.duration) * round(recording.sfreq) // (_SPOT_VALUES + 1))
+    means = np.nan_to_num(recording.samples[::step][:_SPOT_VALUES], posinf=0, neginf=0).mean(axis=1, dtype=float)
     return tuple(means.round(2).tolist()) if len(means) and np.ptp(means) > 2 else ()
 
 

@@ -14,7 +14,7 @@ from .formula import Formula, Op
 from .line import Line
 
 
-class Prefix:
+class SharedStart:
     """With a weak ``modality`` it ends a step early, as that would also pass the hidden steps after the last."""
 
     def __init__(self, lts: LTS, pair: tuple[int, int], modality: Op, budget: Budget, engine: str) -> None:

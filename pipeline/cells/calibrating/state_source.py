@@ -22,7 +22,7 @@ from ...inputs.cropping import blocks_in, cues_of
 from ...inputs.loading import is_array, is_path, load, load_eeg
 from ...inputs.options.spans import SpanRequest, parse_span
 from ...inputs.options.values import Pooled
-from .stretch import Stretch
+from .signal import StateSignal
 
 
 def names_a_span(value: Any) -> bool:
@@ -79,10 +79,10 @@ def _open(value: Any, reading: ReadOptions, budget: Budget, role: str) -> Record
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
+class StateSource:
     """A part of some recording, a saved calibration, or a span of each session itself."""
 
-    state: Stretch | Calibration | SpanRequest
+    state: StateSignal | Calibration | SpanRequest
     file: str = ""
     was_cut_by_times: bool = False
     """For a calibration that was made from such a span."""
@@ -92,13 +92,13 @@ class Given:
     """The saved session that a calibration came from, from which it can be made again for other settings."""
 
     @classmethod
-    def baseline(cls, value: Any, reading: ReadOptions, budget: Budget) -> Given | None:
-        if value is None or isinstance(value, Given):
+    def baseline(cls, value: Any, reading: ReadOptions, budget: Budget) -> StateSource | None:
+        if value is None or isinstance(value, StateSource):
             return value
         if len(values := several(value)) > 1:
             return cls(
                 _one_span(values, "baseline")
-                or Stretch.pooled(map(rest_in, recordings_of(values, replace(reading, events=None))))
+                or StateSignal.pooled(map(rest_in, recordings_of(values, replace(reading, events=None))))
             )
         value = values[0] if values else value
         found = _open(value, reading, budget, "baseline")
@@ -107,12 +107,12 @@ class Given:
         )
 
     @classmethod
-    def target(cls, value: Any, reading: ReadOptions, budget: Budget) -> Given | None:
+    def target(cls, value: Any, reading: ReadOptions, budget: Budget) -> StateSource | None:
         """A saved session offers the target that it had or, with none, what followed its baseline."""
         if len(values := several(value)) > 1:
             return cls(
                 _one_span(values, "target")
-                or Stretch.pooled(map(target_in, recordings_of(values, replace(reading, events=None))))
+                or StateSignal.pooled(map(target_in, recordings_of(values, replace(reading, events=None))))
             )
         value = values[0] if values else value
         found = None if value is None else _open(value, reading, budget, "target")
@@ -138,50 +138,52 @@ class Given:
     def in_words(self, role: str) -> str:
         if self.span:
             return f"its own {'span' if self.span.points else 'phase'} {self.span}"
-        name = self.state.recording.name if isinstance(self.state, Stretch) else "that was saved"
-        more = len(self.state.recordings) - 1 if isinstance(self.state, Stretch) else 0
+        name = self.state.recording.name if isinstance(self.state, StateSignal) else "that was saved"
+        more = len(self.state.recordings) - 1 if isinstance(self.state, StateSignal) else 0
         return f"the {role} {self.file or Path(name).name}" + f" with {more} more" * bool(more)
 
     def is_cut_by_times(self, session: Recording) -> bool:
         return self.span.is_by_times(cues_of(session)) if self.span else self.was_cut_by_times
 
-    def stretch(self, session: Recording | Header, role: str) -> Stretch:
+    def signal(self, session: Recording | Header, role: str) -> StateSignal:
         """For one session. Its header is enough unless this is a span."""
         if isinstance(self.state, Calibration):
             raise rest_is_needed(session.name)
-        if isinstance(self.state, Stretch):
+        if isinstance(self.state, StateSignal):
             return self.state
         assert isinstance(session, Recording)
-        return Stretch.of(session, *blocks_in(session, self.state, f" (--{role})"))
+        return StateSignal.of(session, *blocks_in(session, self.state, f" (--{role})"))
 
 
-def header_of(given: Given | None) -> Header | bool:
+def header_of(given: StateSource | None) -> Header | bool:
     """For `agree`. A span has the channels of its session and gives True, and nothing gives False."""
-    if given and isinstance(given.state, Stretch):  # it is learned from anew, whatever it stores
+    if given and isinstance(given.state, StateSignal):  # it is learned from anew, whatever it stores
         return replace(Header.of(given.state.recording), metrics=())
     if given and isinstance(given.state, Calibration):
         return Header.of(given.state, "the calibration")
     return given is not None
 
 
-def own_rest(recording: Recording) -> Stretch | None:
+def own_rest(recording: Recording) -> StateSignal | None:
     """The baseline with which a saved session began."""
-    return Stretch.of(recording, *recording.stored.rests) if recording.stored and recording.stored.baseline else None
+    return (
+        StateSignal.of(recording, *recording.stored.rests) if recording.stored and recording.stored.baseline else None
+    )
 
 
-def rest_in(recording: Recording) -> Stretch:
+def rest_in(recording: Recording) -> StateSignal:
     """Any other recording is rest throughout."""
     if recording.stored and recording.stored.target and not recording.stored.baseline:
         raise NeurobisimError(
             f"{recording.name}: has no phase of rest, as its baseline was another file. Use that one."
         )
-    return own_rest(recording) or Stretch.of(recording)
+    return own_rest(recording) or StateSignal.of(recording)
 
 
-def target_in(recording: Recording) -> Stretch:
+def target_in(recording: Recording) -> StateSignal:
     """A saved session's target or, with none, what followed its baseline. Any other recording is that throughout."""
     stored = recording.stored
-    return Stretch.of(recording, *(stored.targets or (stored.scored_part,) if stored else ()))
+    return StateSignal.of(recording, *(stored.targets or (stored.scored_part,) if stored else ()))
 
 
 def rest_is_needed(name: str) -> NeurobisimError:

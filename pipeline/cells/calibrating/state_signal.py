@@ -43,20 +43,20 @@ def enough_of(batches: Iterable[Spectra], seconds: float, settings: Settings, so
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class StateSignal:
     """One or more blocks of one state. It remembers what was learned from it, as several sessions may share it."""
 
     blocks: tuple[Block, ...]
     _learned: dict[Any, Calibration] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, recording: Recording, *spans: Span | None) -> Stretch:
+    def of(cls, recording: Recording, *spans: Span | None) -> StateSignal:
         """With no span, all of it."""
         return cls(tuple(Block(recording, *positions(recording, span)) for span in spans or (None,)))
 
     @classmethod
-    def pooled(cls, stretches: Iterable[Stretch]) -> Stretch:
-        return cls(tuple(block for stretch in stretches for block in stretch.blocks))
+    def pooled(cls, states: Iterable[StateSignal]) -> StateSignal:
+        return cls(tuple(block for signal in states for block in signal.blocks))
 
     @property
     def recording(self) -> Recording:
@@ -104,14 +104,16 @@ class Stretch:
     ) -> Spectra:
         return enough_of(self.batches(settings, like, places), self.seconds, settings, self.recording.name, role)
 
-    def calibration(self, settings: Settings, target: Stretch | None = None, also: Sequence[str] = ()) -> Calibration:
+    def calibration(
+        self, settings: Settings, target: StateSignal | None = None, also: Sequence[str] = ()
+    ) -> Calibration:
         """Taking this as rest. It serves the metrics of the settings, and ``also`` those."""
         key = (repr(settings), target, *also)
         if key not in self._learned:
             self._learned[key] = self._learn(settings, target, (*also, *settings.metric))
         return self._learned[key]
 
-    def _learn(self, settings: Settings, target: Stretch | None, metrics: Sequence[str]) -> Calibration:
+    def _learn(self, settings: Settings, target: StateSignal | None, metrics: Sequence[str]) -> Calibration:
         channels, cut = self.channels(settings), settings.but(metric=metrics)
         require_one_kind(list(map(Header.of, self.recordings + (target.recordings if target else []))))
         places = places_of(self.blocks, target.blocks) if target else None

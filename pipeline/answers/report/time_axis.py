@@ -103,7 +103,7 @@ def _of_faults(side: Side) -> Json:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class TimeAxis:
     """Its lanes are numbered from 0: those of cells, then one of artifacts for each that has a signal."""
 
     lanes: Sequence[Lane]
