@@ -10,13 +10,13 @@ from ..bands import NAMED_BANDS, PowerForm
 from .activation import Activation
 from .added import added_class
 from .decoder import Decoder
-from .departure import Departure
 from .fisher_rao import FisherRao
 from .guarded import Guarded
 from .power import Power
 from .ratios import BetaAlpha, Engagement, ThetaBeta
-from .shift import Shift
-from .toward import Toward
+from .retired.departure import Departure
+from .retired.shift import Shift
+from .retired.toward import Toward
 from .tracking import Tracking
 
 DECODERS: dict[str, type[Decoder]] = {

@@ -25,8 +25,8 @@ from .coupling import BANDS, KINDS, LEAST_KNOWN_S, Zero, as_json, known_mean, re
 from .decoder import Decoded, Fit, Gauge, running_means
 from .held_out import HeldOut
 from .latch import prompt_focus
+from .retired.shift import independence
 from .separation import Separation, far_from_both, unfit_to_judge
-from .shift import independence
 
 SLOW_S, SLOW_WEIGHT, QUICK_WEIGHT = 10.0, 3.0, 0.5
 """The noise of the axis weighs what wanders over this long far above what changes from window to window."""

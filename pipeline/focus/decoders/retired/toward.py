@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..settings import Settings
-from ..spectra import Floats, Spectra
-from .axis import LEAST_INFORMATION, fit_axis, reordered_axis, toward_axis
-from .coupling import Zero, resting_means
-from .decoder import Fit, Gauge, running_means
-from .held_out import HeldOut
-from .latch import LatchedDecoder
-from .separation import Separation, far_from_both, unfit_to_judge
+from ...settings import Settings
+from ...spectra import Floats, Spectra
+from ..axis import LEAST_INFORMATION, fit_axis, reordered_axis, toward_axis
+from ..coupling import Zero, resting_means
+from ..decoder import Fit, Gauge, running_means
+from ..held_out import HeldOut
+from ..latch import LatchedDecoder
+from ..separation import Separation, far_from_both, unfit_to_judge
 
 _UP, _DOWN = 0.42, -0.35
 """The places on the axis beyond which a window speaks for `+` and for `-`."""

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..settings import Settings
-from ..spectra import Floats, Spectra
-from .coupling import LEAST_KNOWN_S, as_json, known_mean, log_power
-from .decoder import LEAST_SPREAD, Fit, running_means
-from .latch import LatchedDecoder
+from ...settings import Settings
+from ...spectra import Floats, Spectra
+from ..coupling import LEAST_KNOWN_S, as_json, known_mean, log_power
+from ..decoder import LEAST_SPREAD, Fit, running_means
+from ..latch import LatchedDecoder
 from .shift import Shift, excess_size, independence
 
 SPAN_S = 10.0

@@ -10,12 +10,12 @@ import math
 
 import numpy as np
 
-from ....models.cells import HIGH, LOW
-from ..settings import Settings
-from ..spectra import Floats, Spectra
-from .covariance import learn_reference, tangent_logs
-from .decoder import FeatureDecoder, Fit, logistic, running_means
-from .ratios import BetaAlpha
+from .....models.cells import HIGH, LOW
+from ...settings import Settings
+from ...spectra import Floats, Spectra
+from ..covariance import learn_reference, tangent_logs
+from ..decoder import FeatureDecoder, Fit, logistic, running_means
+from ..ratios import BetaAlpha
 
 SPAN_S = 20.0
 PATTERN_LIMIT = 0.4

@@ -1,0 +1,1 @@
+"""Metrics that only score what was stored with them. They are never learned, listed or offered."""
