@@ -93,6 +93,16 @@ def usable_share(cells: Cells) -> float:
     return float(np.mean(cells < NOTHING)) if len(cells) else 0.0
 
 
+def hits(cells: Cells) -> NDArray[np.float64]:
+    """1 for each `+`, 0 for the other levels, and NaN for a cell without one."""
+    return np.where(cells < NOTHING, cells == 1, np.nan)
+
+
+def time_in_target(cells: Cells) -> float | None:
+    """The share of `+` among the cells that have a level, if any has."""
+    return round(float(np.nanmean(hits(cells))), 4) if np.any(cells < NOTHING) else None
+
+
 def runs(cells: Cells) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The start and the length of each run of equal cells."""
     starts = np.flatnonzero(np.diff(cells, prepend=np.int8(-9)))

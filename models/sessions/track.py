@@ -54,6 +54,8 @@ class Measure:
     """How far from zero those would lie by chance, as a root mean square."""
     rest_names: tuple[str, ...] = ()
     """The phases that were given as rest."""
+    proper: tuple[int, int] | None = None
+    """The first and the stop of the values that are the session itself, if its rest lies at one end of them."""
 
     def shares_rest(self, other: Measure) -> bool:
         return _distance(self.rest_levels, other.rest_levels) < _SAME_REST
@@ -118,7 +120,8 @@ class Track:
         if measure := self.measure:
             last = None if end_s is None else round(end_s / measure.step_s)
             values = measure.values[round(first * self.step_s / measure.step_s) : last]
-            measure = measure if len(values) == len(measure.values) else replace(measure, values=values, departure=())
+            if len(values) < len(measure.values):
+                measure = replace(measure, values=values, departure=(), proper=None)
         return replace(self, cells=self.cells[part], cues=cues, start_s=start_s, caveats=caveats, measure=measure)
 
 

@@ -16,7 +16,8 @@ from ...models.rules.given import RulesLike
 from ...models.rules.reading import check_spelling, read_rules
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RELATION, RULE_WORDS, Ruling, all_hold
-from ..cells.systems import EncodedInput, Source, encode_inputs
+from ..cells.own_rest import encoded_alone
+from ..cells.systems import EncodedInput, Source
 from ..inputs.loading import Input, load_all
 from ..inputs.options.chosen import Options
 from .asking import saved
@@ -24,7 +25,7 @@ from .differences import Differences
 from .effects import Row, effect_rows
 from .report.markup import card, strip_html
 from .result import Result
-from .rulings import events_under, held_rules, own_rest, rulings_on
+from .rulings import events_under, held_rules, rulings_on
 from .words.lines import STRIP_WIDTH, Paint
 
 _OF_RULES = {"refines": "The session keeps its rules", "does-not-refine": "The session breaks a rule"}
@@ -139,18 +140,6 @@ class Adherence(Result):
         return super().to_json() | {"rules": self.rules}
 
 
-def encoded_alone(found: Input, options: Options, budget: Budget) -> tuple[list[EncodedInput], list[str]]:
-    """With its marked rest as its baseline, if it has no other. Raises `Undecided` if that rest is unusable."""
-    if not (rest := own_rest(found, options)):
-        return encode_inputs([found], options, budget, ["the session"])
-    try:
-        sides, notes = encode_inputs([found], options.with_baseline(rest), budget, ["the session"])
-    except NeurobisimError as error:
-        encode_inputs([found], options, budget, ["the session"])  # a fault that is not the rest's is an error
-        raise Undecided(str(error)) from error
-    return sides, [f"Its blocks of {rest!r} are its baseline. --baseline names another.", *notes]
-
-
 def judged(rules: Sequence[Rule], impl: Source | Input, options: Options) -> Adherence:
     budget = options.budget()
     try:
@@ -168,7 +157,7 @@ def adherence(spec: RulesLike, impl: Source, options: Options) -> Adherence:
     if odd := [*options.among(("hide", "rename")), *["preorder"] * (options["preorder"] != "trace")]:
         raise NeurobisimError(f"{options.flag(odd[0])} is for a spec that is a system, and does not go with rules.")
     rules = read_rules(spec)
-    options.reads, options.asks_state = (*options.reads, spec), not options.among(("preset", "model"))
+    options.reads = (*options.reads, spec)
     check_outputs(options.among(("witness", "report")), (impl, *options.reads))
     result = judged(rules, impl, options)
     for session in result.sessions:

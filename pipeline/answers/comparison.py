@@ -18,12 +18,13 @@ from ...models.sessions import MODELS
 from ...models.sessions.model import Model, Parting
 from ...models.sessions.track import Track
 from ..cells.encoded import Encoded
+from ..cells.own_rest import from_own_rest
 from ..cells.pairs import pair_notes, systems_of, why_misleading, why_vacuous
 from ..cells.systems import EncodedInput
 from ..inputs.options.chosen import Options
 from ..inputs.options.settings import DEFAULTS
 from .differences import NO_PAIR, NO_VERDICT, SAME, Differences
-from .effects import Row, effect_rows
+from .effects import Row, course_rows, effect_rows
 from .statistics import describe
 from .words.plain import WITHOUT_REST, crop_words, named
 
@@ -148,7 +149,7 @@ class Comparison:
             side.recipe.crop if self._options.for_side("crop", at) and side.recipe.crop != usual[at] else None
             for at, side in enumerate(self._sides)
         ]
-        is_unasked = not (self._options.stays_exact or self._options.among(("model", "preset")))
+        is_unasked = "model" not in self._options.settings
         lacks_rest = (
             is_unasked and self.model.is_exact and all(one.signal for one in self.pair) and self.holds is not None
         )
@@ -206,9 +207,18 @@ class Comparison:
         return Differences.between(self.pair, self.model)
 
     @cached_property
+    def _rested(self) -> list[Encoded]:
+        return [from_own_rest(one, self._options) if one.cues else one for one in self.sessions]
+
+    @cached_property
     def effects(self) -> list[list[Row]]:
         """For each session, its marked conditions against rest."""
-        return list(map(effect_rows, self.sessions))
+        return list(map(effect_rows, self._rested))
+
+    @property
+    def courses(self) -> list[list[Row]]:
+        """For each session, its mean focus around each kind of marker."""
+        return list(map(course_rows, self._rested))
 
     @cached_property
     def steps(self) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...models.cells import NOTHING, usable_share
+from ...models.cells import time_in_target, usable_share
 from ...models.helpers.phases import END_SUFFIX
 from ...models.rules.rule import Subject, cell_at
 from ...models.sessions.parts.conditions import Blocks, marked_blocks
@@ -61,7 +61,7 @@ def _artifacts(session: Encoded, blocks: Blocks) -> Row:
 
 def _row(session: Encoded, name: str, blocks: Blocks, part: Part | None = None, against: str = "") -> Row:
     cells = _within(session.cells, blocks, session.step_s)
-    valued, usable, is_judged = cells[cells < NOTHING], usable_share(cells), not session.caveats.doubt
+    usable, is_judged = usable_share(cells), not session.caveats.doubt
     own = described(part, session) if part and is_judged and usable >= session.recipe.settings.min_usable else {}
     return {
         "condition": name,
@@ -72,7 +72,7 @@ def _row(session: Encoded, name: str, blocks: Blocks, part: Part | None = None, 
         "effect": own.get("focus"),
         "low": own.get("low"),
         "high": own.get("high"),
-        "in_target": round(float(np.mean(valued == 1)), 4) if is_judged and len(valued) else None,
+        "in_target": time_in_target(cells) if is_judged else None,
         "usable": None if session.is_hidden else round(usable, 4),
         **_artifacts(session, blocks),
     }

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...models.budget import Budget, Undecided
@@ -13,10 +14,12 @@ from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike
 from ...models.sessions import MODELS
 from ..cells.encoded import Encoded
+from ..cells.own_rest import from_own_rest
 from ..cells.systems import EncodedInput
 from ..focus.spectra import Floats
 from ..inputs.blinding import HIDDEN
 from ..inputs.loading import Input
+from ..inputs.options.chosen import Options
 from ..inputs.options.settings import changed_settings
 from .effects import course_rows, effect_rows
 from .report.markup import card, strip_html
@@ -43,9 +46,15 @@ class Encoding(Encoded):
         The ``settings``, ``crop`` and ``calibration`` that made it.
     """
 
+    options: Options = field(repr=False)
+
     @classmethod
-    def of(cls, session: Encoded) -> Encoding:
-        return cls(**vars(session))
+    def of(cls, session: Encoded, options: Options) -> Encoding:
+        return cls(**vars(session), options=options)
+
+    @cached_property
+    def _rested(self) -> Encoded:
+        return from_own_rest(self, self.options) if self.cues else self
 
     def _repr_html_(self) -> str:
         title = f"{self.name}: {self.model.course(self)}"
@@ -84,12 +93,12 @@ class Encoding(Encoded):
     @property
     def effects(self) -> list[dict[str, Any]]:
         """Each marked condition's effect against rest, with its interval and its artifacts. See docs/studies.md."""
-        return effect_rows(self)
+        return effect_rows(self._rested)
 
     @property
     def courses(self) -> list[dict[str, Any]]:
         """The mean focus from 10 s before each kind of marker to 30 s after it."""
-        return course_rows(self)
+        return course_rows(self._rested)
 
     def table(self, unblind: bool = False) -> pl.DataFrame:
         """A Polars table with a row per window. A double-blind session's focus is left out unless asked for."""

@@ -21,6 +21,7 @@ from ..inputs.cropping import cues_of, positions, repeats, span_in
 from ..inputs.loading import load_eeg
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import ExportOptions
+from ..inputs.options.presets import EXACT
 from ..inputs.options.settings import DEFAULTS
 from ..inputs.options.signatures import takes
 from ..inputs.unused import about_the_unit, no_effect, unused_by, unused_in_reading
@@ -52,7 +53,8 @@ def export(source: Source, output: PathLike, **options: Unpack[ExportOptions]) -
     """
     from ...devices.store.export import WRITERS, write_recording
 
-    chosen, suffix = Options("export", options, ExportOptions), Path(output).suffix.lower()
+    suffix = Path(output).suffix.lower()
+    chosen = Options("export", options, ExportOptions, None if suffix == ".trits" else EXACT)
     is_bids, notes = chosen["subject"] is not None, []
     if not is_bids:
         if suffix not in (*WRITERS, *_CELL_SUFFIXES):
@@ -78,7 +80,7 @@ def _export_cells(source: Source, output: PathLike, options: Options) -> list[st
     (side,), notes = encode_inputs([source], options, Budget(), ["input"])
     with limits_as_errors():
         if Path(output).suffix.lower() == ".trits":
-            Encoding.of(side.session).save(output, options["overwrite"])
+            Encoding.of(side.session, options).save(output, options["overwrite"])
         else:
             save_lts(side.lts(), output)
     session = side.encoding

@@ -43,7 +43,9 @@ class Result(Comparison):
         self, decision: Decision, sides: list[EncodedInput], notes: list[str], options: Options, budget: Budget
     ) -> None:
         super().__init__(decision, sides, notes, options, budget)
-        self.sessions: tuple[Encoding, ...] = tuple(Encoding.of(side.encoding) for side in sides if side.encoding)
+        self.sessions: tuple[Encoding, ...] = tuple(
+            Encoding.of(side.encoding, options) for side in sides if side.encoding
+        )
 
     def _repr_html_(self) -> str:
         where = self.reason if self.holds is False and self.reason not in self.answer() else ""

@@ -6,33 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ...models.budget import Budget, Undecided
 from ...models.checker import Rejected, check_evidence
 from ...models.relations import verdict_words
 from ...models.rules.rule import Rule, Subject
 from ...models.rules.ruling import RELATION, Ruling, all_hold, ruling_on, systems, why_open
 from ...models.rules.timed import events_of
-from ...models.sessions.parts.conditions import blocks_by_name, is_rest
-from ...models.sessions.track import Track
 from ..cells.encoded import Encoded
-from ..focus.needs import MIN_BASELINE_S
 from ..inputs.cropping import cues_of
-from ..inputs.loading import Input
-from ..inputs.options.chosen import Options
 from ..inputs.protocol import unfinished_phases
 from .effects import phases_of
-
-
-def own_rest(found: Input, options: Options) -> str | None:
-    """The marked rest that serves as the baseline of a recording which has no other."""
-    if not found.eeg or found.eeg.stored or options.among(("baseline", "target", "scale")) or options.stays_exact:
-        return None
-    whole = Track(np.zeros(1, np.int8), found.eeg.duration, tuple(cues_of(found.eeg)))
-    lengths = {name: sum(b - a for a, b in own) for name, own in blocks_by_name(whole).items() if is_rest(name)}
-    name = max(lengths, key=lengths.__getitem__, default=None)
-    return name if name and lengths[name] >= MIN_BASELINE_S else None
 
 
 def _subject(session: Encoded, rules: Sequence[Rule]) -> Subject:

@@ -6,11 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...models.cells import NOTHING, SYMBOLS, runs, usable_share
 from ..cells.encoded import Encoded
-from ..focus.spectra import Floats
 
 LEVELS = SYMBOLS[:3]
 
@@ -34,7 +32,6 @@ def describe(session: Encoded) -> dict[str, Any]:
         "cells": len(cells),
         "seconds": len(cells) * step_s,
         "usable": usable_share(cells),
-        "signal_usable": session.signal.usable if session.signal else usable_share(cells),
         "failed": session.signal.failed if session.signal else [],
         "seconds_at": dict(zip(SYMBOLS, (np.bincount(cells + 1, minlength=5) * step_s).tolist(), strict=True)),
         "dwell": dwell,
@@ -56,19 +53,3 @@ def student(freedom: float, sureness: float = 0.95) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, (1 + sureness) / 2))
-
-
-def fitted_slope(
-    x: Floats, y: Floats, groups: ArrayLike | None = None, sureness: float = 0.95
-) -> tuple[float, float | None]:
-    """By least squares, with half of Student's interval if there are enough points for one.
-
-    With ``groups``, which number the points, each has a level of its own.
-    """
-    numbers = np.zeros(len(x), np.intp) if groups is None else np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(numbers)
-    x, y = (own - (np.bincount(numbers, own) / sizes)[numbers] for own in (x, y))
-    slope, freedom = float(x @ y / (x @ x)), len(x) - len(sizes) - 1
-    if freedom < 1:
-        return slope, None
-    return slope, student(freedom, sureness) * float(np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x)))

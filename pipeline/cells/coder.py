@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +55,7 @@ class Coder:
         calibration: Calibration | None = None,
         is_scoring: bool = True,
         feedback_hz: float = 1.0,
+        feedback_inhibits: Collection[str] = (),
     ) -> None:
         columns = columns_of(Header.of(source, name), settings, calibration.channels if calibration else None)
         if calibration and (cause := calibration.mismatch(settings, len(columns))):
@@ -61,7 +63,7 @@ class Coder:
         self.channels, self.is_scoring = tuple(source.channels[column] for column in columns), is_scoring
         self._cutter = cutter_for(source, name, settings, columns)
         self._slider, self._slid = cutter_for(source, name, settings.but(hop=1 / feedback_hz), columns), 0
-        self._scorer = Scorer(settings, calibration) if is_scoring else None
+        self._scorer = Scorer(settings, calibration, feedback_inhibits) if is_scoring else None
         self._settings, self._pooler = settings, Pooler(settings, len(settings.metric))
         self._calibration = calibration
         self._none: Floats = np.zeros((0, len(settings.metric)))
@@ -94,8 +96,10 @@ class Coder:
     def doubt(self, whole: Scored) -> str | None:
         return self._scorer.doubt(whole) if self._scorer else None
 
-    def measure(self, whole: Scored) -> Measure | None:
-        return measure_of(whole, self.hop_s, self._settings, self._calibration)
+    def measure(self, whole: Scored, proper: tuple[float, float] | None = None) -> Measure | None:
+        """``proper`` is in seconds from the first window."""
+        windows = proper and (round(proper[0] / self.hop_s), round(proper[1] / self.hop_s))
+        return measure_of(whole, self.hop_s, self._settings, self._calibration, windows)
 
     def glance(self, rows: Samples, lost: NDArray[np.bool_]) -> Glances | None:
         """Give it the same positions as `feed`, just before. It leaves no trace in the cells."""

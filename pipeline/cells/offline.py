@@ -94,6 +94,6 @@ def _measured(
         logs / np.where(counts, counts, np.nan),
     )
     caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=recipe.is_self_centred)
-    measure = coder.measure(whole) if whole else None
+    measure = coder.measure(whole, recipe.proper) if whole else None
     measure = measure and replace(measure, rest_names=recipe.rest_names)
     return np.concatenate([*scores, coder.finish()]), coder.step_s, signal, caveats, measure

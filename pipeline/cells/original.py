@@ -23,7 +23,7 @@ from ..inputs.channels import Header, columns_of, cutter_for, matched_by_positio
 from ..inputs.cropping import positions, span_in
 from ..inputs.loading import Input
 from ..inputs.options.chosen import Options
-from ..inputs.options.settings import stored_settings
+from ..inputs.options.settings import SETTINGS, stored_settings
 from ..inputs.trits_file import write_track
 from ..inputs.unused import no_effect
 from .calibrating.own_scale import own_scale
@@ -148,7 +148,7 @@ def original_for(inputs: list[Input], options: Options, budget: Budget) -> tuple
     if before.original:
         golden = Original.stored(before)
         settings = golden.encoding.recipe.settings
-        if differing := [name for name, value in options.settings.items() if getattr(settings, name) != value]:
+        if differing := [name for name, value in options.among(SETTINGS).items() if getattr(settings, name) != value]:
             raise NeurobisimError(
                 f"{before.name}: was written with another {options.flag(differing[0])}. Write it again."
             )

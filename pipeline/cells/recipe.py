@@ -14,17 +14,16 @@ from ..focus.calibration import Calibration
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.separation import Separation
 from ..focus.inhibits import PREFIX
-from ..focus.needs import needs_baseline
+from ..focus.needs import aimed_metric, needs_baseline
 from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
-from ..inputs.cropping import blocks_in, cues_of, repeats, span_in
+from ..inputs.cropping import blocks_in, cues_of, positions, remainder, repeats, span_in
 from ..inputs.loading import Input
 from ..inputs.options.chosen import Options
 from ..inputs.options.spans import Span, SpanRequest
 from ..inputs.unused import unused_on
 from .calibrating.resolver import Resolver, resolvers_for
-from .calibrating.state_source import header_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,10 @@ class Recipe:
     """Where its target came from, in words."""
     calibrating: tuple[Span, ...] = ()
     """The blocks of the session itself that are its rest or its target."""
+    proper: tuple[float, float] | None = None
+    """If those open or close it: the remainder, in seconds from the first cell, which alone has parts."""
+    has_own_target: bool = False
+    """Whether its target was learned in this very session."""
 
     @property
     def is_scaled(self) -> bool:
@@ -57,7 +60,7 @@ class Recipe:
     def to_json(self) -> dict[str, Any]:
         """What belongs to this input alone."""
         own = {"crop": self.crop and list(self.crop), "calibration": self.calibration and self.calibration.to_json()}
-        return own | ({"rest_names": list(self.rest_names)} if self.rest_names else {})
+        return own | {name: list(value) for name in ("rest_names", "proper") if (value := getattr(self, name))}
 
 
 def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: SpanRequest | None) -> Recipe:
@@ -92,20 +95,27 @@ def recipe_for(found: Input, agreement: Agreement, resolver: Resolver, crop: Spa
         else "its own baseline"
     )
     rests = blocks_in(content, baseline.span) if baseline and baseline.span else stored.rests if stored else ()
+    rests = baseline.blocks or rests if baseline else rests
     starts = {start for start, _ in rests if not is_self_centred}
     names = tuple(
         sorted({name.casefold() for time, name in cues_of(content) if time in starts and not name.endswith(END_SUFFIX)})
     )
+    targets = blocks_in(content, target.span) if target and target.span else stored.targets if stored else ()
+    first, stop = (position / content.sfreq for position in positions(content, span))
     return Recipe(
         settings,
         span,
         calibration,
         is_self_centred,
         tuple(notes),
-        origin if calibration else "",
-        names or (baseline.phases if baseline else ()),
-        target.in_words("target") if target else f"the target that {'its baseline' if baseline else 'it'} stores",
-        (*rests, *(blocks_in(content, target.span) if target and target.span else stored.targets if stored else ())),
+        baseline=origin if calibration else "",
+        rest_names=names or (baseline.phases if baseline else ()),
+        target=target.in_words("target")
+        if target
+        else f"the target that {'its baseline' if baseline else 'it'} stores",
+        calibrating=(*rests, *targets),
+        proper=remainder([*rests, *targets], first, stop) or remainder(rests, first, stop),
+        has_own_target=bool(targets and aimed_metric(settings) and (not target or target.span)),
     )
 
 
@@ -113,9 +123,7 @@ def agree_on(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple
     """For one or two inputs: what they share, and each one's resolver."""
     headers = {side: Header.of(found.eeg, found.name) for side, found in enumerate(inputs) if found.eeg}
     resolvers, notes = resolvers_for(list(headers), options, budget)
-    baselines, targets = (
-        [header_of(getattr(one, role)) for one in resolvers.values()] for role in ("baseline", "target")
-    )
-    agreement = agree(list(headers.values()), baselines, targets, options, len(headers) == len(inputs))
+    candidates = [resolvers[side].candidate(header) for side, header in headers.items()]
+    agreement = agree(candidates, options, all(found.eeg or found.is_measured for found in inputs))
     notes = agreement.notes + notes + unused_on(inputs, options, agreement.settings)
     return replace(agreement, notes=notes), [resolvers.get(side, Resolver()) for side in range(len(inputs))]

@@ -54,11 +54,6 @@ class Signal:
         )
 
     @property
-    def usable(self) -> float:
-        """The share of all channels' windows. A window has a value as long as one channel is left."""
-        return float(np.mean(self.faults == Fault.NONE)) if len(self.faults) else 0.0
-
-    @property
     def failed(self) -> list[str]:
         """The channels that were rejected for most of the time."""
         return [name for name, shares in self.quality().items() if len(self.faults) and shares["usable"] < 0.5]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...devices.recording import Recording
 from ...devices.store.export import spreadsheet_safe
 from ...devices.store.reader import read_feedback
-from ...models.cells import HIGH, SYMBOLS
+from ...models.cells import HIGH, SYMBOLS, Cells, from_text
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike, replacing
 from ...models.helpers.phases import END_SUFFIX, Cues, phase_ends
@@ -56,9 +56,9 @@ def window_columns(session: Encoded, unblind: bool = False, with_feedback: bool 
     }
 
 
-def in_target(columns: Columns) -> Floats:
-    """1 for each window that is `+`, and NaN for one without a value."""
-    return np.where(np.isin(columns["cell"], (".", "")), np.nan, columns["cell"] == "+")
+def cells_in(columns: Columns) -> Cells:
+    """For each window, the cell that it belongs to. A hidden one has no value."""
+    return from_text("".join(symbol or "." for symbol in columns["cell"]))
 
 
 def _phases(times: Floats, recording: Recording | None, cues: Cues) -> tuple[NDArray[Any], NDArray[np.bool_]]:

@@ -21,9 +21,10 @@ from ..cells.calibrating.state_source import (
 )
 from ..focus.calibration import Calibration
 from ..focus.decoders.coupling import MOST_COUPLED
-from ..focus.decoders.registry import DECODERS, WITH_TARGET
+from ..focus.decoders.registry import DECODERS
 from ..inputs.channels import Header, common_channels
 from ..inputs.cropping import blocks_in
+from ..inputs.defaults import WITH_TARGET
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import SessionOptions
 from ..inputs.options.settings import DEFAULTS
@@ -39,7 +40,7 @@ _USED = ("metric", "inhibit", "rereference", "window", "hop", "band", "max_ptp",
 def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack[SessionOptions]) -> Calibration:
     """Summarise a person at rest and, given a ``target``, learn what tells that from rest.
 
-    It serves every metric but those of bands or of other packages and, above 32 channels, those that pair channels.
+    It serves every metric but those of bands or of other packages and, above 32 channels, `fisher-rao`.
     It serves those too if they are named.
 
     Parameters
@@ -86,7 +87,7 @@ def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack
     usual = [name for name, kind in DECODERS.items() if not (is_dense and kind.is_quadratic)]
     usual = [name for name in usual if first.has_signal or DECODERS[name].takes_band_powers]
     resolver = Resolver(StateSource(rest), target, also=(*usual, *chosen.given.get("metric", ())))
-    aimed = target.state.aimed_metrics if target and isinstance(target.state, Calibration) else WITH_TARGET[:1]
+    aimed = target.state.aimed_metrics if target and isinstance(target.state, Calibration) else [WITH_TARGET]
     found = resolver.calibration(first, settings.but(metric=tuple(aimed))) if target else resolver.zero(first, settings)
     assert found
     return found

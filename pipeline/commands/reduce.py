@@ -13,12 +13,13 @@ from ...models.lts import LTS
 from ..cells.systems import Source, encode_inputs
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import ReduceOptions
+from ..inputs.options.presets import EXACT
 from ..inputs.options.signatures import takes
 
 
 def reduction(source: Source, options: Mapping[str, Any]) -> tuple[LTS, dict[str, Any], list[str]]:
     """The quotient, the settings that made it, and notes. Raises `Undecided` at a limit."""
-    chosen = Options("reduce", options, ReduceOptions)
+    chosen = Options("reduce", options, ReduceOptions, EXACT)
     budget, equivalence = chosen.budget(), chosen["equivalence"]
     (side,), notes = encode_inputs([source], chosen, budget, ["input"])
     own = side.input.content.labels if isinstance(side.input.content, LTS) else ()

@@ -11,6 +11,7 @@ from ..answers.result import Result
 from ..cells.systems import Source
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import RefinesOptions
+from ..inputs.options.presets import EXACT
 from ..inputs.options.signatures import takes
 
 
@@ -40,7 +41,7 @@ def refines(*, spec: Source | RulesLike, impl: Source, **options: Unpack[Refines
     >>> refines(spec=[{"never": "-", "seconds": 4}], impl=simulate("high:3,low:5")).reason
     'Rule 1 (never unfocused for 4 s on end) is broken. It was unfocused from 0:03 to 0:07.'
     """
-    chosen = Options("refines", options, RefinesOptions)
+    chosen = Options("refines", options, RefinesOptions, None if is_rules(spec) else EXACT)
     if is_rules(spec):
         return adherence(cast(RulesLike, spec), impl, chosen)
     return answer((impl, cast(Source, spec)), f"refines-{chosen['preorder']}", chosen, ("impl", "spec"))

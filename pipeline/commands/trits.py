@@ -39,7 +39,7 @@ def trits(source: Source, **options: Unpack[TritsOptions]) -> Encoding:
         check_table_name(table)
         check_outputs({"table": table}, (source, *chosen.reads))
     (side,), notes = encode_inputs([source], chosen, Budget(), ["input"])
-    session = Encoding.of(side.session)
+    session = Encoding.of(side.session, chosen)
     if table:
         write_table(session.table(chosen["unblind"]), table)
     if not (session.recording and session.recording.shown and session.recording.shown.blinded):

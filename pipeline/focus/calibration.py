@@ -19,7 +19,7 @@ from ...models.helpers.files import PathLike, write_text
 from .bands import MAX_HZ
 from .decoders.artifacts import MUSCLE
 from .decoders.decoder import Fit
-from .decoders.registry import WITH_TARGET, decoder_class, is_built_in, needs_target
+from .decoders.registry import RETIRED, decoder_class, is_built_in, needs_target
 from .decoders.separation import Separation
 from .inhibits import PREFIX, Inhibits, learn_inhibits
 from .settings import Settings
@@ -78,9 +78,8 @@ class Calibration:
 
     @property
     def aimed_metrics(self) -> list[str]:
-        """Those that have learned from a target, in order of preference."""
-        served = metrics_served(self.fits)
-        return [name for name in dict.fromkeys((*WITH_TARGET, *served)) if needs_target(name) and name in served]
+        """Those that have learned from a target, with any that is retired last."""
+        return sorted(filter(needs_target, metrics_served(self.fits)), key=RETIRED.__contains__)
 
     @property
     def separation(self) -> Separation | None:

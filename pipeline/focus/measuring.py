@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...models.sessions.track import Measure
@@ -18,7 +20,9 @@ _DROWSY_S, _DROWSY_SHARE = 30.0, 0.7
 _FEWEST_BATCHES = 4
 
 
-def measure_of(scored: Scored, hop_s: float, settings: Settings, calibration: Calibration | None) -> Measure | None:
+def measure_of(
+    scored: Scored, hop_s: float, settings: Settings, calibration: Calibration | None, proper: tuple[int, int] | None
+) -> Measure | None:
     """None where the cells themselves are all that can be pooled."""
     decoder, *others = decoders_for(settings, calibration)
     if others or not calibration or (decoder.glides and not decoder.gauge()):
@@ -35,8 +39,11 @@ def measure_of(scored: Scored, hop_s: float, settings: Settings, calibration: Ca
     values = np.where(drowsy > _DROWSY_SHARE * heard, np.minimum(values, 0), values)
     levels = np.nan_to_num(np.array(decoder.fit.get("levels", ()), float)).ravel()
     others_moved = decoder.other_features(scored.evidence[0]) if scored.evidence else None
-    moved = () if others_moved is None else _departure(others_moved, calibration.seconds / hop_s)
-    return Measure(values, hop_s, gauge.up, gauge.down, calibration.seconds, tuple(levels.tolist()), *moved)
+    found = Measure(values, hop_s, gauge.up, gauge.down, calibration.seconds, tuple(levels.tolist()), proper=proper)
+    if others_moved is None:
+        return found
+    sizes, error = _departure(others_moved[slice(*proper or (None,))], calibration.seconds / hop_s)
+    return replace(found, departure=sizes, departure_error=error)
 
 
 def _departure(features: Floats, rest_windows: float) -> tuple[tuple[float, ...], float]:

@@ -19,7 +19,7 @@ def needs_baseline(settings: Settings) -> str | None:
     """The setting that cannot work without a baseline, if there is one."""
     needy = [f"the metric {name}" for name in settings.metric if decoder_class(name).needs_baseline]
     needy += [f"--inhibit {name}" for name in settings.inhibit if name != MUSCLE]
-    return next(iter(needy), "--scale personal" if settings.scale == "personal" else None)
+    return next(iter(needy), "the personal scale" if settings.scale == "personal" else None)
 
 
 def aimed_metric(settings: Settings) -> str | None:

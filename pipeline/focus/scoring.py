@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,9 +59,9 @@ def _first_cause(causes: NDArray[np.str_], decoded: Sequence[Decoded]) -> NDArra
 class Scorer:
     """Focus per window, a column per metric."""
 
-    def __init__(self, settings: Settings, calibration: Calibration | None) -> None:
-        self._decoders = decoders_for(settings, calibration)
-        self.inhibits = Inhibits(settings.inhibit, calibration.fits if calibration else {})
+    def __init__(self, settings: Settings, calibration: Calibration | None, feedback_inhibits: Collection[str]) -> None:
+        self._decoders, fits = decoders_for(settings, calibration), calibration.fits if calibration else {}
+        self.inhibits, self._of_feedback = Inhibits(settings.inhibit, fits), Inhibits(feedback_inhibits, fits)
 
     def feed(self, spectra: Spectra) -> Scored:
         """Of spectra that `Inhibits.screened` has seen."""
@@ -77,7 +77,7 @@ class Scorer:
         decoded = [one if isinstance(one, Decoded) else Decoded(one, one) for one in seen]
         for noisy in (one.noisy for one in decoded if one.noisy is not None):
             faults = np.where(noisy & spectra.usable, Fault.AMPLITUDE, faults).astype(np.uint8)
-        causes = _first_cause(self.inhibits.causes(spectra), decoded)
+        causes = _first_cause(self._of_feedback.causes(spectra), decoded)
         return np.column_stack([one.focus for one in decoded]), faults, causes
 
     def doubt(self, whole: Scored) -> str | None:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ...models.helpers.errors import NeurobisimError
 from ..focus.decoders.artifacts import MUSCLE
-from ..focus.decoders.registry import DECODERS, REST_ONLY, WITH_BASELINE, WITH_TARGET, needs_target
+from ..focus.decoders.registry import RETIRED, decoder_class, needs_target
 from ..focus.needs import aimed_metric, empty_band, needs_baseline
 from ..focus.settings import Settings
 from .channels import Header, common_channels, require_one_kind
+from .defaults import WITH_REST, WITH_TARGET, Basis, default_metric, default_model, rejects_muscle, served_in_place_of
 from .options.chosen import Options
-from .options.presets import PRESETS
 from .options.settings import DEFAULTS, SETTINGS, cell_settings, stored_settings
 
 
@@ -27,149 +27,173 @@ class Agreement:
     notes: list[str]
 
 
-def agree(
-    sessions: Sequence[Header],
-    baselines: Sequence[Header | bool],
-    targets: Sequence[Header | bool],
-    options: Options,
-    are_compared: bool,
-) -> Agreement:
-    """``baselines`` and ``targets`` have, per session, the header of what it was given, or whether that is a span.
+@dataclass(frozen=True)
+class Candidate:
+    """An EEG input, with the header of the baseline and the target that it was given, or whether that is a span."""
 
-    ``are_compared`` is whether all the inputs are among these, and will be set against others.
+    session: Header
+    baseline: Header | bool = False
+    target: Header | bool = False
+
+    @property
+    def has_baseline(self) -> bool:
+        return bool(self.baseline) or self.session.has_baseline
+
+    @property
+    def has_rest(self) -> bool:
+        """The one that is saved with its target will do."""
+        return self.has_baseline or bool(_metrics(self.target))
+
+    @property
+    def brings_target(self) -> bool:
+        """Whether it trained toward one, or its baseline is a calibration that holds one."""
+        trained = self.session.stored.settings.get("metric", ()) if self.session.stored else ()
+        return any(map(needs_target, (*trained, *_metrics(self.baseline))))
+
+    def calibrations(self, basis: Basis) -> list[tuple[str, ...]]:
+        """The metrics of the saved calibration that it depends on, if that cannot be learned again from a signal."""
+        stored = self.session.stored
+        if basis is not Basis.TARGET:
+            own = () if stored and stored.baseline else self.session.metrics
+            return list(filter(None, [_metrics(self.baseline) if self.baseline else own]))
+        own = () if stored and stored.target else self.session.metrics
+        held = [_metrics(self.target)] if self.target else [_metrics(self.baseline), own]
+        return [metrics for metrics in held if any(map(needs_target, metrics))][:1]
+
+
+def _metrics(given: Header | bool) -> tuple[str, ...]:
+    return given.metrics if isinstance(given, Header) else ()
+
+
+def agree(candidates: Sequence[Candidate], options: Options, others_have_rest: bool = True) -> Agreement:
+    """What was asked for, over what the saved sessions agree on, over the defaults.
+
+    ``others_have_rest`` is of the inputs that are not EEG.
     """
-    require_one_kind([one for one in (*sessions, *baselines, *targets) if isinstance(one, Header)])
-    covered = [bool(given) or header.has_baseline for header, given in zip(sessions, baselines, strict=True)]
-    rested = [own or (isinstance(aim, Header) and bool(aim.metrics)) for own, aim in zip(covered, targets, strict=True)]
-    is_by_parts = options.asks_state and are_compared and bool(rested) and all(rested)
-    asked, notes = _with_metric(sessions, baselines, targets, options, is_by_parts)
-    asked = asked | {"model": PRESETS["state"]["model"]} if is_by_parts else asked
-    settings, more = _common_settings(
-        sessions, [h for h in (*baselines, *targets) if isinstance(h, Header)], asked, options
-    )
-    if "metric" not in asked and settings.metric in (WITH_BASELINE[:1], DEFAULTS.metric):
-        settings = settings.but(metric=_default_metric(sessions, baselines, covered, settings, options))
-    notes += more + _empty_bands([h for h in (*sessions, *baselines) if isinstance(h, Header)], settings, asked)
-    if aimed_metric(settings) and any(t and not has_rest for t, has_rest in zip(targets, covered, strict=True)):
-        notes.append(
-            "A session without a baseline is measured from the rest in the calibration. That suits the same sitting "
-            "only: for another, give its own rest as the baseline."
-        )
-    bare = next(
-        (h.name for h, has_rest in zip(sessions, covered, strict=True) if not (has_rest or h.is_unscored)), None
-    )
-    if any(covered) and bare and not needs_baseline(settings):
-        if any(baselines):
+    sessions, asked = [one.session for one in candidates], options.settings
+    given = [state for one in candidates for state in (one.baseline, one.target) if isinstance(state, Header)]
+    require_one_kind([*sessions, *given])
+    stored, notes = _stored_in_common(sessions, asked)
+    model = default_model(others_have_rest and all(one.has_rest for one in candidates))
+    settings = DEFAULTS.but(**{"model": model} | stored | asked)
+    basis = _basis(candidates, settings)
+
+    if "metric" not in asked and not ("metric" in stored and _keeps_stored_metric(candidates, settings)):
+        metric, more = _default_metric(candidates, settings, basis, "band" in stored | asked)
+        settings, notes = settings.but(metric=(metric,)), notes + more
+    settings = settings.but(inhibit=_inhibits(settings, basis, asked, stored))
+    if settings.channels is None and sessions:
+        channels, more = common_channels([*sessions, *given])
+        settings, notes = settings.but(channels=channels), notes + more
+    notes += _about_rates([*sessions, *given], settings, asked) + _about_targets(candidates, settings)
+
+    bare = next((one.session.name for one in candidates if not (one.has_baseline or one.session.is_unscored)), None)
+    if bare and any(one.has_baseline for one in candidates) and not needs_baseline(settings):
+        if any(one.baseline for one in candidates):
             raise NeurobisimError(f"{bare}: has no baseline, but another input has. Give each a baseline, or none.")
         notes.append(f"{bare} has no baseline, so stored baselines are not used: all are read whole, uncalibrated.")
         return Agreement(settings if "inhibit" in asked else settings.but(inhibit=()), False, notes)
     return Agreement(settings, True, notes)
 
 
-def _empty_bands(headers: Sequence[Header], settings: Settings, asked: dict[str, Any]) -> list[str]:
-    """A window too short for a band is refused, unless a saved session brings it and must keep its cells."""
-    for sfreq in {header.sfreq for header in headers if header.sfreq}:
-        if cause := empty_band(settings, sfreq):
-            if asked.keys() & {"window", "metric", "inhibit"}:
-                raise NeurobisimError(cause)
-            return [f"The stored settings make the cells meaningless: {cause}"]
-    return []
+def _basis(candidates: Sequence[Candidate], settings: Settings) -> Basis:
+    """A target that was not asked for is used only where parts are compared."""
+    if any(one.target for one in candidates):
+        return Basis.TARGET
+    if not candidates or settings.scale == "fixed" or not all(one.has_rest for one in candidates):
+        return Basis.NOTHING
+    is_aimed = settings.session_model().uses_measure and all(one.brings_target for one in candidates)
+    return Basis.TARGET if is_aimed else Basis.REST
 
 
-def _first_served(choices: Sequence[str], calibrations: Iterable[Collection[str]]) -> str:
-    """Each calibration is given by the metrics that it serves. One that serves none of the choices has no say."""
-    known = [metrics for metrics in calibrations if set(choices) & set(metrics)]
-    return next((name for name in choices if all(name in metrics for metrics in known)), choices[0])
+def _keeps_stored_metric(candidates: Sequence[Candidate], settings: Settings) -> bool:
+    """It does, unless a target is given, or the metric was a default for what not every input has."""
+    all_have_rest = all(one.has_rest for one in candidates)
+    if any(one.target for one in candidates):
+        return False
+    if aimed_metric(settings):
+        return not all_have_rest or all(one.brings_target for one in candidates)
+    if RETIRED.keys() & settings.metric:
+        return all(one.session.has_baseline and not one.baseline for one in candidates)
+    is_default = settings.metric in [(name,) for name in WITH_REST]
+    return not is_default or (all_have_rest and settings.scale != "fixed")
 
 
 def _default_metric(
-    sessions: Sequence[Header],
-    baselines: Sequence[Header | bool],
-    covered: Sequence[bool],
-    settings: Settings,
-    options: Options,
-) -> tuple[str, ...]:
-    """The guarded ratio where each has a baseline, unless one was stored with the plain ratio and keeps that."""
-    kept = [one.stored.settings.get("metric") for one in sessions if one.stored and one.has_baseline]
-    is_plain = list(DEFAULTS.metric) in kept or (options.stays_exact and (options.preset or not kept))
-    if not (sessions and all(covered)) or is_plain or settings.scale == "fixed":
-        return tuple(DEFAULTS.metric)
-    return (_first_served(WITH_BASELINE, _zeros(sessions, baselines)),)
+    candidates: Sequence[Candidate], settings: Settings, basis: Basis, has_band: bool
+) -> tuple[str, list[str]]:
+    usual, notes = default_metric(settings.session_model(), basis), []
+    metric = served_in_place_of(usual, [own for one in candidates for own in one.calibrations(basis)], has_band)
+    if basis is Basis.REST and any(one.brings_target for one in candidates):
+        notes += [
+            f"{one.session.name} has no target, so no input uses its own."
+            for one in candidates
+            if not one.brings_target
+        ][:1]
+    if metric != usual:
+        notes.append(f"A saved calibration is for the metric {metric}. Calibrate again for a surer answer.")
+    elif aim := decoder_class(metric).aim:
+        notes.append(f"With rest alone, focus is {aim}. A --target gives a surer answer.")
+    return metric, notes
 
 
-def _zeros(sessions: Sequence[Header], baselines: Sequence[Header | bool]) -> list[tuple[str, ...]]:
-    """For each session, the metrics that its rest serves, if that is a stored calibration."""
-    pairs = zip(sessions, baselines, strict=True)
-    return [rest.metrics if isinstance(rest, Header) else () if rest else session.metrics for session, rest in pairs]
+def _inhibits(settings: Settings, basis: Basis, asked: dict[str, Any], stored: dict[str, Any]) -> tuple[str, ...]:
+    """The default is added to any band that is named. A session that keeps its metric keeps its own rule too."""
+    is_stored = "inhibit" in stored and stored.get("metric") == settings.metric
+    if asked.get("inhibit") == () or is_stored:
+        return tuple(settings.inhibit)
+    named = settings.inhibit if "inhibit" in asked else [name for name in settings.inhibit if name != MUSCLE]
+    usual = [MUSCLE] if rejects_muscle(settings.session_model(), basis, settings.metric) else []
+    return tuple(dict.fromkeys([*named, *usual]))
 
 
-def _with_metric(
-    sessions: Sequence[Header],
-    baselines: Sequence[Header | bool],
-    targets: Sequence[Header | bool],
-    options: Options,
-    is_by_parts: bool,
-) -> tuple[dict[str, Any], list[str]]:
-    """The settings that were asked for. Where they name no metric, a target or the preset `state` chooses one."""
-    asked, notes = options.settings, []
-    if "metric" in options.given:
-        if any(targets) and not any(map(needs_target, asked["metric"])):
-            notes.append(
-                f"Only --metric {' or '.join(filter(needs_target, DECODERS))} uses a target, so this one has no effect."
-            )
-        return asked, notes
-    zeros = _zeros(sessions, baselines)
-    is_free = not any(one.stored and one.has_baseline for one in sessions) and all(
-        REST_ONLY[0] in own for own in zeros if own
-    )
-    if not any(targets) and not (
-        sessions and (options.preset == "state" or (is_by_parts and is_free and "scale" not in asked))
-    ):
-        return asked, []
-    rests, aims = ([one.metrics if isinstance(one, Header) else () for one in given] for given in (baselines, targets))
-    axes = [
-        aim if target else own if any(map(needs_target, own)) else session.metrics
-        for session, target, aim, own in zip(sessions, targets, aims, rests, strict=True)
+def _about_targets(candidates: Sequence[Candidate], settings: Settings) -> list[str]:
+    aimed = [one for one in candidates if one.target]
+    if aimed and not aimed_metric(settings):
+        return [f"Only --metric {WITH_TARGET} uses a target, so this one has no effect."]
+    if all(one.has_baseline for one in aimed):
+        return []
+    return [
+        "A session without a baseline is measured from the rest in the calibration. That suits the same sitting "
+        "only: for another, give its own rest as the baseline."
     ]
-    without = [session.name for session, own in zip(sessions, axes, strict=True) if not any(map(needs_target, own))]
-    if any(targets) or not without:
-        return asked | {"metric": (_first_served((*WITH_TARGET, *filter(needs_target, DECODERS)), axes),)}, []
-    if len(without) < len(sessions):
-        notes.append(f"{without[0]} has no target, so no input uses its own.")
-    notes.append("With rest alone, focus is a fall of alpha and a rise of beta. A --target gives a surer answer.")
-    if (metric := _first_served(REST_ONLY, zeros)) != REST_ONLY[0]:
-        notes[-1] = f"A stored calibration is for the metric {metric}, which takes any departure from rest for `+`."
-    return asked | {"metric": (metric,)}, notes
 
 
-def _common_settings(
-    sessions: Sequence[Header], baselines: Sequence[Header], asked: dict[str, Any], options: Options
-) -> tuple[Settings, list[str]]:
-    """What was asked for, over what the saved sessions agree on, over the defaults."""
-    notes, values = [], {}
-    saved = [header for header in sessions if header.stored and not options.preset]
-    stored = [stored_settings(header.stored.settings, header.name) for header in saved if header.stored]
-    for option in (SETTINGS[name] for name in cell_settings() if stored and name not in asked):
-        kinds = {getattr(settings, option.name) for settings in stored}
-        if option.name == "inhibit":  # a session without a baseline could have none
-            kinds = {one.inhibit for one, header in zip(stored, saved, strict=True) if header.has_baseline} or {()}
-        usual, count = Counter(getattr(settings, option.name) for settings in stored).most_common(1)[0]
-        if len(kinds) > 1 and 2 * count > len(stored) > 2:
-            notes.append(f"The sessions were stored with different {option.flag}; that of most is used for all.")
-            values[option.name] = usual
-        elif len(kinds) > 1:
-            notes.append(f"The sessions were stored with different {option.flag}; the default is used for all.")
-        elif (value := kinds.pop()) != option.default:
-            values[option.name] = value
-            if len(stored) < len(sessions) and value != (MUSCLE,):
+def _stored_in_common(sessions: Sequence[Header], asked: Collection[str]) -> tuple[dict[str, Any], list[str]]:
+    """The settings that all saved sessions have, or most of many.
+
+    Only a session with a baseline has a say in the screening, and in a metric that needs no baseline by default.
+    """
+    saved = [(one, stored_settings(one.stored.settings, one.name)) for one in sessions if one.stored]
+    values, notes = dict[str, Any](), []
+    for option in (SETTINGS[name] for name in cell_settings() if name not in asked):
+        counts = Counter(
+            getattr(own, option.name) for one, own in saved if one.has_baseline or option.name != "inhibit"
+        )
+        for usual, count in counts.most_common(1):
+            if len(counts) > 1 and not 2 * count > counts.total() > 2:
+                notes.append(f"The sessions were stored with different {option.flag}; the default is used for all.")
+                continue
+            if len(counts) > 1:
+                notes.append(f"The sessions were stored with different {option.flag}; that of most is used for all.")
+            elif len(saved) < len(sessions) and usual not in (option.default, (MUSCLE,), (WITH_REST.pooled,)):
                 notes.append(f"The stored {option.flag} of the saved session is used for all.")
-    settings = DEFAULTS.but(**values | asked)
-    if len(rates := sorted({header.sfreq for header in (*sessions, *baselines) if header.sfreq})) > 1:
+            is_calibrated = option.name in ("metric", "inhibit") and any(one.has_baseline for one, _ in saved)
+            if usual != option.default or is_calibrated:
+                values[option.name] = usual
+    return values, notes
+
+
+def _about_rates(headers: Sequence[Header], settings: Settings, asked: dict[str, Any]) -> list[str]:
+    """A window too short for a band is refused, unless a saved session brings it and must keep its cells."""
+    rates, notes = sorted({header.sfreq for header in headers if header.sfreq}), []
+    if len(rates) > 1:
         listing = " and ".join(f"{rate:g}" for rate in rates)
         notes.append(
             f"The rates differ ({listing} Hz). Windows and bands are in seconds and hertz, so none is resampled."
         )
-    if settings.channels is None and sessions:
-        channels, note = common_channels([*sessions, *baselines])
-        settings, notes = settings.but(channels=channels), notes + note
-    return settings, notes
+    if cause := next(filter(None, (empty_band(settings, rate) for rate in rates)), None):
+        if asked.keys() & {"window", "metric", "inhibit"}:
+            raise NeurobisimError(cause)
+        notes.append(f"The stored settings make the cells meaningless: {cause}")
+    return notes

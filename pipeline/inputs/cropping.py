@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import pairwise
+
 from ...devices.recording import Recording
 from ...models.helpers.phases import Cues
 from .options.spans import Span, SpanRequest
+
+SHORTEST_REMAINDER_S = 10.0
+_AT_AN_END = 0.15
+"""Of the whole. People take a while to settle before they rest."""
 
 
 def cues_of(recording: Recording) -> list[tuple[float, str]]:
@@ -29,3 +36,14 @@ def repeats(cues: Cues, crop: SpanRequest | None) -> list[str]:
     """A note if it could start at more than one marker."""
     count = crop.count_starts(cues) if crop else 0
     return [f"--crop {crop} fits {count} places, and the first is used. For another, give seconds."] * (count > 1)
+
+
+def remainder(blocks: Iterable[Span], first: float, stop: float) -> tuple[float, float] | None:
+    """Of the seconds ``first:stop``, and counted from the first: what blocks leave that together open or close it."""
+    inside = sorted((max(a, first), min(b or stop, stop)) for a, b in blocks if a < stop and (b or stop) > first)
+    if not inside or any(later[0] > earlier[1] for earlier, later in pairwise(inside)):
+        return None
+    before, after = inside[0][0] - first, stop - inside[-1][1]
+    if min(before, after) > _AT_AN_END * (stop - first) or max(before, after) < SHORTEST_REMAINDER_S:
+        return None
+    return (inside[-1][1] - first, stop - first) if before <= after else (0.0, before)

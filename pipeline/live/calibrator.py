@@ -11,14 +11,15 @@ from ...devices.stored import Stored
 from ...models.helpers.errors import NeurobisimError
 from ..cells.calibrating.checking import passes_check
 from ..cells.calibrating.resolver import Resolver
-from ..cells.calibrating.signal import MIN_USABLE_S, StateSignal
+from ..cells.calibrating.state_signal import MIN_USABLE_S, StateSignal
 from ..cells.calibrating.state_source import StateSource
-from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE
+from ..focus.decoders.registry import trains_band
 from ..focus.decoders.separation import Separation
 from ..focus.needs import aimed_metric
 from ..focus.scoring import decoders_for
 from ..focus.settings import Settings
 from ..inputs.channels import Header
+from ..inputs.defaults import WITH_REST, served_in_place_of
 from ..inputs.options.spans import Span
 from ..inputs.protocol import BASELINE, CHECK, TARGET, Phase, baseline_phase
 from ..person.kept import KeptCalibration, device_of
@@ -45,11 +46,8 @@ class Calibrator:
     ) -> None:
         """Everything that was given is checked here, before anyone sits down."""
         self._info, self._board, self.settings = info, Header.of(info, "the live session"), settings
-        self._given, self.keeping, self._failures = (
-            replace(resolver, also=(WITH_BASELINE[0], REST_ONLY[0]) if aimed_metric(settings) else ()),
-            keeping,
-            0,
-        )
+        self._given = replace(resolver, also=() if trains_band(settings.metric) else WITH_REST)
+        self.keeping, self._failures = keeping, 0
         self._begin(phases)
         self._stamp = keeping.own.stamp if keeping else None
         board, resolver, awaited = self._board, self._given, self.awaited
@@ -164,7 +162,8 @@ class Calibrator:
 
     @property
     def _band_metric(self) -> str | None:
-        return next((name for name in WITH_BASELINE if self.calibration and name in self.calibration.fits), None)
+        fits = self.calibration.fits if self.calibration else {}
+        return name if (name := served_in_place_of(WITH_REST.prompt, [fits])) in fits else None
 
     @property
     def _repeats_check(self) -> bool:

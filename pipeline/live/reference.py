@@ -42,7 +42,10 @@ class Reference:
         except Undecided as reason:
             raise NeurobisimError(f"the reference cannot be used: {reason}") from reason
         rest = recipe.calibration and StateSource(
-            recipe.calibration, was_cut_by_times=recipe.is_self_centred, phases=recipe.rest_names
+            recipe.calibration,
+            was_cut_by_times=recipe.is_self_centred,
+            phases=recipe.rest_names,
+            blocks=recipe.calibrating,
         )
         own = {"baseline_b": rest, "crop_b": recipe.crop}
         return cls(

@@ -16,12 +16,12 @@ from ..cells.calibrating.state_source import StateSource, header_of, names_a_spa
 from ..cells.recipe import recipe_for
 from ..cells.systems import Source
 from ..focus.calibration import Calibration
-from ..focus.decoders.artifacts import MUSCLE
-from ..focus.decoders.registry import WITH_TARGET, decoder_class, needs_target
+from ..focus.decoders.registry import needs_target
 from ..focus.needs import MIN_BASELINE_S, aimed_metric, missing_baseline, needs_baseline
 from ..focus.settings import Settings
-from ..inputs.agreement import Agreement, agree
+from ..inputs.agreement import Candidate, agree
 from ..inputs.channels import Header
+from ..inputs.defaults import WITH_TARGET
 from ..inputs.loading import Input, load
 from ..inputs.options.chosen import Options
 from ..inputs.options.spans import SpanRequest
@@ -110,17 +110,16 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
     _check_target_phase(phases, own.target, length_s)
 
     rest = header_of(own.baseline) or has_role(phases, BASELINE)
-    sides = [(board, rest, header_of(own.target) or has_role(phases, TARGET))]
+    sides = [Candidate(board, rest, header_of(own.target) or has_role(phases, TARGET))]
     theirs = Resolver(others_rest) if other and other.has_target else replace(own, baseline=others_rest)
     if other:
-        sides.append((other, header_of(theirs.baseline), header_of(theirs.target)))
+        sides.append(theirs.candidate(other))
         if rest and not (others_rest or other.has_baseline or has_saved_rest):
             raise NeurobisimError(
                 f"{other.name}: has no baseline, so a calibrated session cannot be compared with it. "
                 "Give it one with --reference-baseline, or go without with --baseline-seconds 0."
             )
-    sessions, baselines, targets = zip(*sides, strict=True)
-    agreement = _with_muscle(agree(sessions, baselines, targets, options, other is not None), options, other)
+    agreement = agree(sides, options, found is None or bool(other) or found.is_measured)
     settings, compared = agreement.settings, None
     if not (rest or (has_saved_rest and aimed_metric(settings))) and (needy := needs_baseline(settings)):
         raise missing_baseline("live", needy)
@@ -135,7 +134,7 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
             "session, or pass --target."
         )
     if found and reference is not None:
-        final = (settings if rest else settings.but(inhibit=())).to_json() | options.reading.to_json()
+        final = settings.to_json() | options.reading.to_json()
         recipe = recipe_for(found, agreement, theirs, options["reference_crop"])
         compared = Reference.of(reference, found, recipe, final | {"preset": options.preset})
     else:
@@ -154,20 +153,10 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
     )
 
 
-def _with_muscle(agreement: Agreement, options: Options, reference: Header | None) -> Agreement:
-    """Unless that is declined. A saved reference keeps its own rule, so that both sides have the same."""
-    if options.given.get("inhibit") == () or (reference and reference.stored and "inhibit" not in options.given):
-        return agreement
-    if all(decoder_class(name).allows_for_muscle for name in agreement.settings.metric):
-        return agreement
-    inhibit = tuple(dict.fromkeys((*agreement.settings.inhibit, MUSCLE)))
-    return replace(agreement, settings=agreement.settings.but(inhibit=inhibit))
-
-
 def _target(options: Options, info: StreamInfo, phases: list[Phase], notes: list[str]) -> tuple[Any, Keeping | None]:
     """What was given or is kept for the person, and where to keep what this session learns."""
     given = options["target"]
-    if options["person"] is None or not any(map(needs_target, options.given.get("metric", WITH_TARGET))):
+    if options["person"] is None or not any(map(needs_target, options.given.get("metric", [WITH_TARGET]))):
         return given, None
     if (options["sham"] or options["reward_rate"]) and not (options.preset == "state" or has_role(phases, TARGET)):
         return given, None  # the name is there for the arm or the threshold

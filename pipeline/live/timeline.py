@@ -107,12 +107,9 @@ class Timeline:
         return self._doubt
 
     def _new_coder(self, is_scoring: bool) -> Coder:
-        self._coder_start, settings, calibration = (
-            self.position,
-            self._calibrator.settings,
-            self._calibrator.calibration,
-        )
-        return Coder("the board", self._info, settings, calibration, is_scoring, self._design.shown.feedback_hz)
+        self._coder_start = self.position
+        settings, calibration, shown = self._calibrator.settings, self._calibrator.calibration, self._design.shown
+        return Coder("the board", self._info, settings, calibration, is_scoring, shown.feedback_hz, shown.inhibit)
 
     def _planned(self) -> Iterator[str]:
         """The markers that are known to lie ahead."""

@@ -21,9 +21,9 @@ from ...models.helpers.words import plural
 from ..cells.calibrating.state_signal import StateSignal
 from ..cells.calibrating.state_source import rest_in, target_in
 from ..focus.calibration import Calibration
-from ..focus.decoders.registry import REST_ONLY, WITH_BASELINE, WITH_TARGET
 from ..focus.settings import Settings
 from ..inputs.channels import Header, matched_by_position
+from ..inputs.defaults import WITH_REST, WITH_TARGET
 
 MOST_SITTINGS = 8
 """The first and the latest are learned from. All are kept."""
@@ -102,7 +102,7 @@ class KeptCalibration:
         files = self._sittings()
         sittings = [read_recording(file) for file in dict.fromkeys([*files[:1], *files[1 - MOST_SITTINGS :]])]
         rest, target = (StateSignal.pooled(map(part, sittings)) for part in (rest_in, target_in))
-        return rest.calibration(settings, target, (*WITH_TARGET[:1], *WITH_BASELINE[:1], *REST_ONLY[:1]))
+        return rest.calibration(settings, target, (WITH_TARGET, *WITH_REST))
 
     def set_aside(self, *paths: Path) -> None:
         """Move what a new calibration replaces to a folder `earlier`."""
@@ -130,6 +130,6 @@ class KeptCalibration:
 
     def update(self, calibration: Calibration) -> None:
         """With one that was learned again. One for an earlier decoder may have no signal here, and is set aside."""
-        if WITH_TARGET[0] not in Calibration.load(self.file).aimed_metrics:
+        if WITH_TARGET not in Calibration.load(self.file).aimed_metrics:
             self.set_aside(self.file)
         calibration.save(self.file)

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.words import some
-from ..cells.calibrating.state_source import names_a_span, span_of
+from ..cells.calibrating.state_source import names_a_span, several, span_of
 from ..focus.calibration import Calibration
 from ..inputs.loading import is_path
 from ..inputs.options.spans import SpanRequest, parse_span
@@ -20,13 +20,18 @@ from .sittings import has_words_of, of_the_sitting, words_of
 
 SUBJECT = "{subject}"
 
+State = SessionFile | Calibration | SpanRequest | tuple[Any, ...] | None
+"""A tuple has several of the others, to be pooled."""
 
-def state_of(
-    entry: SessionFile, given: Any, entries: list[SessionFile], role: str
-) -> SessionFile | Calibration | SpanRequest | None:
+
+def files_of_state(state: State) -> list[SessionFile]:
+    return [one for one in (state if isinstance(state, tuple) else [state]) if isinstance(one, SessionFile)]
+
+
+def state_of(entry: SessionFile, given: Any, entries: list[SessionFile], role: str) -> State:
     """The baseline or the target, which ``role`` names.
 
-    ``given`` is one for all, a path with ``{subject}``, a pattern of names, or a map by subject.
+    ``given`` is one for all, a path with ``{subject}``, a pattern of names, a list of such, or a map by subject.
     """
     if isinstance(given, Mapping):
         if entry.subject not in given:
@@ -34,6 +39,9 @@ def state_of(
         given = given[entry.subject]
     if given is None or given in ([], ()):
         return None
+    if values := several(given):
+        states = list(filter(None, (state_of(entry, value, entries, role) for value in values)))
+        return states[0] if len(states) == 1 else tuple(states)
     if isinstance(given, Calibration):
         return given
     if isinstance(given, list | tuple):

@@ -13,6 +13,7 @@ from pathlib import Path
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import private_folder, replacing
 from ..focus.decoders.registry import added_metrics, providers
+from .baselines import files_of_state
 from .discovery import SessionFile
 from .outcome import Outcome
 from .tasks import Task, plain
@@ -68,9 +69,7 @@ class Cache:
             return None
         # The suffix and the BIDS sidecars decide how a file is read. Its name and place do not.
         manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in task.entries]
-        states = [
-            "a file" if isinstance(given, SessionFile) else plain(given) for given in (task.baseline, task.target)
-        ]
+        states = [len(files_of_state(given)) or plain(given) for given in (task.baseline, task.target)]
         if events := task.options.get("events"):
             contents.append(content_digest(SessionFile(events, "")))
         key = json.dumps(

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..answers.statistics import fitted_slope, student
+from ..answers.statistics import student
 from ..inputs.allocation import BLOCK
 from ..inputs.blinding import BLINDED
+from ..person.learning import Practice, Slope, are_whole, fitted_slope, learning_slope
 from .finding import finding
 from .members import Member, by_person
 from .summary import MEASURES
@@ -31,12 +32,13 @@ def _estimate(slope: float, n: int, width: float | None = None) -> Estimate:
     return {"slope": float(slope), "low": low, "high": high, "n": n}
 
 
+def _of_slope(found: Slope | None, n: int) -> Estimate:
+    return _estimate(found.slope, n, found.width) if found else _NONE | {"n": n}
+
+
 def line(points: Sequence[Sequence[float]]) -> Estimate:
     """Least squares through (x, y), with Student's interval."""
-    if len(points) < 2:
-        return _NONE | {"n": len(points)}
-    slope, width = fitted_slope(*np.array(points, float).T)
-    return _estimate(slope, len(points), width)
+    return _of_slope(fitted_slope(*np.array(points, float).T) if len(points) > 1 else None, len(points))
 
 
 def _slopes(estimates: Sequence[Estimate]) -> list[float]:
@@ -67,21 +69,26 @@ def difference(first: Sequence[Estimate], second: Sequence[Estimate]) -> Estimat
 def _of_person(subject: str, sessions: list[Member]) -> dict[str, Any]:
     sessions = [one for one in sessions if not one.serves_as]
     lengths = {one: max(one.means[name]["windows"] for name in MEASURES) for one in sessions if one.means}
-    least = np.median(list(lengths.values())) / 2  # a session that was broken off would weigh as much as a whole one
+    is_whole = dict(zip(lengths, are_whole(list(lengths.values())), strict=True))
     rows = [
         {"path": one.path, "session": number}
         | {name: {"mean": one.means[name]["mean"], "within": line(one.means[name]["blocks"])} for name in MEASURES}
         for number, one in enumerate(sessions, 1)
-        if one.means and lengths[one] >= least
+        if is_whole.get(one)
     ]
     arms = {one.arm for one in sessions if one.means}
     arms = {BLINDED} if BLINDED in arms else arms
     person: dict[str, Any] = {"subject": subject, "arm": arms.pop() if len(arms) == 1 else "mixed", "sessions": rows}
-    person["too_short"] = [one.path for one, length in lengths.items() if length < least]
+    person["too_short"] = [one.path for one in lengths if not is_whole[one]]
     for name in MEASURES:
         own: list[Any] = [(row["session"], row[name]) for row in rows]
         within = [found["within"] for _, found in own if found["within"]["slope"] is not None]
-        across = line([(number, found["mean"]) for number, found in own if found["mean"] is not None])
+        points = [
+            Practice(number, found["mean"], sessions[number - 1].means["has_own_target"])
+            for number, found in own
+            if found["mean"] is not None
+        ]
+        across = _of_slope(learning_slope(points), len(points))
         person[name] = {"within": within[0] if len(within) == 1 else mean_of(within), "across": across}
     return person
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...devices.stored import FeedbackRecord
 from ...models.sessions.track import Track
-from ..inputs.channels import Header
+from ..inputs.agreement import Candidate
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,7 @@ class Outcome:
     """As far as the work got. A transition system has nothing but the defaults."""
 
     is_session: bool = False
-    header: Header | None = None
-    baseline: Header | bool = False
-    target: Header | bool = False
+    candidate: Candidate | None = None
     started: str | None = None
     terms: Terms | None = None
     digest: Digest | None = None

@@ -20,13 +20,13 @@ from ..answers.words.plain import WITHOUT_REST
 from ..cells.pairs import steps_agree
 from ..cells.recipe import Recipe
 from ..focus.needs import aimed_metric
-from ..inputs.agreement import Agreement, agree
+from ..inputs.agreement import Agreement, Candidate, agree
 from ..inputs.blinding import BLINDED
 from ..inputs.channels import Header
 from ..inputs.options.chosen import Options
 from ..inputs.options.settings import SETTINGS
 from ..inputs.unused import unused_settings
-from .baselines import people_of, state_of
+from .baselines import files_of_state, people_of, state_of
 from .close_calls import close_calls
 from .discovery import SessionFile
 from .grouping import Grouping
@@ -49,9 +49,9 @@ def sort_sessions(entries: list[SessionFile], members: list[Member], options: Op
     outcomes = dict(zip(tasks, runner.run(list(tasks.values())), strict=True))
     cached = runner.cache.hits
     headers = {
-        member: replace(outcome.header, name=member.path)
+        member: replace(outcome.candidate.session, name=member.path)
         for member, outcome in outcomes.items()
-        if outcome.header and not outcome.error
+        if outcome.candidate and not outcome.error
     }
     montages = by_montage(headers, "channels" in options.settings)
     agreements = [_agree(montage, outcomes, options) for montage in montages]
@@ -93,10 +93,7 @@ def _tasks(
         except NeurobisimError as error:
             member.fail("error", f"{entry.path}: {error}")
     roles = {
-        getattr(task, role): role
-        for role in _ROLES[::-1]
-        for task in tasks.values()
-        if isinstance(getattr(task, role), SessionFile)
+        file: role for role in _ROLES[::-1] for task in tasks.values() for file in files_of_state(getattr(task, role))
     }
     people = people_of({task.entry: task.baseline for task in tasks.values()})
     for member, task in tasks.items():
@@ -112,13 +109,19 @@ def files_read(entries: list[SessionFile], options: Options) -> Iterator[Path]:
 
 
 def _agree(headers: dict[Member, Header], outcomes: dict[Member, Outcome], options: Options) -> Agreement:
-    def of_each(role: str) -> list[Header | bool]:
-        """A cached header has the name of whichever file had that content."""
-        given = (getattr(outcomes[member], role) for member in headers)
-        return [replace(one, name=f"a {role}") if isinstance(one, Header) else one for one in given]
+    """Cells and systems among recordings take the recordings' model."""
 
-    baselines, targets = map(of_each, _ROLES)
-    return agree(list(headers.values()), baselines, targets, options, True)
+    def named(candidate: Candidate | None, role: str) -> Header | bool:
+        """A cached header has the name of whichever file had that content."""
+        given: Header | bool = getattr(candidate, role)
+        return replace(given, name=f"a {role}") if isinstance(given, Header) else given
+
+    candidates = [
+        Candidate(header, *(named(outcomes[member].candidate, role) for role in _ROLES))
+        for member, header in headers.items()
+    ]
+    are_measured = all(one.error or (one.digest and one.digest.track.measure) for one in outcomes.values())
+    return agree(candidates, options, bool(candidates) or are_measured)
 
 
 def _systems(outcomes: dict[Member, Outcome], agreements: list[Agreement], options: Options) -> dict[Member, LTS]:
@@ -153,8 +156,8 @@ def _notes(
             if aimed_metric(settings)
             else f"In {warned:,} of the sessions, the scale may mislead; `neurobisim trits` on one says why."
         )
-    heard = (lts.fingerprint() for member, lts in systems.items() if outcomes[member].header)
-    if settings.session_model().is_exact and len(set(heard)) > 1 and not options.among(("model", "preset")):
+    heard = (lts.fingerprint() for member, lts in systems.items() if outcomes[member].candidate)
+    if settings.session_model().is_exact and len(set(heard)) > 1 and "model" not in options.settings:
         notes.append(WITHOUT_REST)
     if count := sum(member.status == BLINDED for member in outcomes):
         notes.append(

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ...models.cells import hits, time_in_target, usable_share
 from ..cells.encoded import Encoded
 from ..cells.signal import TABLE_BANDS
-from ..cells.table import Columns, in_target
+from ..cells.table import Columns, cells_in
 from ..focus.decoders.coupling import known_mean
 from ..focus.spectra import Floats
 
@@ -30,7 +31,7 @@ def training_means(session: Encoded, columns: Columns) -> dict[str, Any]:
     measures = (
         columns["feature"],
         columns["feature"] - (centre if isinstance(centre, float) else np.nan),
-        in_target(columns),
+        hits(cells := cells_in(columns)),
     )
     found = {}
     for name, values in zip(MEASURES, measures, strict=True):
@@ -38,12 +39,14 @@ def training_means(session: Encoded, columns: Columns) -> dict[str, Any]:
         blocks = np.array_split(rows, BLOCKS) if len(rows) >= 2 * BLOCKS else []
         points = [(float(columns["seconds"][block].mean()) / 60, float(values[block].mean())) for block in blocks]
         found[name] = {"mean": _mean(values[rows]), "windows": len(rows), "blocks": points}
-    return found
+    found["time_in_target"]["mean"] = time_in_target(cells[columns["training"]])
+    return found | {"has_own_target": session.recipe.has_own_target}
 
 
 def phase_rows(columns: Columns, hop_s: float) -> list[dict[str, Any]]:
     """A phase that comes again gets a row each time."""
-    rows, first, hits = [], 0, in_target(columns)
+    rows, first, cells = [], 0, cells_in(columns)
+    is_hidden = "" in columns["cell"][:1]
     for (name, training), run in groupby(zip(columns["phase"], columns["training"], strict=True)):
         own = slice(first, first := first + len(list(run)))
         rows.append(
@@ -52,10 +55,8 @@ def phase_rows(columns: Columns, hop_s: float) -> list[dict[str, Any]]:
                 "training": bool(training),
                 "session_seconds": float(columns["session_seconds"][own.start]),
                 "duration": (own.stop - own.start) * hop_s,
-                "usable": float(
-                    np.mean(columns["rejected"][own] == "" if "" in columns["cell"][:1] else np.isfinite(hits[own]))
-                ),
-                "time_in_target": _mean(hits[own]),
+                "usable": float(np.mean(columns["rejected"][own] == "")) if is_hidden else usable_share(cells[own]),
+                "time_in_target": time_in_target(cells[own]),
                 **{key: _mean(columns[key][own]) for key in PHASE_MEANS},
             }
         )

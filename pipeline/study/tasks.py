@@ -8,32 +8,30 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...models.budget import Budget, Undecided
+from ...models.budget import Budget
 from ...models.cells import usable_share
 from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.rules.reading import read_rules
 from ...models.rules.rule import Rule
-from ...models.sessions.track import Caveats
-from ..answers.adherence import encoded_alone
 from ..answers.effects import course_rows, effect_rows, whole_session_rows
-from ..answers.rulings import events_under, own_rest, rulings_on
+from ..answers.rulings import events_under, rulings_on
 from ..answers.words.methods import methods_of
 from ..cells.calibrating.resolver import Resolver
-from ..cells.calibrating.state_source import header_of
 from ..cells.encoded import Encoded
 from ..cells.offline import encode
+from ..cells.own_rest import from_own_rest
 from ..cells.recipe import recipe_for
 from ..cells.table import window_columns
-from ..focus.calibration import Calibration
+from ..focus.needs import aimed_metric
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.loading import Input, is_path, load
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import GroupOptions
 from ..inputs.options.settings import stored_settings
-from ..inputs.options.spans import SpanRequest
 from ..inputs.unused import unused_in_reading
+from .baselines import State, files_of_state
 from .discovery import SessionFile
 from .outcome import Digest, Outcome, Terms
 from .summary import phase_rows, training_means
@@ -47,22 +45,22 @@ class Task:
     """
 
     entry: SessionFile
-    baseline: SessionFile | Calibration | SpanRequest | None
-    target: SessionFile | Calibration | SpanRequest | None
+    baseline: State
+    target: State
     options: dict[str, Any]
     agreed: Terms | None = None
 
     @property
     def entries(self) -> list[SessionFile]:
         """The files that it reads."""
-        return [entry for entry in (self.entry, self.baseline, self.target) if isinstance(entry, SessionFile)]
+        return [self.entry, *files_of_state(self.baseline), *files_of_state(self.target)]
 
     def within(self, folder: str) -> Task:
         """With absolute paths, for a worker that started elsewhere."""
 
         def placed(entry: Any) -> Any:
             if not isinstance(entry, SessionFile):
-                return entry
+                return tuple(map(placed, entry)) if isinstance(entry, tuple) else entry
             root = entry.bids_root and os.path.join(folder, entry.bids_root)
             return replace(entry, path=os.path.join(folder, entry.path), bids_root=root)
 
@@ -71,6 +69,8 @@ class Task:
 
 def plain(value: Any) -> Any:
     """An option's value as JSON."""
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
     if isinstance(value, Mapping):
         return {str(key): plain(inner) for key, inner in value.items()}
     return os.fspath(value) if is_path(value) else value.to_json() if hasattr(value, "to_json") else value
@@ -91,19 +91,8 @@ def open_entry(entry: SessionFile, options: Options) -> Input:
 def _state(given: Any, options: Options) -> Any:
     """As `Resolver.of` takes it."""
     if not isinstance(given, SessionFile):
-        return given
+        return [_state(one, options) for one in given] if isinstance(given, tuple) else given
     return open_entry(given, options) if given.bids_root else Path(given.path)
-
-
-def _with_own_rest(found: Input, session: Encoded, options: Options) -> Encoded | None:
-    """Where the study measured it from no rest though it has one, as `refines` would measure it."""
-    has_rest = found.eeg and (Header.of(found.eeg).has_baseline or own_rest(found, options))
-    if session.recipe.calibration or not has_rest or not (options["rules"] or session.cues):
-        return None
-    try:
-        return encoded_alone(found, options, Budget())[0][0].session
-    except Undecided as reason:
-        return replace(session, caveats=Caveats(f"has no usable rest: {reason}"))
 
 
 def _ruled(session: Encoded, rules: Sequence[Rule]) -> list[dict[str, Any]]:
@@ -118,7 +107,7 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
     if found.eeg:
         notes += unused_in_reading(replace(found.eeg, name="the file"), options)
     trained = recording.stored.settings.get("metric") if recording and recording.stored and shown else None
-    is_chosen = options.among(("metric", "preset", "target"))
+    is_chosen = "metric" in options.given or aimed_metric(session.recipe.settings)
     if trained and tuple(trained) != session.recipe.settings.metric and not is_chosen:
         untrained = "trained another metric"
         notes.append("Learning is left out, as it trained another metric. Group by metric, or give --metric.")
@@ -127,9 +116,9 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
     elif not columns["training"].any():
         untrained = "has no training"
     warnings, methods = session.warnings(), methods_of(session, options["unblind"])
-    if (rested := _with_own_rest(found, session, options)) is not None:
+    rested = from_own_rest(session, options) if options["rules"] or session.cues else session
+    if rested is not session:
         notes.append("Rules, effects and courses are measured from the session's own rest, unlike the classes.")
-    rested = rested or session
     if is_hidden := bool(shown and shown.blinded and not options["unblind"]):
         session, rested, warnings = session.hidden(), rested.hidden(), []
         columns = window_columns(session)
@@ -169,10 +158,11 @@ def run_task(task: Task) -> Outcome:
         if found.eeg:
             states = (_state(task.baseline, options), _state(task.target, options))
             resolver, header = Resolver.of(*states, options.reading, Budget()), Header.of(found.eeg, found.name)
-        outcome.header, outcome.started, outcome.is_session = header, getattr(found.content, "started", None), True
-        outcome.baseline, outcome.target = header_of(resolver.baseline), header_of(resolver.target)
-        alone = ([header], [outcome.baseline], [outcome.target]) if header else ([], [], [])
-        terms = outcome.terms = task.agreed or encoding_terms(agree(*alone, options, True), header)
+            outcome.candidate = resolver.candidate(header)
+        outcome.started, outcome.is_session = getattr(found.content, "started", None), True
+        alone = [outcome.candidate] if outcome.candidate else []
+        terms = task.agreed or encoding_terms(agree(alone, options, bool(alone) or found.is_measured), header)
+        outcome.terms = terms
         agreement = Agreement(stored_settings(terms.settings, "the study"), terms.use_stored, [])
         session = encode(found, recipe_for(found, agreement, resolver, options["crop"]), Budget())
         outcome.digest = _digest(found, session, options)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from ..inputs.options.presets import EXACT
+
 if TYPE_CHECKING:
     from ...models.rules.given import RulesLike
     from ..answers.preservation import Preservation
@@ -85,7 +87,7 @@ def assert_bisimilar(a: Source, b: Source, **options: Unpack[CompareOptions]) ->
     from ..inputs.options.chosen import Options
     from ..inputs.options.keywords import CompareOptions
 
-    chosen = Options("assert_bisimilar", options, CompareOptions)
+    chosen = Options("assert_bisimilar", options, CompareOptions, EXACT)
     result = answer((a, b), chosen["equivalence"], chosen)
     if not result:
         raise AssertionError("\n".join([f"{result.verdict}: {result.reason}", *evidence_lines(result)]))
@@ -168,8 +170,8 @@ def _write_cells(path: Path, source: Source, options: dict[str, Any]) -> None:
     from ..inputs.options.chosen import Options
     from ..inputs.options.keywords import GoldenOptions
 
-    chosen = Options("golden_trits", options, GoldenOptions)
-    session = Encoding.of(encode_inputs([source], chosen, chosen.budget())[0][0].session)
+    chosen = Options("golden_trits", options, GoldenOptions, EXACT)
+    session = Encoding.of(encode_inputs([source], chosen, chosen.budget())[0][0].session, chosen)
     session.lts()
     path.parent.mkdir(parents=True, exist_ok=True)
     session.save(path)
@@ -182,7 +184,7 @@ def _write_original(path: Path, source: Source, options: dict[str, Any]) -> None
     from ..inputs.options.chosen import Options
     from ..inputs.options.keywords import GoldenOptions
 
-    chosen, budget = Options("golden_trits", options, GoldenOptions), Budget()
+    chosen, budget = Options("golden_trits", options, GoldenOptions, EXACT), Budget()
     found = load(source, chosen.reading, budget)
     original = original_for([found], chosen, budget)[0]
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -17,7 +17,8 @@ from neurobisim.pipeline import Entry, LiveSession, NeurobisimError, compare, ex
 from neurobisim.pipeline.person.history.entry import OwnerFacts, Summary
 from neurobisim.pipeline.person.history.questions import answers
 from neurobisim.pipeline.person.history.settling import tell
-from neurobisim.pipeline.person.history.trend import slope_of, trend
+from neurobisim.pipeline.person.history.trend import trend
+from neurobisim.pipeline.person.learning import Practice, learning_slope
 
 TURNS, CHECK = ",".join(["neutral:20,high:20"] * 3), "neutral:20,high:20,neutral:20"
 REST = "0:00-0:40"
@@ -236,7 +237,9 @@ def test_a_trend_needs_enough_whole_sessions_on_one_scale(sessions, verdict):
 
 def test_the_slope_is_that_of_least_squares_and_chance_seldom_passes_for_one(rng):
     fit = stats.linregress(range(7), RISING)
-    assert slope_of(RISING, [0] * 7) == pytest.approx((fit.slope, fit.stderr * stats.t.ppf(0.9975, 5)))
+    assert learning_slope([Practice(*one) for one in enumerate(RISING)], 0.995) == pytest.approx(
+        (fit.slope, fit.stderr * stats.t.ppf(0.9975, 5))
+    )
     lives = [entries(rng.uniform(0.2, 0.7, 20)) for _ in range(100)]
     ever = [any(trend(own[:count])["verdict"] in ("improving", "worsening") for count in range(5, 21)) for own in lives]
     assert np.mean(ever) < 0.1

@@ -168,8 +168,8 @@ class Parts(Model):
     @property
     def rule(self) -> str:
         return (
-            "A part has the level of its mean focus, where rest is 0, focused begins at +1 and unfocused at -1. So a "
-            "brief change shows in a strip and not in the words."
+            "A part has the level of its lift, which is its mean distance from rest in thresholds: focused begins at "
+            "+1, and unfocused at -1. So a brief change shows in a strip and not in the words."
         )
 
     def parting(self, pair: Pair, step: int) -> Parting:

@@ -1,4 +1,4 @@
-"""One part of a session, on the scale that all parts share: 0 is rest, and the levels begin at 1 and -1."""
+"""One part of a session, with its *lift*: its distance from rest in thresholds, so levels begin at 1 and -1."""
 
 from __future__ import annotations
 

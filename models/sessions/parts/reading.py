@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, product, zip_longest
 from weakref import WeakKeyDictionary
 
@@ -57,13 +57,19 @@ def pooled_measure(track: Track) -> Measure:
     return track.measure or Measure(values, track.step_s, _OF_CELLS, _OF_CELLS)
 
 
+def _proper(measure: Measure) -> tuple[Measure, float]:
+    """Without a rest that opens or closes it, and the time at which that begins."""
+    first, stop = measure.proper or (0, None)
+    return replace(measure, values=measure.values[first:stop]), first * measure.step_s
+
+
 def reading_of(track: Track) -> Reading:
     """Raises `Undecided`, with what follows the session's name."""
     if track not in _READ:
         measure = pooled_measure(track)
         blocks = marked_blocks(track, measure.rest_names)
         only = only_long_block(measure, *blocks)
-        measure, start_s = only or (measure, 0.0)
+        measure, start_s = only or ((measure, 0.0) if blocks[1] else _proper(measure))
         if len(known(measure.values)) < 2:
             raise Undecided("has too little usable signal to have any part.")
         marked = [] if only else condition_parts(measure, *blocks)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...cells import NOTHING, SYMBOLS, runs
+from ...cells import NOTHING, SYMBOLS, runs, time_in_target
 from ..track import Track
 from .estimates import Z
 from .part import Part
@@ -38,13 +38,12 @@ def described(part: Part, track: Track) -> dict[str, Any]:
         starts, lengths = runs(below)
         inside = (starts > 0) & (starts + lengths < len(cells))
         lapses += int(np.count_nonzero((below[starts] == 1) & inside & (lengths * track.step_s >= LAPSE_S)))
-    cells = np.concatenate(valued)
     return ({"condition": part.condition} if part.condition else {}) | {
         "level": SYMBOLS[part.level + 1],
         **_interval(part.value, Z * part.error),
         "spans": [[round(track.start_s + time, 3) for time in span] for span in part.spans],
         "seconds": round(part.seconds, 3),
-        "in_target": round(float(np.mean(cells == 1)), 4) if len(cells) else None,
+        "in_target": time_in_target(np.concatenate(blocks)),
         "lapses": lapses,
     }
 

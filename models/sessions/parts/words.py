@@ -43,7 +43,7 @@ def lead_words(row: Row, shares_rest: bool) -> str:
     """Who was more focused in a part that both have, and by how much."""
     assert row[0] and row[1]
     lead, width = row[0].lead_over(row[1], shares_rest)
-    size = f"by {abs(lead):.1f} (95% interval {abs(lead) - width:.1f} to {abs(lead) + width:.1f})"
+    size = f"by {abs(lead):.1f} thresholds (95% interval {abs(lead) - width:.1f} to {abs(lead) + width:.1f})"
     return f"{'A' if lead > 0 else 'B'} was more focused, {size}"
 
 

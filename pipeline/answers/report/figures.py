@@ -10,7 +10,6 @@ from matplotlib.ticker import FuncFormatter
 from ...cells.signal import Signal
 from ...focus.decoders.ratios import ALPHA, BETA
 from ..comparison import Comparison
-from ..effects import course_rows
 from .course_figure import course_figure
 from .drawing import systems_figure
 from .excerpt import excerpts
@@ -41,7 +40,7 @@ def _spectra(signals: dict[str, Signal], sheet: Sheet) -> Figure:
 def figures_on(result: Comparison, sheets: Sequence[Sheet]) -> list[dict[str, Figure]]:
     """For each sheet, those that apply, of: parts, rules, focus, trits, courses, artifacts, spectra and quotients."""
     sides, systems = sides_of(result), excerpts(result)
-    courses = {side.role: course_rows(side.session) for side in sides}
+    courses = dict(result.as_read(list(zip(result.session_roles, result.courses, strict=True))))
     heard = {side.role: side.signal for side in sides if side.signal and side.signal.power.any()}
 
     def drawn(sheet: Sheet) -> dict[str, Figure]:

@@ -35,6 +35,9 @@ def _of_one(found: Input, recipe: Recipe, labels: dict[str, Any]) -> Iterator[st
     if recipe.crop and not isinstance(found.content, LTS):
         start, end = recipe.crop
         yield f"{found.name} is cropped to {clock(start)}-{'its end' if end is None else clock(end)}"
+    if recipe.proper and recipe.settings.session_model().uses_measure:
+        span = "-".join(clock(time + (recipe.crop[0] if recipe.crop else 0)) for time in recipe.proper)
+        yield f"unless it has marked conditions, only {span} of {found.name} has parts"
     if labels["colours"] is not None:
         yield f"the states of {found.name} carry the witness's own colours"
 

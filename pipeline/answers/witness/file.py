@@ -30,7 +30,7 @@ from ...inputs.options.chosen import Options, reading_for
 from ...inputs.options.keywords import PairOptions
 from ...inputs.options.settings import SETTINGS, later_setting, stored_settings
 
-FORMAT, VERSION = "neurobisim-witness", 3
+FORMAT, VERSION = "neurobisim-witness", 4
 UNCHECKED = ("reason", "divergence", "steps")
 
 _BESIDE_SETTINGS = ("preset", "hide", "rename", *READING)
@@ -91,6 +91,7 @@ class Held(msgspec.Struct):
     calibration: dict[str, Any] | None
     colours: str | None
     rest_names: tuple[str, ...] = ()
+    proper: tuple[_Seconds, _Seconds] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +138,7 @@ class Witness:
                     one.crop,
                     None if one.calibration is None else Calibration.from_json(one.calibration, "its calibration"),
                     rest_names=one.rest_names,
+                    proper=one.proper,
                 )
                 for one in inputs
             ]
@@ -149,7 +151,7 @@ class Witness:
 
 
 def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 holds no cells. Up to version 2 an inclusion lists every pair, which is also evidence in version 3."""
+    """Version 1 holds no cells. Up to version 2 an inclusion lists every pair, which is still evidence."""
     if document["version"] == 1:
         return document | {"inputs": [one | {"cells": None} for one in document["inputs"]]}
     return document

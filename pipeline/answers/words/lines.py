@@ -81,14 +81,18 @@ def part_lines(result: Comparison) -> list[str]:
     """The parts side by side."""
     if not result.parts:
         return []
-    rows = [["part", "", "when", "level", "focus (95% interval)", "in target", "lapses"]]
+    rows = [["part", "", "when", "level", "lift (95% interval)", "in target", "lapses"]]
     for row in result.parts:
         sides = [(name, own) for name in "AB" if (own := row[name.lower()])]
         rows += [["" if at else row["part"], name, *part_cells(own)] for at, (name, own) in enumerate(sides)]
     widths = [max(len(printable(row[column])) for row in rows) for column in range(len(rows[0]))]
     lines = ["  " + "  ".join(map(str.ljust, map(printable, row), widths)).rstrip() for row in rows]
     is_marked = any("condition" in (row["a"] or row["b"]) for row in result.parts)
-    return [*lines, "  Rest is 0. Focused begins at +1, and unfocused at -1.", *[f"  {OF_CONDITIONS}"] * is_marked]
+    return [
+        *lines,
+        "  Lift is in thresholds from rest: focused begins at +1, and unfocused at -1.",
+        *[f"  {OF_CONDITIONS}"] * is_marked,
+    ]
 
 
 def overview_lines(result: Comparison) -> list[str]:
@@ -103,9 +107,7 @@ def overview_lines(result: Comparison) -> list[str]:
     lines = [f"  {'':<2}{'length':>9}{'usable':>8}{'focused':>9}{'neutral':>9}{'unfocused':>11}"]
     for name, own in zip("AB", result.statistics, strict=True):
         high, middle, low = (clock(round(own["seconds_at"][level])) for level in "+0-")
-        lines.append(
-            f"  {name:<2}{clock(round(own['seconds'])):>9}{own['signal_usable']:>8.0%}{high:>9}{middle:>9}{low:>11}"
-        )
+        lines.append(f"  {name:<2}{clock(round(own['seconds'])):>9}{own['usable']:>8.0%}{high:>9}{middle:>9}{low:>11}")
     return lines + changes
 
 
@@ -129,7 +131,7 @@ def beside_lines(result: Comparison) -> list[str]:
             f"{level} {clock(times[level])}" + (f" (stays {stays[level]:.1f} s)" if stays[level] else "")
             for level in "+0-"
         )
-        lines.append(f"  {name} {figures['signal_usable']:.0%} usable; {levels}")
+        lines.append(f"  {name} {figures['usable']:.0%} usable; {levels}")
         lines.append(f"    {switches['seen']:,} switches of level, where chance gives {switches['by_chance']:,.0f}")
     if shifted := result.shifted_verdict:
         outcome = "survives" if shifted == result.verdict else f"becomes {shifted} on"

@@ -8,7 +8,7 @@ from ...focus.needs import aimed_metric
 from ...focus.scoring import decoders_for
 from ...focus.settings import Settings
 from ...focus.spectra import Spectra
-from .signal import StateSignal
+from .state_signal import StateSignal
 
 LEAST_SCORE, LEAST_GAP = 0.4, 0.15
 """The d' of the check, and how much of the way to the target its task must go."""

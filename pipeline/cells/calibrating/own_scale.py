@@ -11,11 +11,11 @@ from ....models.budget import Undecided
 from ....models.helpers.errors import NeurobisimError
 from ...focus.calibration import Calibration
 from ...focus.decoders.decoder import LEAST_SPREAD, Decoder, Fit
-from ...focus.needs import aimed_metric, needs_baseline
+from ...focus.needs import MAX_BASELINE_S, aimed_metric, needs_baseline
 from ...focus.scoring import decoders_for
 from ...focus.settings import Settings
 from ...focus.spectra import Spectra
-from .signal import MAX_BASELINE_S, StateSignal, enough_of
+from .state_signal import StateSignal, enough_of
 
 _FEWEST_WINDOWS = 2
 _SDS_IN_90 = 3.29

@@ -18,10 +18,11 @@ from ...focus.calibration import Calibration
 from ...focus.decoders.registry import needs_target
 from ...focus.needs import aimed_metric, missing_baseline, needs_baseline
 from ...focus.settings import ALL_CHANNELS, Settings
+from ...inputs.agreement import Candidate
 from ...inputs.channels import Header, columns_of, require_one_kind
 from ...inputs.options.chosen import Options
-from .signal import StateSignal
-from .state_source import StateSource, names_a_span, own_rest, rest_is_needed, target_in
+from .state_signal import StateSignal
+from .state_source import StateSource, header_of, names_a_span, own_rest, rest_is_needed, target_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,9 @@ class Resolver:
     def target_has_rest(self) -> bool:
         """Whether the target can be learned without the session's baseline."""
         return bool(self.target and (self.target_rest or isinstance(self.target.state, Calibration)))
+
+    def candidate(self, session: Header) -> Candidate:
+        return Candidate(session, header_of(self.baseline), header_of(self.target))
 
     def calibration(
         self, session: Recording | Header, settings: Settings, use_stored: bool = True

@@ -20,24 +20,31 @@ from ...focus.calibration import Calibration
 from ...inputs.channels import Header
 from ...inputs.cropping import blocks_in, cues_of
 from ...inputs.loading import is_array, is_path, load, load_eeg
-from ...inputs.options.spans import SpanRequest, parse_span
-from ...inputs.options.values import Pooled
-from .signal import StateSignal
+from ...inputs.options.spans import Span, SpanRequest, parse_span
+from .state_signal import StateSignal
 
 
 def names_a_span(value: Any) -> bool:
     """Whether a value is a pair, or text that names no file and does not look like a path."""
     if not isinstance(value, str) or os.path.exists(value):
-        return isinstance(value, tuple | list) and not (is_array(value) or several(value))
+        is_pair = isinstance(value, tuple | list) and not (is_array(value) or several(value))
+        return is_pair or isinstance(value, SpanRequest)
     return value.startswith("@") or not ("/" in value or "\\" in value or Path(value).suffix[1:2].isalpha())
 
 
 def several(value: Any) -> list[Any]:
-    """The items, if this is a list of things to pool, and not a span's two ends or an array and its rate."""
+    """The items, if this is a list of things to pool, and not a span's two ends or an array and its rate.
+
+    Two names in a list are pooled. In a tuple they are the ends of a span, as are two of which one is a number.
+    """
     if not isinstance(value, list | tuple) or (is_array(value) and not isinstance(value[-1], np.ndarray)):
         return []
-    ends = [item is None or isinstance(item, Real) or (isinstance(item, str) and names_a_span(item)) for item in value]
-    return [] if len(value) == 2 and all(ends) and not isinstance(value, Pooled) else list(value)
+
+    def is_end(item: Any) -> bool:
+        return isinstance(value, tuple) and isinstance(item, str) and names_a_span(item) and ":" not in item
+
+    is_span = len(value) == 2 and (any(isinstance(item, Real | None) for item in value) or all(map(is_end, value)))
+    return [] if is_span else list(value)
 
 
 def _one_span(values: Sequence[Any], role: str) -> SpanRequest | None:
@@ -88,6 +95,8 @@ class StateSource:
     """For a calibration that was made from such a span."""
     phases: tuple[str, ...] = ()
     """For one that was made from marked phases, their names."""
+    blocks: tuple[Span, ...] = ()
+    """For one that was made from the session itself, where."""
     learned_in: Recording | None = None
     """The saved session that a calibration came from, from which it can be made again for other settings."""
 

@@ -17,7 +17,6 @@ from ...inputs.options.chosen import Options
 from ...inputs.options.declarations import OverwriteOption
 from ...inputs.options.keywords import ExportOptions, InspectOptions, ReduceOptions, SessionOptions, TritsOptions
 from ...inputs.options.option import Stage
-from ...inputs.options.values import Pooled
 from ..reduce import reduction
 from .output import answer_with, headline, paint, showing_progress, tell
 from .shared import INPUT, argument, command, flag, output_flag
@@ -119,7 +118,7 @@ def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: An
     for file in files:
         _check_output(output, file, options, SessionOptions, "calibration")
     with showing_progress():
-        calibration = pipeline.calibrate(Pooled(files), **options)
+        calibration = pipeline.calibrate(list(files), **options)
     calibration.save(output)
     found = calibration.separation
     lines = f"Saved {output}: {calibration}".splitlines()

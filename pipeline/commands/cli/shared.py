@@ -12,7 +12,6 @@ from typing import Any
 import click
 
 from ...inputs.options.option import Option, Stage, declared
-from ...inputs.options.values import Pooled
 from .table import COMMANDS
 
 INPUT = "A recording, a saved session, a .trits file or an .aut file."
@@ -94,7 +93,7 @@ def command(
         def run(**values: Any) -> int | None:
             absent = [name for name in options if values[name] is False or values[name] in (None, ())]
             for name in (name for name, option in options.items() if option.pools and name not in absent):
-                values[name] = Pooled(values[name]) if len(values[name]) > 1 else values[name][0]
+                values[name] = list(values[name]) if len(values[name]) > 1 else values[name][0]
             try:
                 return function(**{name: value for name, value in values.items() if name not in absent})
             except BrokenPipeError:  # the parser would turn this into exit 1, which is a verdict

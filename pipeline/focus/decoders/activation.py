@@ -1,4 +1,4 @@
-"""Focus as a fall of alpha and a rise of beta from rest. `--preset state` uses it when there is no target."""
+"""Focus as a fall of alpha and a rise of beta from rest."""
 
 from __future__ import annotations
 

@@ -156,7 +156,7 @@ def alpha_and_beta(rises: Floats) -> tuple[Floats, Floats]:
 class ScreenedDecoder(Decoder):
     """It leaves out noisy channels, and withholds `+` from what `Artifacts` finds. Its fit has ``levels`` at rest."""
 
-    needs_baseline = takes_band_powers = True
+    needs_baseline = takes_band_powers = screens_itself = True
 
     def __init__(self, settings: Settings, fit: Fit | None, allowed: Floats | None = None) -> None:
         super().__init__(settings, fit)

@@ -1,7 +1,6 @@
 """The line from a person's rest to their target, and where a window lies on it.
 
-It is a linear discriminant. Its noise model discounts what drifts within a state and what muscle would add, since
-those change most from one sitting to the next.
+It is a linear discriminant, whose noise each decoder models in its own way.
 """
 
 from __future__ import annotations
@@ -12,47 +11,12 @@ from functools import lru_cache
 import numpy as np
 
 from ..spectra import Floats
-from .coupling import BANDS, KINDS, LEAST_KNOWN_S, as_json, known_mean
-from .decoder import Fit, running_means
+from .coupling import BANDS, KINDS, as_json, known_mean
+from .decoder import Fit
 
-DRIFT_SPAN_S = 10.0
-DRIFT_WEIGHT, MUSCLE_WEIGHT = 5.0, 0.3
-ALPHA_FLOOR, OTHER_FLOOR = 0.3, 0.75
-"""Added to each feature's variance. Alpha is the band that best keeps its meaning from sitting to sitting."""
 LEAST_INFORMATION = 0.1
 """A window whose usable channels hold less of the axis has no value."""
-_MOST_DRIFTS = 16
 _KEPT_MASKS = 64
-
-
-def fit_axis(rest: Floats, target: Floats, hop_s: float) -> Fit:
-    """From rows of `Zero.changes`: each feature's step and variance, and the main ways that they drift together."""
-    means = [known_mean(state, axis=0, least=LEAST_KNOWN_S / hop_s) for state in (rest, target)]
-    scatters = [state - mean for state, mean in zip((rest, target), means, strict=True)]
-    span = max(1, min(round(DRIFT_SPAN_S / hop_s), len(rest), len(target)))
-    slow = np.concatenate([running_means(scatter, span)[0][span - 1 :] for scatter in scatters])
-    _, sizes, directions = np.linalg.svd(slow / np.sqrt(len(slow)), full_matrices=False)
-    return {
-        "step": as_json(means[1] - means[0]),
-        "variance": as_json(np.mean([known_mean(scatter**2, axis=0) for scatter in scatters], axis=0)),
-        "drifts": as_json((sizes[:, None] * directions)[:_MOST_DRIFTS]),
-    }
-
-
-def _muscle(n_channels: int) -> Floats:
-    """Rows for the power that muscle adds, which grows with frequency: at each channel, and at all together."""
-    growth = np.maximum(0, np.log(np.mean(list(BANDS.values()), axis=1) / 10) / np.log(3.5))
-    where = np.vstack([np.eye(n_channels), np.ones(n_channels)]) / np.sqrt(2)
-    return np.asarray(np.kron([kind == "power" for kind in KINDS], np.kron(where, growth)), float)
-
-
-def toward_axis(fit: Fit) -> Axis:
-    """Its noise is diag(variance + floor) + DRIFT_WEIGHT * drift + MUSCLE_WEIGHT * muscle."""
-    step = np.array(fit["step"], float)
-    n_channels = len(step) // (len(KINDS) * len(BANDS))
-    floors = np.tile([ALPHA_FLOOR if "alpha" in band else OTHER_FLOOR for band in BANDS], len(KINDS) * n_channels)
-    factors = [np.sqrt(DRIFT_WEIGHT) * np.array(fit["drifts"], float), np.sqrt(MUSCLE_WEIGHT) * _muscle(n_channels)]
-    return Axis(step, np.array(fit["variance"], float).reshape(floors.shape) + floors, np.vstack(factors))
 
 
 def reordered_axis(fit: Fit, order: Sequence[int]) -> Fit:

@@ -61,6 +61,8 @@ class Decoder(ABC):
     """Whether it can do with an app's powers of whole bands."""
     sees_flat = False
     """Whether it wants `Spectra.flat`."""
+    screens_itself = False
+    """Whether its cells need no `--inhibit muscle`."""
     allows_for_muscle = False
     """Whether it tells muscle from what the target itself brings, which `--inhibit muscle` cannot."""
     is_quadratic = False
@@ -184,6 +186,11 @@ class FeatureDecoder(Decoder):
 
 def logistic(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+def independence(settings: Settings) -> float:
+    """Tapered windows that overlap by more than half repeat each other."""
+    return min(1.0, 2 * settings.hop_s / settings.window)
 
 
 def running_means(features: Floats, span: int) -> tuple[Floats, Floats]:

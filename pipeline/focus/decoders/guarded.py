@@ -1,4 +1,4 @@
-"""Beta over alpha that artifacts cannot raise. It is the default wherever there is a baseline."""
+"""Beta over alpha that artifacts cannot raise."""
 
 from __future__ import annotations
 

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
-
 import numpy as np
 
 from ....models.cells import HIGH
-from ..settings import Settings
-from ..spectra import Floats, Spectra
-from .decoder import Decoded, FeatureDecoder, Fit
+from ..spectra import Floats
 
 BOUND_S = 4.0
 """The most evidence that is held for or against a level, in seconds of an excess of 1."""
@@ -35,12 +31,12 @@ class Latch:
         self._up = self._down = 0.0
 
     def feed(self, evidence: Floats) -> Floats:
-        """Focus for each row of `LatchedDecoder.evidence`."""
+        """A row has the excess over the threshold of `+` (NaN for no value), that of `-`, and a weight."""
         is_known = ~np.isnan(evidence[:, 0])
         excess = np.clip(evidence[is_known, :2] + self._nudge, -MOST_EXCESS, MOST_EXCESS)
         up, down = self._sums(excess, self._hop_s * evidence[is_known, 2]).T
         focus = np.full(len(evidence), np.nan)
-        focus[is_known] = 0.5 + _lift(up) * (down <= 0) - _lift(down) * (up <= 0)
+        focus[is_known] = 0.5 + _from_middle(up) * (down <= 0) - _from_middle(down) * (up <= 0)
         return focus
 
     def _sums(self, excess: Floats, paces: Floats) -> Floats:
@@ -60,7 +56,7 @@ def _moved(held: float, excess: float, pace: float, most: float) -> float:
     return most if held > most else -BOUND_S if held < -BOUND_S else held
 
 
-def _lift(held: Floats) -> Floats:
+def _from_middle(held: Floats) -> Floats:
     """From 0 at the lower bound to 0.5 at the upper, passing a cell's threshold where the sum passes zero."""
     share = held / BOUND_S
     return np.where(share > 0, _OUTSIDE + (0.5 - _OUTSIDE) * share, _INSIDE * (1 + share))
@@ -73,35 +69,3 @@ def nudged_focus(evidence: Floats, hop_s: float) -> list[Floats]:
 def prompt_focus(position: Floats) -> Floats:
     """Feedback cannot wait for evidence to build. It is linear in the position, which is 1 at the threshold of `+`."""
     return 0.5 + (HIGH - 0.5) * np.clip(position, -_MOST_PROMPT, _MOST_PROMPT)
-
-
-class LatchedDecoder(FeatureDecoder):
-    """It weighs each window as evidence, and leaves the level to a `Latch`."""
-
-    needs_baseline = glides = True
-
-    def __init__(self, settings: Settings, fit: Fit | None) -> None:
-        super().__init__(settings, fit)
-        self._latch = Latch(settings.hop_s)
-
-    @abstractmethod
-    def evidence(self, features: Floats) -> Floats:
-        """A row per window: the excess over the threshold of `+` (NaN for no value), that of `-`, and a weight.
-
-        Further columns are for `doubt`.
-        """
-
-    @abstractmethod
-    def position(self, features: Floats) -> Floats:
-        """Where each window lies by itself: 0 at rest, 1 at the threshold of `+` and -1 at that of `-`."""
-
-    def decode(self, spectra: Spectra) -> Decoded:
-        features, first = self._advance(spectra)
-        evidence = self.evidence(features)[-len(first) :]
-        return Decoded(self._latch.feed(evidence), first, evidence)
-
-    def glance(self, spectra: Spectra) -> Floats:
-        return prompt_focus(self.position(self.features(spectra)))
-
-    def nudged(self, evidence: Floats) -> list[Floats]:
-        return nudged_focus(evidence, self.settings.hop_s)

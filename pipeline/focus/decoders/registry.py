@@ -24,26 +24,22 @@ DECODERS: dict[str, type[Decoder]] = {
     "engagement": Engagement,
     "theta-beta": ThetaBeta,
     "fisher-rao": FisherRao,
-    "shift": Shift,
-    "departure": Departure,
-    "toward": Toward,
     "guarded": Guarded,
     "activation": Activation,
     "tracking": Tracking,
 }
 """By the name that `--metric` takes."""
 
-WITH_TARGET, REST_ONLY = ("tracking", "toward"), ("activation", "departure", "shift")
-"""What compares states unless a metric is named: the first of these that every stored calibration serves."""
-WITH_BASELINE = ("guarded", "beta-alpha")
-"""Likewise without the preset `state`, where every session has a baseline."""
+RETIRED: dict[str, type[Decoder]] = {"toward": Toward, "departure": Departure, "shift": Shift}
+"""By the names that stored files have."""
+BUILT_IN = DECODERS | RETIRED
 FORMS = (*DECODERS, *NAMED_BANDS, "power:LOW-HIGH", "power:BAND/BAND")
 """What `--metric` lists."""
 ENTRY_POINTS = "neurobisim.metrics"
 
 
 def is_built_in(name: str) -> bool:
-    return name in DECODERS or name.partition(":")[0] in ("power", *NAMED_BANDS)
+    return name in BUILT_IN or name.partition(":")[0] in ("power", *NAMED_BANDS)
 
 
 @cache
@@ -64,11 +60,11 @@ def providers(names: Iterable[str]) -> dict[str, str]:
 def decoder_class(name: str) -> type[Decoder]:
     if form := PowerForm.parse(name):
         return Power.of(form)
-    return DECODERS.get(name) or added_class(added_metrics()[name], f"the metric {name} of {providers([name])[name]}")
+    return BUILT_IN.get(name) or added_class(added_metrics()[name], f"the metric {name} of {providers([name])[name]}")
 
 
 def needs_target(name: str) -> bool:
-    return name in DECODERS and DECODERS[name].needs_target
+    return name in BUILT_IN and BUILT_IN[name].needs_target
 
 
 def trains_band(metrics: Iterable[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Focus as the chance that the person is in the state that they have shown. It is the default given a target."""
+"""Focus as the chance that the person is in the state that they have shown."""
 
 from __future__ import annotations
 
@@ -22,10 +22,9 @@ from .artifacts import (
 from .axis import LEAST_INFORMATION, Axis, reordered_axis
 from .belief import Belief
 from .coupling import BANDS, KINDS, LEAST_KNOWN_S, Zero, as_json, known_mean, resting_means
-from .decoder import Decoded, Fit, Gauge, running_means
+from .decoder import Decoded, Fit, Gauge, independence, running_means
 from .held_out import HeldOut
 from .latch import prompt_focus
-from .retired.shift import independence
 from .separation import Separation, far_from_both, unfit_to_judge
 
 SLOW_S, SLOW_WEIGHT, QUICK_WEIGHT = 10.0, 3.0, 0.5

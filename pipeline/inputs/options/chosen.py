@@ -34,9 +34,6 @@ _READ = (
     "rules",
 )
 """How the names of the options begin that may name a file to read."""
-_COMPARING = ("compare", "game", "group", "live")
-_GUARDS = ("check", "preserves", "switch", "golden_trits", "assert_bisimilar")
-"""They watch over a program, for which every cell counts."""
 
 
 def file_keys() -> list[str]:
@@ -79,7 +76,7 @@ class Options:
     def __init__(
         self, function: str, given: Mapping[str, Any], keywords: type, under: Mapping[str, Any] | None = None
     ) -> None:
-        """``under`` has those of a protocol, over which even a TOML file wins."""
+        """``under`` has those of a protocol or of the function itself, over which even a TOML file wins."""
         self._declared = declared(keywords)
         require_known(given, self._declared, function)
         values = {name: value for name, value in given.items() if value is not None}
@@ -96,10 +93,6 @@ class Options:
         )
         """All that was given and may name a file to read."""
         self.preset: str | None = self.given.get("preset")
-        self.stays_exact = self.preset == "exact" or function in _GUARDS
-        """Whether a baseline leaves the default metric and model as they are."""
-        self.asks_state = function in _COMPARING and not self.among(("preset", "model"))
-        """Whether inputs that each have a rest are compared part by part."""
         self.settings = PRESETS.get(self.preset or "", {}) | self.among(SETTINGS)
         """The settings that were asked for. Stored ones and the defaults fill in the rest."""
         self.reading = reading_for(ReadOptions(**self.among(READING)), self.settings)
@@ -110,8 +103,10 @@ class Options:
         return self.given.get(name, self._declared[name].default)
 
     def with_baseline(self, phase: str) -> Options:
+        """With the model that a rest brings."""
         other = copy(self)
         other.given = self.given | {"baseline": SpanRequest(phase, phase, None)}
+        other.settings = {name: value for name, value in self.settings.items() if name != "model"}
         return other
 
     def flag(self, name: str) -> str:

@@ -51,7 +51,7 @@ class SettingOptions(TypedDict, total=False):
         Names | None,
         Option(
             CELLS,
-            "How focus is measured; a baseline or a target brings a better default. Give two to merge them, and add "
+            "How focus is measured; a rest or a target brings a better default. Give two to merge them, and add "
             ":down to a band to train it down.",
             ("beta-alpha",),
             choices=FORMS,
@@ -91,7 +91,7 @@ class SettingOptions(TypedDict, total=False):
         Names | None,
         Option(
             CELLS,
-            "Withhold + while this band is above rest, or reject muscle, as live does unless given none.",
+            "Withhold + while this band is above rest, or reject muscle. none turns off the default for muscle.",
             (),
             parse=inhibit_names,
             repeats=True,
@@ -103,7 +103,7 @@ class SettingOptions(TypedDict, total=False):
         str | None,
         Option(
             MODEL,
-            "What of the cells is compared; parts for EEG inputs that each have a rest.",
+            "What of the cells is compared; parts for sessions that each have a rest.",
             "sequence",
             choices=MODELS,
         ),
@@ -146,11 +146,15 @@ class BaselineOption(TypedDict, total=False):
 class StudyBaselineOption(TypedDict, total=False):
     baseline: Annotated[
         BaselineLike | Mapping[str, BaselineLike] | None,
-        Option(INPUT, "For each person their own: a pattern of names such as '*rest*', or a path with {subject}."),
+        Option(
+            INPUT,
+            "For each person their own: a pattern of names such as '*rest*', or a path with {subject}.",
+            pools=True,
+        ),
     ]
     target: Annotated[
         BaselineLike | Mapping[str, BaselineLike] | None,
-        Option(INPUT, "The state that each person trains toward, found as the baseline is."),
+        Option(INPUT, "The state that each person trains toward, found as the baseline is.", pools=True),
     ]
 
 

@@ -1,12 +1,11 @@
-"""Named sets of settings."""
+"""Named sets of settings. They lie under a TOML file and keywords, and over what a session stores."""
 
 from typing import Any
 
-from ...focus.decoders.registry import REST_ONLY
-
 PRESETS: dict[str, dict[str, Any]] = {
-    "exact": {},
-    "state": {"metric": REST_ONLY[:1], "band": (1.0, 30.0), "model": "parts", "dwell": 20.0},
+    "exact": {"model": "sequence"},
+    "state": {"model": "parts", "scale": "personal", "band": (1.0, 30.0), "dwell": 20.0},
 }
-"""The metric of `state` also depends on the calibrations at hand: see `inputs.agreement`. Its band and
-dwell serve the metrics and the model that can be named beside it."""
+"""The scale of `state` refuses an input without a rest. Its band and dwell serve what can be named beside it."""
+EXACT = {"preset": "exact"}
+"""It lies under the options of whatever guards a program, or sets a session beside a transition system."""

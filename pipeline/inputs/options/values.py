@@ -16,7 +16,7 @@ from ....models.helpers.words import split_outside_brackets
 from ...focus.bands import Band, PowerForm
 from ...focus.calibration import Calibration
 from ...focus.decoders.artifacts import MUSCLE
-from ...focus.decoders.registry import DECODERS, FORMS, added_metrics
+from ...focus.decoders.registry import BUILT_IN, FORMS, added_metrics
 
 
 class MneLike(Protocol):
@@ -38,10 +38,6 @@ RecordingLike = PathLike | Recording | SignalLike
 BaselineLike = RecordingLike | Calibration | SpanLike | Sequence[RecordingLike | SpanLike]
 
 
-class Pooled(tuple[Any, ...]):
-    """The values of a flag that was given more than once. Two names are then no span from one to the other."""
-
-
 def names_in(value: Any) -> tuple[str, ...]:
     """Names from a comma-separated string or a list of such. Commas within brackets part nothing."""
     if not isinstance(value, str | list | tuple | set | frozenset):
@@ -57,7 +53,7 @@ def metric_names(value: Any) -> tuple[str, ...]:
 
 def _metric_name(name: Any) -> str:
     plain = str(name).lower().replace(" ", "")
-    if name in tuple(DECODERS) or PowerForm.parse(plain):
+    if name in tuple(BUILT_IN) or PowerForm.parse(plain):
         return plain
     return str(one_of("metric", name, (*FORMS, *added_metrics())))
 

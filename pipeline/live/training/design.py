@@ -14,6 +14,8 @@ from ....devices.stored import FeedbackRecord
 from ....models.cells import HIGH
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.text import read_text
+from ...focus.decoders.artifacts import MUSCLE
+from ...focus.decoders.registry import decoder_class
 from ...focus.scoring import glides
 from ...focus.settings import Settings
 from ...inputs.allocation import REAL, SHAM, Allocation
@@ -57,7 +59,7 @@ def design_of(options: Options, settings: Settings, feedback_s: float, output: P
         feedback_hz=hz,
         glides=glides(settings),
         reward_rate=rate,
-        inhibit=list(settings.inhibit),
+        inhibit=_inhibits_of_feedback(options, settings),
         sent_by=[way for way, option in (("OSC", "osc"), ("LSL", "outlets")) if options[option]],
         blinded=allocation is not None,
         arm=None,
@@ -89,6 +91,13 @@ def design_of(options: Options, settings: Settings, feedback_s: float, output: P
         shown, sealed=sealed(REAL if is_real else f"{SHAM}:{donor.name}", allocation.seed), allocation=where
     )
     return Design(shown, threshold, None if is_real else donor, True, notes, Ledger(allocation))
+
+
+def _inhibits_of_feedback(options: Options, settings: Settings) -> list[str]:
+    """Those of the cells, and muscle, since reward cannot wait for the seconds that a metric's own screening takes."""
+    is_declined = options.given.get("inhibit") == ()
+    is_allowed_for = all(decoder_class(name).allows_for_muscle for name in settings.metric)
+    return list(dict.fromkeys([*settings.inhibit, *([] if is_declined or is_allowed_for else [MUSCLE])]))
 
 
 def _sessions_so_far(allocation: Allocation, name: str | None, earlier: list[Outline]) -> int:

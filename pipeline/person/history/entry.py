@@ -17,14 +17,15 @@ from ....devices.stored import Stored
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import clock
 from ...focus.calibration import Calibration
-from ...focus.decoders.registry import REST_ONLY, WITH_BASELINE, needs_target, trains_band
-from ...inputs.cropping import blocks_in, cues_of
+from ...focus.decoders.registry import needs_target, trains_band
+from ...inputs.cropping import SHORTEST_REMAINDER_S, blocks_in, cues_of
+from ...inputs.defaults import WITH_REST, served_in_place_of
 from ...inputs.loading import Input, load_eeg
-from ...inputs.options.spans import Span, parse_span
+from ...inputs.options.spans import parse_span
 
 FOCUS = "focus"
 """The aim of a session that trains no band."""
-_AT_AN_END, _SAME_UV, _SHORTEST_S = 0.15, 0.3, 10.0
+_SAME_UV = 0.3
 
 
 class OwnerFacts(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -172,19 +173,22 @@ class Entry:
         recording = replace(recording, started=self.started)
         if self.told.rest not in ("span", "other") or (recording.stored and recording.stored.has_baseline):
             return recording
-        stored = Stored({"metric": [rest_only_metric(recording)]})
         if self.told.rest == "other":
-            return replace(recording, stored=replace(stored, calibration=Calibration.load(self.rest_file).to_json()))
+            rest = Calibration.load(self.rest_file)
+            settings = {"metric": [served_in_place_of(WITH_REST.pooled, [rest.fits])]}
+            return replace(recording, stored=Stored(settings, calibration=rest.to_json()))
         if not (span := parse_span(self.told.span)):
             raise NeurobisimError("say which part was rest, such as 0:00-1:00.")
         rests = blocks_in(recording, span)
-        if recording.duration - sum(min(end or inf, recording.duration) - start for start, end in rests) < _SHORTEST_S:
+        if (
+            recording.duration - sum(min(end or inf, recording.duration) - start for start, end in rests)
+            < SHORTEST_REMAINDER_S
+        ):
             raise NeurobisimError(
                 f"that rest leaves nothing of its {clock(int(recording.duration))}. If all of it is rest, say that."
             )
-        stored = replace(
-            stored, crop=_beside(rests, recording.duration), self_centred=span.is_by_times(cues_of(recording))
-        )
+        is_by_times = span.is_by_times(cues_of(recording))
+        stored = Stored({"metric": [WITH_REST.pooled]}, crop=(0.0, None), self_centred=is_by_times)
         return replace(recording, stored=stored.with_blocks(rests, ()))
 
     def to_json(self) -> dict[str, Any]:
@@ -202,15 +206,3 @@ def aim_of(metrics: Sequence[str]) -> str:
 def when_words(started: str | None) -> str:
     """On this machine's clock, if its zone is known."""
     return f"{datetime.fromisoformat(started).astimezone():%Y-%m-%d %H:%M}" if started else "an unknown date"
-
-
-def rest_only_metric(recording: Recording) -> str:
-    return REST_ONLY[0] if recording.has_signal else WITH_BASELINE[0]
-
-
-def _beside(rests: list[Span], duration: float) -> Span:
-    """The session proper: what follows an opening rest, as in a live one, or comes before a closing one."""
-    start, end = rests[0][0], rests[0][1] or duration
-    if len(rests) > 1 or min(start, duration - end) > _AT_AN_END * duration:
-        return 0.0, None
-    return (end, None) if start <= duration - end else (0.0, start)

@@ -9,7 +9,6 @@ from typing import Any
 from ....models.helpers.errors import NeurobisimError
 from ...answers.asking import answer
 from ...answers.result import Result
-from ...focus.decoders.registry import REST_ONLY
 from ...inputs.options.chosen import Options
 from ...inputs.options.keywords import PairOptions
 from .entry import FOCUS, Entry
@@ -33,8 +32,7 @@ def compared(a: Entry, b: Entry) -> Result:
             raise NeurobisimError(f"{entry.name} is still being recorded or read.")
         if entry.summary.unjudged:
             raise NeurobisimError(f"{entry.name} cannot be judged. {entry.summary.unjudged}")
-    asked = {"model": "parts"} | ({"metric": REST_ONLY[0]} if _is_mixed(a, b) else {})
-    return answer((a.as_input(), b.as_input()), "strong", Options("compare", asked, PairOptions))
+    return answer((a.as_input(), b.as_input()), "strong", Options("compare", {}, PairOptions))
 
 
 def in_words(a: Entry, b: Entry, comparing: Callable[[Entry, Entry], Result] = compared) -> dict[str, Any]:

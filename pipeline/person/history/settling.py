@@ -15,13 +15,12 @@ from ....devices.store.database import copy_session
 from ....devices.store.reader import read_outline
 from ....devices.store.schema import SUFFIX
 from ....models.helpers.errors import NeurobisimError
-from ...cells.calibrating.resolver import Resolver
-from ...cells.calibrating.state_source import StateSource, rest_in
-from ...focus.decoders.registry import WITH_BASELINE, WITH_TARGET
+from ...cells.calibrating.state_source import rest_in
+from ...inputs.defaults import WITH_REST, WITH_TARGET
 from ...inputs.options.settings import DEFAULTS
 from ..kept import STAND_INS
 from ..person import PRACTICE
-from .entry import Entry, OwnerFacts, Summary, rest_only_metric, when_words
+from .entry import Entry, OwnerFacts, Summary, when_words
 from .store import Store, moment
 from .summing import as_told, summed_up
 
@@ -168,10 +167,7 @@ def _keep_rest(rest: Entry, entry: Entry) -> None:
         )
     try:
         recording = rest.recording()
-        also = (WITH_TARGET[0], WITH_BASELINE[0]) if recording.has_signal else ()
-        settings = DEFAULTS.but(metric=(rest_only_metric(recording),))
-        calibration = Resolver(StateSource(rest_in(recording)), also=also).zero(recording, settings)
+        calibration = rest_in(recording).calibration(DEFAULTS, also=(WITH_TARGET, *WITH_REST))
     except NeurobisimError as error:
         raise NeurobisimError(as_told(error, rest)) from error
-    assert calibration
     calibration.save(entry.rest_file)

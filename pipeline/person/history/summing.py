@@ -12,12 +12,12 @@ import numpy as np
 from ....devices.channels import channel_key
 from ....devices.recording import Recording
 from ....models.budget import Budget, Undecided
-from ....models.cells import thinned, to_text
+from ....models.cells import NOTHING, thinned, time_in_target, to_text, usable_share
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.phases import END_SUFFIX
 from ...cells.encoded import Encoded
 from ...cells.systems import encode_inputs
-from ...cells.table import in_target, window_columns
+from ...cells.table import cells_in, window_columns
 from ...inputs.loading import Input
 from ...inputs.options.chosen import Options
 from ...inputs.options.keywords import TritsOptions
@@ -56,14 +56,14 @@ def summed_up(entry: Entry, strict: bool = False) -> Entry:
         return replace(entry, summary=Summary(**facts, unjudged=_TOO_EARLY))
     try:
         recording = entry.with_rest(saved)
-        options = Options("trits", {"model": "parts"}, TritsOptions)
+        options = Options("trits", {}, TritsOptions)
         session = encode_inputs([Input("It", recording)], options, Budget(), ["It"])[0][0].session
     except NeurobisimError as error:
         if strict:
             raise NeurobisimError(as_told(error, entry)) from error
         return replace(entry, summary=Summary(**facts, unjudged=as_told(error, entry)))
     if session.signal and len(session.signal.faults):
-        facts |= {"usable": round(session.signal.usable, 4), "failed": tuple(session.signal.failed)}
+        facts |= {"usable": round(usable_share(session.cells), 4), "failed": tuple(session.signal.failed)}
     if not has_rest:
         return replace(
             entry, summary=Summary(**facts, unjudged=_UNJUDGED[entry.told.rest if entry.imported else "none"])
@@ -107,7 +107,7 @@ def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
     facts = {
         "aim": aim_of(settings.metric),
         "metric": ", ".join(settings.metric),
-        "has_own_target": bool(recording.stored and recording.stored.target and separation),
+        "has_own_target": session.recipe.has_own_target,
     }
     if separation and not separation.separates:
         return facts | {"unjudged": f"Its calibration failed. {separation.plain_finding}"}
@@ -118,14 +118,14 @@ def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
     except Undecided as reason:
         return facts | {"unjudged": str(reason)}
     columns = window_columns(session, with_feedback=False)
-    hits = in_target(columns)[columns["training"]]
+    trained = cells_in(columns)[columns["training"]]
     parts = session.model.rows([session])
     is_of_conditions = "condition" in parts[0] and not recording.shown  # a small lead over its rests is focus there
-    hits = hits[np.isfinite(hits) & (not is_of_conditions)]
+    trained = trained[(trained < NOTHING) & (not is_of_conditions)]
     return facts | {
         "course": session.model.course(session),
         "parts": tuple(parts),
         "strip": to_text(thinned(session.cells, _STRIP_CELLS)),
-        "in_target": round(float(hits.mean()), 4) if len(hits) else None,
-        "trained_seconds": round(len(hits) * (session.signal.hop_s if session.signal else session.step_s), 3),
+        "in_target": time_in_target(trained),
+        "trained_seconds": round(len(trained) * (session.signal.hop_s if session.signal else session.step_s), 3),
     }

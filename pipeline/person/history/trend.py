@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any
 
-import numpy as np
-
 from ....models.helpers.words import plural
-from ...answers.statistics import fitted_slope
+from ..learning import Practice, are_whole, learning_slope, scales_of
 from .entry import Entry
 
 FEWEST, MOST = 5, 30
@@ -28,43 +25,36 @@ def series_of(sessions: Sequence[Entry]) -> list[Entry]:
     """Oldest first: the judged ones on the scale of the latest, less any that was broken off."""
     scored = [(entry, entry.judged) for entry in sessions if entry.judged and entry.judged.in_target is not None]
     alike = [(entry, own.trained_seconds) for entry, own in scored if own.scale == scored[-1][1].scale][-MOST:]
-    least_s = max(_SHORTEST_S, float(np.median([seconds for _, seconds in alike])) / 2) if alike else 0
-    return [entry for entry, seconds in alike if seconds >= least_s]
-
-
-def slope_of(values: Sequence[float], calibrations: Sequence[int]) -> tuple[float, float] | None:
-    """Per session, and the half-width of its interval. None if there are too few.
-
-    A new calibration moves the scale, so each has a level of its own, and they share only the slope.
-    """
-    if len(values) - len(set(calibrations)) < FEWEST - 1:
-        return None
-    slope, width = fitted_slope(np.arange(len(values), dtype=float), np.array(values), calibrations, SURENESS)
-    return slope, width or 0.0
+    whole = are_whole([seconds for _, seconds in alike])
+    return [
+        entry for (entry, seconds), is_whole in zip(alike, whole, strict=True) if is_whole and seconds >= _SHORTEST_S
+    ]
 
 
 def trend(sessions: Sequence[Entry]) -> dict[str, Any]:
     """``verdict`` is improving, worsening, no-clear-change or too-few. ``sessions`` are oldest first."""
     series = series_of(sessions)
     found = [entry.judged for entry in series if entry.judged]
-    values, calibrations = (
-        list(map(share_of, series)),
-        list(accumulate(own.has_own_target for own in found)),
-    )
+    alike = [one.number for one in sessions if found and one.summary and one.summary.kind == found[-1].kind]
+    practice = [
+        Practice(alike.index(one.number), share_of(one), own.has_own_target)
+        for one, own in zip(series, found, strict=True)
+    ]
+    values, calibrations = [one.value for one in practice], scales_of(practice)
     points = [
         {"number": one.number, "started": one.started, "in_target": y} for one, y in zip(series, values, strict=True)
     ]
     facts: dict[str, Any] = {"points": points, "slope": None, "low": None, "high": None}
     is_of_latest = not series or (sessions[-1].judged and sessions[-1].judged.scale == found[-1].scale)
     count = f"{plural(len(series), 'session')} {'of this kind' if is_of_latest else f'like {series[-1].name}'}"
-    if not (fit := slope_of(values, calibrations)):
-        missing = FEWEST - len(series) + max(0, len(set(calibrations)) - 1)
+    missing = FEWEST - len(series) + max(0, len(set(calibrations)) - 1)
+    if missing > 0 or not (fit := learning_slope(practice, SURENESS)):
         why = " Each new calibration moves the scale, and so takes one more." if len(set(calibrations)) > 1 else ""
         text = f"You have {count} that can be scored, and it takes {missing} more.{why}"
         return facts | {"verdict": "too-few", "text": text}
-    slope, width = fit
+    slope, width = fit.slope, fit.width or 0.0
     facts |= {"slope": slope, "low": slope - width, "high": slope + width}
-    if abs(slope) <= width or abs(slope) * (len(series) - 1) < _LEAST_CHANGE:
+    if abs(slope) <= width or abs(slope) * (practice[-1].number - practice[0].number) < _LEAST_CHANGE:
         low, high = f"{min(values):.0%}", f"{max(values):.0%}"
         text = (
             f"In your last {count}, your time in target was {low if low == high else f'between {low} and {high}'}. "

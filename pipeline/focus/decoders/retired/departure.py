@@ -1,4 +1,4 @@
-"""Focus as a sustained departure from rest. It is the metric of `--preset state` when there is no target.
+"""Focus as a sustained departure from rest.
 
 Nothing says what the other state is, so any departure is `+`, unless alpha has clearly risen, which is `-`.
 """
@@ -9,10 +9,10 @@ import numpy as np
 
 from ...settings import Settings
 from ...spectra import Floats, Spectra
-from ..coupling import LEAST_KNOWN_S, as_json, known_mean, log_power
-from ..decoder import LEAST_SPREAD, Fit, running_means
-from ..latch import LatchedDecoder
-from .shift import Shift, excess_size, independence
+from ..coupling import known_mean, log_power
+from ..decoder import Fit, running_means
+from .base import LatchedDecoder
+from .shift import Shift, excess_size
 
 SPAN_S = 10.0
 PATTERN_LIMIT, SHAPE_LIMIT, ALPHA_LIMIT = 0.75, 0.8, 2.5
@@ -38,8 +38,7 @@ def _spectral(spectra: Spectra) -> Floats:
 class Departure(LatchedDecoder):
     """Over the last 10 s: the shift of the spatial pattern, that of the spectrum's shape, and the drop of alpha."""
 
-    uses_band = is_quadratic = True
-    brings = ("shift",)
+    uses_band = True
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
         super().__init__(settings, fit)
@@ -48,17 +47,6 @@ class Departure(LatchedDecoder):
         self._centre, self._spread, self._windows = (
             np.array(self.fit[name], float) for name in ("centre", "spread", "windows")
         )
-
-    @classmethod
-    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
-        values = _spectral(baseline)
-        centre = known_mean(values, axis=0, least=LEAST_KNOWN_S / settings.hop_s)
-        return {
-            "pattern": Shift.learn_zero(baseline, settings),
-            "centre": as_json(centre),
-            "spread": as_json(np.maximum(np.sqrt(known_mean((values - centre) ** 2, axis=0)), LEAST_SPREAD)),
-            "windows": as_json(np.maximum(np.isfinite(values).sum(axis=0) * independence(settings), 1)),
-        }
 
     def features(self, spectra: Spectra) -> Floats:
         """The z-scores of `_spectral`, then the pattern of `shift`."""

@@ -6,47 +6,32 @@ measuring afterwards, lets that noise cancel while a change of state does not.
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from .....models.cells import HIGH, LOW
 from ...settings import Settings
 from ...spectra import Floats, Spectra
-from ..covariance import learn_reference, tangent_logs
-from ..decoder import FeatureDecoder, Fit, logistic, running_means
+from ..covariance import tangent_logs
+from ..decoder import Fit, independence, logistic, running_means
 from ..ratios import BetaAlpha
+from .base import RetiredDecoder
 
 SPAN_S = 20.0
 PATTERN_LIMIT = 0.4
 """The shift of the spatial pattern that leaves rest, in units of the baseline's own scatter."""
-RATIO_LIMITS = (math.log(2) / 2, math.log(2))
-"""So does a change of log beta over alpha by twice the baseline's scatter, kept within these bounds."""
 
 
-class Shift(FeatureDecoder):
+class Shift(RetiredDecoder):
     """The shift from rest over the last 20 s: of the mean covariance's pattern, or of log beta over alpha.
 
     The larger of the two gives the size, and beta over alpha gives the sign.
     """
 
-    needs_baseline = uses_band = is_quadratic = True
+    uses_band = True
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
         super().__init__(settings, fit)
         self.memory = settings.windows_in(SPAN_S) - 1
-
-    @classmethod
-    def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
-        fit = learn_reference(baseline, settings.band)
-        features = cls(settings, fit).features(baseline)
-        ratio, pattern = features[:, 0], features[:, 1:]
-        return fit | {
-            "log_ratio": float(np.nanmean(ratio)),
-            "ratio_limit": float(np.clip(2 * np.nanstd(ratio), *RATIO_LIMITS)),
-            "variance": max(float(np.nanmean(pattern**2)), 1e-4),
-            "windows": float(np.isfinite(ratio).sum() * independence(settings)),
-        }
 
     def features(self, spectra: Spectra) -> Floats:
         """The log ratio, then the tangent matrix less its trace, so that overall gain counts for nothing."""
@@ -73,8 +58,3 @@ def excess_size(means: Floats, counts: Floats, variance: float, windows: float |
     noise = 1 / np.maximum(counts * independence(settings), 1) + 1 / windows
     excess = (counts * (means**2 / variance - noise)).sum(axis=1)
     return np.asarray(np.sqrt(np.maximum(excess, 0) / np.maximum(counts.sum(axis=1), 1)))
-
-
-def independence(settings: Settings) -> float:
-    """Tapered windows that overlap by more than half repeat each other."""
-    return min(1.0, 2 * settings.hop_s / settings.window)

@@ -8,12 +8,11 @@ import numpy as np
 
 from ...settings import Settings
 from ...spectra import Floats, Spectra
-from ..axis import LEAST_INFORMATION, fit_axis, reordered_axis, toward_axis
-from ..coupling import Zero, resting_means
+from ..axis import LEAST_INFORMATION, Axis, reordered_axis
+from ..coupling import BANDS, KINDS, Zero, resting_means
 from ..decoder import Fit, Gauge, running_means
-from ..held_out import HeldOut
-from ..latch import LatchedDecoder
-from ..separation import Separation, far_from_both, unfit_to_judge
+from ..separation import far_from_both, unfit_to_judge
+from .base import LatchedDecoder, no_longer_learned
 
 _UP, _DOWN = 0.42, -0.35
 """The places on the axis beyond which a window speaks for `+` and for `-`."""
@@ -21,6 +20,26 @@ SPAN_S = 20.0
 MOST_BESIDE, MOST_ALONG = 0.6, 3.0
 """A mean of `SPAN_S` is outside what was calibrated when it is this far beside the axis, or from its middle."""
 MOST_OUTSIDE_S = 40.0
+
+DRIFT_WEIGHT, MUSCLE_WEIGHT = 5.0, 0.3
+ALPHA_FLOOR, OTHER_FLOOR = 0.3, 0.75
+"""Added to each feature's variance. Alpha is the band that best keeps its meaning from sitting to sitting."""
+
+
+def _muscle(n_channels: int) -> Floats:
+    """Rows for the power that muscle adds, which grows with frequency: at each channel, and at all together."""
+    growth = np.maximum(0, np.log(np.mean(list(BANDS.values()), axis=1) / 10) / np.log(3.5))
+    where = np.vstack([np.eye(n_channels), np.ones(n_channels)]) / np.sqrt(2)
+    return np.asarray(np.kron([kind == "power" for kind in KINDS], np.kron(where, growth)), float)
+
+
+def _axis(fit: Fit) -> Axis:
+    """Its noise is diag(variance + floor) + DRIFT_WEIGHT * drift + MUSCLE_WEIGHT * muscle."""
+    step = np.array(fit["step"], float)
+    n_channels = len(step) // (len(KINDS) * len(BANDS))
+    floors = np.tile([ALPHA_FLOOR if "alpha" in band else OTHER_FLOOR for band in BANDS], len(KINDS) * n_channels)
+    factors = [np.sqrt(DRIFT_WEIGHT) * np.array(fit["drifts"], float), np.sqrt(MUSCLE_WEIGHT) * _muscle(n_channels)]
+    return Axis(step, np.array(fit["variance"], float).reshape(floors.shape) + floors, np.vstack(factors))
 
 
 class Toward(LatchedDecoder):
@@ -30,26 +49,21 @@ class Toward(LatchedDecoder):
     for +1 builds beyond 0.42, and for -1 below -0.35.
     """
 
-    needs_target = is_quadratic = True
+    needs_target = True
 
     def __init__(self, settings: Settings, fit: Fit | None) -> None:
         super().__init__(settings, fit)
         self.memory = settings.windows_in(SPAN_S) - 1
-        self._zero, self._axis = Zero(self.fit["zero"]), toward_axis(self.fit["axis"])
+        self._zero, self._axis = Zero(self.fit["zero"]), _axis(self.fit["axis"])
 
     @classmethod
     def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
+        """A stored target still needs the zero of each new sitting."""
         return {"zero": resting_means(baseline, settings.hop_s)}
 
     @classmethod
     def learn_axis(cls, fit: Fit, rest: Spectra, target: Spectra, channels: Sequence[str], settings: Settings) -> Fit:
-        at_rest, at_target = map(Zero(fit["zero"]).changes, (rest, target))
-        axis = fit_axis(at_rest, at_target, settings.hop_s)
-        trial = HeldOut.of(
-            at_rest, at_target, None, lambda a, b: toward_axis(fit_axis(a, b, settings.hop_s)).place, settings.hop_s
-        )
-        found = Separation.of(trial, toward_axis(axis), channels)
-        return axis | {"seconds": len(at_target) * settings.hop_s, "separation": found.to_json()}
+        raise no_longer_learned("toward")
 
     @classmethod
     def reordered(cls, axis: Fit, order: Sequence[int]) -> Fit:
@@ -61,7 +75,7 @@ class Toward(LatchedDecoder):
         super().try_out(fit, settings, window)
 
     def features(self, spectra: Spectra) -> Floats:
-        """The window's place and its information, then its departures from rest."""
+        """The window's place and its information, then its changes from rest."""
         changes = self._zero.changes(spectra)
         place, information = self._axis.place(changes)
         features = np.column_stack([place, information, changes])
