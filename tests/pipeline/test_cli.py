@@ -170,7 +170,7 @@ def test_every_command_has_help(cli, name):
 
 
 def test_systems_are_compared_without_the_heavy_libraries():
-    script = "import sys; from neurobisim.pipeline.cli.app import run; "
+    script = "import sys; from neurobisim.pipeline.commands.cli.entry import run; "
     script += f"run(['compare', {str(LATE)!r}, {str(EARLY)!r}]); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "numpy" in loaded
@@ -178,9 +178,8 @@ def test_systems_are_compared_without_the_heavy_libraries():
 
 
 def modules_after(*arguments):
-    script = (
-        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from neurobisim.pipeline.cli import main"
-    )
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+    script += "from neurobisim.pipeline.commands.cli import main"
     done = subprocess.run([sys.executable, "-c", f"{script}; main()", *arguments], capture_output=True, text=True)
     assert done.returncode in (0, 1)
     return set(done.stdout.split())
@@ -191,22 +190,16 @@ def test_help_imports_no_command_and_a_recording_needs_little_of_scipy(cli):
     assert "Did you mean 'compare'?" in cli("comapre").err
     loaded = modules_after("compare", data.folder / "cue-obeys.edf", data.folder / "cue-defies.edf")
     assert "scipy.fft" in loaded
-    assert not loaded & {"scipy.signal", "scipy.stats", "scipy.special", "numpy.f2py", "matplotlib", "polars"}
-    assert not loaded & {"mne.io.brainvision", "mne.surface", "msgspec"}
+    assert not loaded & {"scipy.signal", "scipy.stats", "matplotlib", "polars"}
+    assert not loaded & {"mne.io.brainvision", "msgspec"}
 
 
-def test_a_users_function_gets_mnes_own_modules(write):
-    own = write("own.py", "from mne.bem import *\ndef step(raw):\n    make_sphere_model()\n    return raw\n")
-    assert "mne.surface" in modules_after("preserves", data.folder / "cue-obeys.edf", f"{own}:step")
-
-
-def test_what_is_put_off_works_once_it_is_used():
-    uses = (
-        "import mne.io.edf, mne.channels.channels as own, scipy.fft, numpy; "
-        "print(scipy.fft.fht(numpy.arange(4.0), 0.1, 0), own._check_origin([0, 0, 1], None)); "
-        "from mne.bem import ConductorModel; import mne.bem; "
-        "print(ConductorModel.__module__, mne.bem.ConductorModel is ConductorModel, numpy.ma.array([1]).sum())"
+def test_native_code_that_was_given_up_on_does_not_meet_the_shutdown():
+    script = (
+        "import atexit, os, threading; from neurobisim.pipeline.commands.cli import main; "
+        "atexit.register(os._exit, 99); "
+        "threading.Thread(target=threading.Event().wait, name='budget', daemon=True).start(); main()"
     )
-    first = "from neurobisim.pipeline.cli.deferring import defer_extras; defer_extras(False); "
-    put_off, plain = (subprocess.check_output([sys.executable, "-c", code]) for code in (first + uses, uses))
-    assert put_off == plain
+    line = [sys.executable, "-c", script, "compare", LATE, EARLY, "--timeout", "0"]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert (done.returncode, "time limit" in done.stdout) == (3, True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import importlib
 import os
@@ -17,13 +16,10 @@ import click
 
 from ....models.helpers.errors import describe
 from ....models.helpers.version import VERSION
-from .deferring import defer_extras
 from .output import emit_json, showing_notes, warn
 from .table import COMMANDS
 
 ERROR, INTERRUPTED = 2, 130
-_WITHOUT_USERS_CODE = ("compare", "refines", "reduce", "trits", "inspect")
-"""They leave nothing open, and so need not wait while Python takes its modules apart."""
 _ALLOCATIONS_PER_COLLECTION = 200_000
 """At Python's default of 700, the collector takes a tenth of the time that SciPy needs to import."""
 
@@ -87,20 +83,15 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    command = "".join(sys.argv[1:2])
-    if command in COMMANDS and not any(argument.endswith(".aut") for argument in sys.argv):
-        defer_extras(runs_users_code=command not in _WITHOUT_USERS_CODE)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])
     gc.freeze()  # nothing needs collecting on the way out
-    if ends_at_once := command in _WITHOUT_USERS_CODE:
-        atexit._run_exitfuncs()
     try:
         sys.stdout.flush()
     except OSError:
         os._exit(code if code > 1 else ERROR)
     # Native code that was given up on may crash an orderly shutdown.
-    if ends_at_once or any(thread.name.startswith(("budget", "reconnect")) for thread in threading.enumerate()):
+    if any(thread.name.startswith(("budget", "reconnect")) for thread in threading.enumerate()):
         with suppress(OSError):
             sys.stderr.flush()
         os._exit(code)
