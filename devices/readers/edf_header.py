@@ -22,6 +22,11 @@ _SAMPLES_AT, _SAMPLES_WIDTH = 216, 8
 """For each signal, where the header counts its samples. edfio hides that for annotations."""
 
 
+def field_text(raw: bytes, file: Path) -> str:
+    """A unit or an annotation. Blanks keep one with control bytes, or one like ARROW1, from passing for binary data."""
+    return decode(b" " + re.sub(rb"[\0-\x1f]", b" ", raw), file).strip()
+
+
 @dataclass(frozen=True)
 class EdfHeader:
     """``records`` is the number that the header claims, and ``signal_bytes`` has each signal's part of one."""
@@ -59,7 +64,7 @@ class EdfHeader:
     def signals(self) -> list[Described]:
         def unit(signal: edfio.EdfSignal) -> str:
             raw = signal.physical_dimension.strip().encode("latin1")
-            return decode(raw.replace(b"\x83\xca", b"u"))  # a Japanese micro sign
+            return field_text(raw.replace(b"\x83\xca", b"u"), self.file)  # a Japanese micro sign
 
         own = (signal for signal in self.edf.signals if signal.label != "BDF Annotations")
         return [Described(signal.label.strip(), "", unit(signal), signal.sampling_frequency) for signal in own]
@@ -102,6 +107,6 @@ class EdfHeader:
             {"onset": float(onset) - starts[0], "duration": float(duration or 0), "description": text, "ch_names": only}
             for record in records
             for onset, duration, texts in record
-            for text, *only in (decode(part).split("@@") for part in texts.split(b"\x14") if part)
+            for text, *only in (field_text(part, self.file).split("@@") for part in texts.split(b"\x14") if part)
         ]
         return np.stack([(np.flatnonzero(lost > 0) + 1) * per_record, lost[lost > 0]], axis=1), annotations

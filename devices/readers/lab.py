@@ -13,10 +13,9 @@ from typing import Any
 
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import byte_blocks
-from ...models.helpers.text import decode
 from ..carried import rails_in
 from ..recording import Recording
-from .edf_header import EdfHeader
+from .edf_header import EdfHeader, field_text
 from .eeg import Choice
 from .fif_tags import is_cut
 from .file_types import BRAINVISION, by_content, by_name, main_file
@@ -53,7 +52,7 @@ def _open_raw(path: Path, header: EdfHeader | None, unread: list[str]) -> Any:
         return mne.io.read_raw(path)
     reader = mne.io.read_raw_bdf if path.suffix.lower() == ".bdf" else mne.io.read_raw_edf  # read_raw imports them all
     raw = reader(path, encoding="latin1", exclude=unread)
-    raw.annotations.rename({text: decode(text.encode("latin1")) for text in set(raw.annotations.description)})
+    raw.annotations.rename({text: field_text(text.encode("latin1"), path) for text in set(raw.annotations.description)})
     return raw
 
 

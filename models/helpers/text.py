@@ -13,18 +13,20 @@ MAX_LINE_BYTES = 1 << 20
 
 _PADDING, _PADDED = b"\0\xff\x1a", (b"\0\0\0\0", b"\xff\xff", b"\x1a")
 """An SD card is erased to one of the first two, and DOS ends text with the third."""
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_ENCODINGS = ("ascii", "cp1252", *_UNICODE)
 
 
-def _encoding_of(raw: bytes) -> str | None:
-    """None for what is not text."""
+def _encoding_of(raw: bytes, name: PathLike) -> str:
     import chardet
 
-    return chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
+    if encoding := chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]:
+        return encoding
+    raise NeurobisimError(f"{name}: is binary data in no known format. See docs/formats.md for the list.")
 
 
-def decode(raw: bytes) -> str:
-    return raw.decode() if raw.isascii() else raw.decode(_encoding_of(raw) or "utf-8", "replace")
+def decode(raw: bytes, name: PathLike) -> str:
+    return raw.decode(_encoding_of(raw, name), "replace")
 
 
 def _utf8_blocks(path: PathLike, size: int) -> Iterator[bytes]:
@@ -35,9 +37,7 @@ def _utf8_blocks(path: PathLike, size: int) -> Iterator[bytes]:
             yield block
             continue
         block += next(blocks, b"")  # or its first letter beyond ASCII might be cut in two
-        if not (encoding := _encoding_of(block)):
-            raise NeurobisimError(f"{path}: is binary data in no known format. See docs/formats.md for the list.")
-        for text in codecs.iterdecode(chain([block], blocks), encoding, "replace"):
+        for text in codecs.iterdecode(chain([block], blocks), _encoding_of(block, path), "replace"):
             yield text.rstrip("\0").encode()
 
 

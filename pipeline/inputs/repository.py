@@ -70,7 +70,9 @@ class Repository:
         """A file and its companions."""
 
         def text(file: PurePosixPath) -> str:
-            return decode(self._blob(file, earlier)) if earlier or self.staged else first_text(self.root / file)
+            if earlier or self.staged:
+                return decode(self._blob(file, earlier), str(file))
+            return first_text(self.root / file)
 
         names = self.before if earlier else self.tracked
         return [name, *map(str, companions(PurePosixPath(name), lambda file: str(file) in names, text))]

@@ -49,10 +49,13 @@ def test_a_rare_letter_among_numbers_reads_as_it_was_written(write, encoding):
             assert read_text(write("a.txt", text.encode(encoding))) == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
-def test_an_edf_annotation_reads_in_either_encoding(tmp_path, rng, encoding):
-    name, path = "\xdcbung".encode(encoding), tmp_path / "a.edf"
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [(b"\xc3\x9cbung", "\xdcbung"), (b"\xdcbung", "\xdcbung"), (b"ARROW1", "ARROW1"), (b"go\x01on", "go on")],
+)
+def test_an_edf_annotation_reads_in_either_encoding_and_is_never_taken_for_binary(tmp_path, rng, name, read):
+    path = tmp_path / "a.edf"
     signal = edfio.EdfSignal(rng.normal(0, 10, 500), 250, label="Cz", physical_dimension="uV")
     edfio.Edf([signal], annotations=[edfio.EdfAnnotation(1, None, "Q" * len(name))]).write(path)
     path.write_bytes(path.read_bytes().replace(b"Q" * len(name), name))
-    assert read_recording(path).markers == ((250, "\xdcbung"),)
+    assert read_recording(path).markers == ((250, read),)
