@@ -104,20 +104,20 @@ class LiveSession(Sitting):
         """Before `run`: watch the electrodes, saving nothing, until `start`. False if `stop` came first."""
         if math.isfinite(self._info.length) and not self._info.exact:  # the playback board cannot start again
             return True
-        facts = self._view.facts
+        state = self._view.state
         self._stream.open()
-        facts |= {"status": "fitting", "waiting": True}
+        state.waiting, state.status = True, "fitting"
         try:
             watch_fit(
                 self._stream,
                 self._setup.settings,
                 self._view,
                 self._monitor,
-                lambda: self._stopping or not facts["waiting"],
+                lambda: self._stopping or not state.waiting,
             )
             self._is_open = not (self._stopping or self._info.exact)
         finally:
-            facts["waiting"] = False
+            state.waiting = False
             if not self._is_open:
                 self._stream.close()
         if self._stopping:
@@ -127,7 +127,7 @@ class LiveSession(Sitting):
 
     def start(self) -> None:
         """End `fit`."""
-        self._view.facts["waiting"] = False
+        self._view.state.waiting = False
 
     def stop(self) -> None:
         """End the session at the next step. Safe in a signal handler."""
@@ -188,6 +188,6 @@ class LiveSession(Sitting):
         self._link.watch(self._timeline.coder.channels)
         if self._link.silent_s > STALE_S or self._recorder.tracker.held:
             is_due = self._clock() - self._withdrawn >= 1 / self._design.shown.feedback_hz
-            if is_due or self._view.facts["feedback"]["focus"] is not None:
+            if is_due or self._view.state.feedback.focus is not None:
                 self._withdrawn = self._clock()
                 self._withdraw()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections import deque
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack
@@ -35,8 +34,9 @@ from .acquisition.link import STALE_S
 from .acquisition.recorder import PlacedSamples, Recorder
 from .events.monitor import Monitor
 from .events.senders import Senders
+from .events.state import LiveState
 from .events.tally import Tally
-from .events.view import Listener, LiveView, Subscription
+from .events.view import NO_SIGNAL, Listener, LiveView, Subscription
 from .reference import final_status
 from .setup import prepare
 from .timeline import Timeline, stored_encoding
@@ -77,28 +77,18 @@ class Sitting:
         self._marks: deque[tuple[str, float | None]] = deque()
         self._choices: deque[str] = deque()
         self._is_checked = False
-        self._view = LiveView(
+        state = LiveState(
             board=info.board,
             file=self.path.name,
             blinded=self._design.shown.blinded,
-            reference=None,
             rules=open_status(self._setup.rules),
-            calibration=None,
-            plain_calibration=None,
             sound=bool(chosen["protocol"] and asks_for_sound(chosen["protocol"])),
             trains_band=trains_band(self._setup.settings.metric),
-            offer=None,
-            lost_seconds=0.0,
-            gaps=0,
+            feedback=NO_SIGNAL,
+            settings=chosen.recorded(self._setup.settings),
+            notes=self.notes,
         )
-        self._view.facts["settings"] = chosen.recorded(self._setup.settings)
-        self._view.facts |= {
-            "id": os.urandom(4).hex(),
-            "stage": "fit",
-            "waiting": False,
-            "notes": self.notes,
-            "summary": None,
-        }
+        self._view = LiveView(state)
         self._tally, self._monitor = Tally(), Monitor(info, self._setup.settings.max_ptp)
         self._warm_up()
 
@@ -117,9 +107,9 @@ class Sitting:
         """Put a marker at the present moment, or at an earlier time, in seconds from the session's start."""
         if not marker_name(name):
             raise NeurobisimError("a marker needs a name.")
-        if seconds is not None and not 0 <= seconds <= self._view.facts["seconds"] + STALE_S:
+        if seconds is not None and not 0 <= seconds <= self._view.state.seconds + STALE_S:
             raise NeurobisimError(
-                f"a marker's time must lie within the session, which has lasted {self._view.facts['seconds']:.1f} s."
+                f"a marker's time must lie within the session, which has lasted {self._view.state.seconds:.1f} s."
             )
         self._marks.append((marker_name(name), seconds))
 
@@ -128,7 +118,7 @@ class Sitting:
 
         They are ``again``, ``band`` for beta over alpha and, if it is only weak, ``go``.
         """
-        if choice not in (offer := self._view.facts["offer"] or ()):
+        if choice not in (offer := self._view.state.offer or ()):
             raise NeurobisimError(f"{choice!r} is not on offer now ({', '.join(offer) or 'nothing is'}).")
         self._choices.append(choice)
 
@@ -138,7 +128,7 @@ class Sitting:
 
     def signal(self) -> dict[str, Any]:
         """Recent ``traces`` and ``bands``. A session that may be a sham has none once feedback begins."""
-        is_hidden = self._design.is_masked and self._view.facts["stage"] not in ("fit", "calibrate")
+        is_hidden = self._design.is_masked and self._view.state.stage not in ("fit", "calibrate")
         return {"traces": [], "bands": {}} if is_hidden else self._monitor.snapshot()
 
     def state(self) -> dict[str, Any]:
@@ -177,7 +167,7 @@ class Sitting:
             self._recorder = Recorder(self._info, self._writer, self._view, self._pass_on)
             self._timeline = Timeline(self._info, self._setup, self._design, self._writer, self._view)
             self._cleanup = undo.pop_all()
-        self._view.facts["status"] = "running"
+        self._view.state.status = "running"
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, *_: object) -> None:
         try:
@@ -189,17 +179,14 @@ class Sitting:
             self._summarise(str(error) or "The session was interrupted." if error else None)
 
     def _summarise(self, error: str | None) -> None:
-        facts, timeline = self._view.facts, getattr(self, "_timeline", None)
+        state, timeline = self._view.state, getattr(self, "_timeline", None)
         step_s, unjudged = (timeline.coder.step_s, timeline.why_unjudged()) if timeline else (1.0, None)
         if self._design.shown.blinded:
             unjudged = "is part of a double-blind study, and a score could give its arm away."
-        summary = self._tally.summary(facts["seconds"], step_s, unjudged, self._setup.settings.min_usable)
+        summary = self._tally.summary(state.seconds, step_s, unjudged, self._setup.settings.min_usable)
         path = str(self.path.absolute()) if timeline and self.path.exists() else None
-        facts |= {
-            "stage": "summary",
-            "offer": None,
-            "summary": summary | {"path": path, "error": error, "failed": self._view.failed()},
-        }
+        state.stage, state.offer = "summary", None
+        state.summary = summary | {"path": path, "error": error, "failed": self._view.failed()}
 
     def _end(self, kind: type[BaseException] | None) -> None:
         tracker = self._recorder.tracker
@@ -208,7 +195,7 @@ class Sitting:
             for marker in self._recorder.finish():
                 self._timeline.mark(*marker)
             self._timeline.finish()
-            self._view.facts["seconds"] = tracker.position / self._info.sfreq
+            self._view.state.seconds = tracker.position / self._info.sfreq
         self.path = self._writer.path
         if kind is None and not tracker.settled:
             self.path.unlink()
@@ -225,14 +212,14 @@ class Sitting:
         if self._setup.rules:
             options = Options("live", self._options.among(("min_usable",)), RefinesOptions)
             self.result = self.adherence = judged(self._setup.rules, saved, options)
-            self._view.facts["rules"] = self.adherence.rules
+            self._view.state.rules = self.adherence.rules
         if reference:
             if not self._timeline.has_scored:
                 raise NeurobisimError(
                     f"{saved.name}: is saved, but it ended before its first cell, so there is no verdict."
                 )
             self.result = reference.verdict(saved)
-            self._view.facts["reference"] = final_status(self.result)
+            self._view.state.reference = final_status(self.result)
 
     def _prepare_for_more(self) -> float:
         """Returns the position at which the session is over."""
@@ -264,7 +251,7 @@ class Sitting:
 
     def _show(self, has_news: bool) -> None:
         view, position = self._view, self._position_now()
-        view.facts |= {"seconds": position / self._info.sfreq, **self._timeline.progress(position)}
+        self._timeline.show_progress(position)
         self._recorder.watch()
         is_due = has_news and not (self._is_checked or self._recorder.tracker.held)
         if is_due and position >= SIGNAL_CHECK_S * self._info.sfreq and view.electrodes():
@@ -273,4 +260,4 @@ class Sitting:
 
     def _withdraw(self) -> None:
         """The feedback, for want of fresh samples."""
-        self._timeline.feedback.withdraw(self._view.facts["seconds"], self._timeline.gives_feedback)
+        self._timeline.feedback.withdraw(self._view.state.seconds, self._timeline.gives_feedback)

@@ -138,7 +138,7 @@ class Stream(Sitting):
     @property
     def feedback(self) -> dict[str, Any]:
         """The present ``cell``, ``focus``, ``brightness``, ``value`` and whether it is ``rewarded``."""
-        return dict(self._view.facts["feedback"])
+        return self._view.state.feedback.to_json()
 
     @property
     def trits(self) -> str:
@@ -148,8 +148,8 @@ class Stream(Sitting):
     @property
     def verdict(self) -> dict[str, Any] | None:
         """How it stands against the reference or, without one, the rules: a ``state`` and a ``text``."""
-        if self._view.facts["reference"] or not (rules := self._view.facts["rules"]):
-            return self._view.facts["reference"]
+        if self._view.state.reference or not (rules := self._view.state.rules):
+            return self._view.state.reference
         if self.adherence is not None:
             return {"state": self.adherence.verdict, "text": self.adherence.reason}
         first = min((row for row in rules if row["seconds"] is not None), key=lambda row: row["seconds"], default=None)
@@ -174,7 +174,7 @@ class Stream(Sitting):
                 self._take_marks()
                 self.finished = self._take(piece, limit)
         self._show(bool(data.size))
-        if self._recorder.tracker.held and self._view.facts["feedback"]["focus"] is not None:
+        if self._recorder.tracker.held and self._view.state.feedback.focus is not None:
             self._withdraw()
         events, self._new = self._new, []
         return events

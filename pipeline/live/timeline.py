@@ -28,6 +28,7 @@ from ..inputs.options.settings import cell_settings
 from ..inputs.protocol import BASELINE, TARGET, Phase, marker_names
 from .calibrator import AGAIN, BAND
 from .crop import LiveCrop
+from .events.state import PhaseState
 from .events.view import LiveView
 from .heard import HeardBlock
 from .setup import Setup
@@ -75,7 +76,7 @@ class Timeline:
         self._cues: deque[Marker] = deque()
         self._follower = setup.reference.follower(self.coder.step_s) if setup.reference else None
         if self._follower:
-            view.facts["reference"] = self._follower.status
+            view.state.reference = self._follower.status
         self._rules: RuleFollower | None = None
         self._crop = LiveCrop(setup.crop, info.sfreq, self._planned())
         self._conclude()
@@ -85,15 +86,22 @@ class Timeline:
     def gives_feedback(self) -> bool:
         return not self._calibrator.has_failed and (self.phase is None or self.phase.feedback)
 
-    def progress(self, position: int) -> dict[str, Any]:
-        """The ``stage``, and which ``phase`` this is, of how many. One that starts again keeps its number."""
-        stage = "calibrate" if self._view.facts["offer"] or (self.phase and self.phase.role) else "train"
-        if not (phase := self.phase):
-            return {"stage": stage, "phase": None}
-        remaining_s = max(0, self.phase_end - position) / self._info.sfreq
-        count = {"number": self._number, "count": self._number + len(self._phases), "seconds": phase.seconds}
-        facts = {"name": phase.name, "cue": phase.cue, "remaining": remaining_s, "kind": phase.kind, **count}
-        return {"stage": stage, "phase": facts}
+    def show_progress(self, position: int) -> None:
+        state, phase = self._view.state, self.phase
+        state.seconds = position / self._info.sfreq
+        state.stage = "calibrate" if state.offer or (phase and phase.role) else "train"
+        if phase is None:
+            state.phase = None
+            return
+        state.phase = PhaseState(
+            name=phase.name,
+            cue=phase.cue,
+            remaining=max(0, self.phase_end - position) / self._info.sfreq,
+            kind=phase.kind,
+            number=self._number,
+            count=self._number + len(self._phases),
+            seconds=phase.seconds,
+        )
 
     @property
     def has_scored(self) -> bool:
@@ -180,15 +188,15 @@ class Timeline:
 
     def choose(self, choice: str) -> None:
         """Take up the offer, if it still stands."""
-        if choice not in (self._view.facts["offer"] or ()):
+        if choice not in (self._view.state.offer or ()):
             return
         first = self._calibrator.start_again() if choice == AGAIN else []
         if choice == BAND:
             self._calibrator.turn_to_band()
             self._follower = None
             said = "You train beta over alpha, measured from your rest."
-            self._view.facts |= {"calibration": said, "plain_calibration": said}
-        self._view.facts["offer"], self._phases, self.phase = None, deque([*first, *self._waiting]), None
+            self._view.state.calibration = self._view.state.plain_calibration = said
+        self._view.state.offer, self._phases, self.phase = None, deque([*first, *self._waiting]), None
         self._store_calibration(scored=False, settings=stored_encoding(self._setup).settings)
         self._next_phase()
 
@@ -198,7 +206,7 @@ class Timeline:
 
     def _follow_crop(self) -> None:
         """Start or stop making cells, on a window grid that begins here."""
-        is_ready = not (self._calibrator.awaited or self._view.facts["offer"])
+        is_ready = not (self._calibrator.awaited or self._view.state.offer)
         is_wanted = is_ready and self._crop.start <= self.position < self._crop.end
         if is_wanted == self.coder.is_scoring:
             return
@@ -218,7 +226,7 @@ class Timeline:
 
     def _next_phase(self) -> None:
         if self.phase is _PAUSE:
-            self._view.facts["offer"] = None
+            self._view.state.offer = None
         if self.phase and self.phase.role:
             self._learn(self.phase, self.phase.role)
         self.phase = self._phases.popleft() if self._phases else None
@@ -263,12 +271,13 @@ class Timeline:
         if not (found := calibrator.conclude()):
             return
         text, plain = found
-        view.facts |= {"calibration": text, "plain_calibration": plain, "offer": calibrator.choices() or None}
+        view.state.calibration, view.state.plain_calibration = text, plain
+        view.state.offer = calibrator.choices() or None
         view.publish("notice", text=text, plain=plain)
         self._waiting = list(self._phases)
         if calibrator.has_failed:
             self._store(scored=True)
-        elif view.facts["offer"]:
+        elif view.state.offer:
             self._phases.appendleft(_PAUSE)
 
     def _so_far(self) -> Track:
@@ -288,8 +297,8 @@ class Timeline:
             self._writer.add("cells", self.n_cells, focus, SYMBOLS[cell + 1])
             is_usable = cell < NOTHING
             if self._design.is_masked:  # the wearer's own cells would show whether the feedback is theirs
-                shown = self._view.facts["feedback"]
-                cell, focus = SYMBOLS.index(shown["cell"] or ".") - 1, shown["focus"]
+                shown = self._view.state.feedback
+                cell, focus = SYMBOLS.index(shown.cell or ".") - 1, shown.focus
             event = {"window": self.n_cells, "seconds": seconds, "cell": SYMBOLS[cell + 1], "focus": focus}
             event |= {
                 "trit": cell if cell < NOTHING else None,
@@ -300,10 +309,10 @@ class Timeline:
                 self._cells.append(cell)
                 self._follower.see(self.n_cells, cell)
                 self._follower.review(self._so_far, self._setup.reference.track if self._setup.reference else None)
-                event["reference"] = self._view.facts["reference"] = self._follower.status
+                event["reference"] = self._view.state.reference = self._follower.status
             broken = list(self._rules.see(cell)) if self._rules else []
             if self._rules:
-                self._view.facts["rules"] = self._rules.status
+                self._view.state.rules = self._rules.status
             self._view.publish("cell", **event)
             for row in broken:
                 self._view.publish("rule", **row)

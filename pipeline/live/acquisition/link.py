@@ -41,16 +41,16 @@ class Link:
         return chunk
 
     def watch(self, channels: Iterable[str]) -> None:
-        view, is_new = self._view, self._view.facts["alert"] is None
+        view, is_new = self._view, self._view.state.alert is None
         if (silent_s := self.silent_s) < WATCHDOG_S:
             if not is_new:
-                view.facts["alert"] = None
+                view.state.alert = None
                 view.publish("notice", text=f"The signal is back. {self.stream.info.after_reconnecting}".strip())
             return
-        view.facts["alert"] = f"No signal for {silent_s:.0f} s. Reconnecting; the session so far is saved."
+        view.state.alert = f"No signal for {silent_s:.0f} s. Reconnecting; the session so far is saved."
         if is_new:
             view.show_faults(dict.fromkeys(channels, Fault.LOST), at_once=True)
-            view.publish("notice", text=view.facts["alert"], alarm=True)
+            view.publish("notice", text=view.state.alert, alarm=True)
         # A link that was just reopened gets a full wait before the next attempt.
         if is_new or self._clock() - self._retried >= _RETRY_AFTER_S or self.stream.is_reconnecting:
             self.stream.reconnect()

@@ -70,7 +70,7 @@ class Recorder:
 
     def watch(self) -> None:
         if self._writer.times_moved != self._times_moved:
-            self._times_moved, self._view.facts["file"] = self._writer.times_moved, self._writer.path.name
+            self._times_moved, self._view.state.file = self._writer.times_moved, self._writer.path.name
             text = f"The session's file was deleted or moved. All of it is saved anew, as {self._writer.path}."
             self._view.publish("notice", text=text)
         if self._writer.is_blocked != self._was_blocked:
@@ -78,7 +78,7 @@ class Recorder:
             self._view.publish("notice", text=_BLOCKED if self._was_blocked else "The session is being saved again.")
 
     def _settle(self, gaps: list[tuple[int, int]]) -> None:
-        tracker, facts = self.tracker, self._view.facts
+        tracker, state = self.tracker, self._view.state
         done = tracker.settled + tracker.held - len(self._held)
         for index, lost in (*gaps, (tracker.settled, 0)):
             rows, self._held = np.split(self._held, [index - done])
@@ -92,8 +92,8 @@ class Recorder:
             self._on_run(PlacedSamples(rows, markers, lost))
             if lost:
                 self._writer.add("gaps", index, lost)
-                facts["gaps"] += 1
-                facts["lost_seconds"] += lost / self._info.sfreq
+                state.gaps += 1
+                state.lost_seconds += lost / self._info.sfreq
         suspected = [tracker.settled, lost] if (lost := tracker.suspected) else None
         if suspected != self._suspected:  # so that a crash cannot join the two sides of an unconfirmed gap
             self._writer.set("suspected_gap", suspected)

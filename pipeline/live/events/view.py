@@ -14,12 +14,15 @@ import numpy as np
 from ....models.cells import NOTHING, SYMBOLS, WORDS
 from ...focus.decoders.artifacts import DROWSY, ELECTRODE, MUSCLE
 from ...focus.spectra import Fault
+from .state import FeedbackState, LiveState
 
 Listener = Callable[[dict[str, Any]], None]
 """Called with each event, in the loop's own thread. It must never wait."""
 
 BRIGHTNESS = {-1: 0.2, 0: 0.5, 1: 1.0}
 NEUTRAL_BRIGHTNESS = BRIGHTNESS[0]
+NO_SIGNAL = FeedbackState(cell=SYMBOLS[NOTHING + 1], word=WORDS[NOTHING], brightness=NEUTRAL_BRIGHTNESS)
+_FEEDBACK_OFF = FeedbackState(on=False, cell=None, word="feedback off", brightness=NEUTRAL_BRIGHTNESS)
 _FOCUS_AT_LEVELS = (0.15, 0.5, 0.85)
 ADVICE = {
     Fault.NONE: "good",
@@ -74,8 +77,8 @@ class Subscription:
 
 
 class LiveView:
-    def __init__(self, **facts: Any) -> None:
-        self.facts: dict[str, Any] = {"status": "connecting", "seconds": 0.0, "alert": None, "phase": None, **facts}
+    def __init__(self, state: LiveState) -> None:
+        self.state = state
         self._cells: deque[dict[str, Any]] = deque(maxlen=_SHOWN_CELLS)
         self._markers: deque[dict[str, Any]] = deque(maxlen=50)
         self._notices: deque[dict[str, Any]] = deque(maxlen=20)
@@ -83,7 +86,6 @@ class LiveView:
         self._failing, self._seen = Counter[str](), 0
         self._subscriptions: list[tuple[tuple[str, ...], Subscription]] = []
         self._listeners: tuple[Listener, ...] = ()
-        self.show_feedback(NOTHING, math.nan)
 
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
@@ -103,7 +105,7 @@ class LiveView:
         if kind in ("cell", "marker"):
             (self._cells if kind == "cell" else self._markers).append(event)
         if kind == "notice":
-            self._notices.append({"seconds": self.facts["seconds"], **event})
+            self._notices.append({"seconds": self.state.seconds, **event})
         for listener in self._listeners:
             listener(event)
         for kinds, subscription in self._subscriptions:
@@ -111,30 +113,30 @@ class LiveView:
                 subscription.put(event)
 
     def end(self) -> None:
-        self.facts["status"] = "ended"
-        self.show_feedback(NOTHING, math.nan)
+        self.state.status = "ended"
+        self.state.feedback = NO_SIGNAL
         self.publish("end")
         for _, subscription in self._subscriptions:
             subscription.put(None)
 
-    def show_feedback(
-        self, cell: int, focus: float, is_on: bool = True, glides: bool = False, withheld: str = ""
-    ) -> None:
+    def show_feedback(self, cell: int, focus: float, is_on: bool, glides: bool, withheld: str) -> None:
         """Brightness steps with the cell, unless it ``glides`` with focus."""
+        if not is_on:
+            self.state.feedback = _FEEDBACK_OFF
+            return
         brightness = BRIGHTNESS.get(cell, NEUTRAL_BRIGHTNESS)
         if glides and cell in BRIGHTNESS:
             brightness = float(np.interp(focus, _FOCUS_AT_LEVELS, list(BRIGHTNESS.values())))
         word = _WITHHELD_WORDS.get(withheld, f"{withheld} is too high") if withheld else WORDS[cell]
-        self.facts["feedback"] = {
-            "on": is_on,
-            "cell": SYMBOLS[cell + 1] if is_on else None,
-            "word": word if is_on else "feedback off",
-            "focus": focus if is_on and math.isfinite(focus) else None,
-            "brightness": brightness if is_on else NEUTRAL_BRIGHTNESS,
-            "value": focus if is_on and math.isfinite(focus) else 0.5,
-            "rewarded": is_on and cell == 1,
-            "withheld": withheld if is_on and withheld else None,
-        }
+        self.state.feedback = FeedbackState(
+            cell=SYMBOLS[cell + 1],
+            word=word,
+            focus=focus if math.isfinite(focus) else None,
+            brightness=brightness,
+            value=focus if math.isfinite(focus) else 0.5,
+            rewarded=cell == 1,
+            withheld=withheld or None,
+        )
 
     def show_faults(self, faults: dict[str, Fault], at_once: bool = False) -> None:
         self._seen += 1
@@ -159,7 +161,7 @@ class LiveView:
     def snapshot(self) -> dict[str, Any]:
         """Safe to call from any thread."""
         return {
-            **self.facts,
+            **self.state.to_json(),
             "cells": list(self._cells),
             "markers": list(self._markers),
             "notices": list(self._notices),

@@ -69,7 +69,7 @@ class Feedback:
 
     def _show(self, cell: int, value: float, withheld: str, seconds: float, is_on: bool) -> None:
         self._view.show_feedback(cell, value, is_on, self._design.shown.glides, withheld)
-        self._view.publish("feedback", seconds=seconds, **self._view.facts["feedback"])
+        self._view.publish("feedback", seconds=seconds, **self._view.state.feedback.to_json())
         if not (is_on and withheld in _NOTICES):
             self._calm_s = seconds
         elif seconds - self._calm_s >= _NOTICES[withheld][0] and seconds - self._reminded_s >= _REMIND_S:
