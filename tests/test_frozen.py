@@ -34,7 +34,7 @@ V1 = Path(__file__).parent / "frozen" / "v1"
 SESSION, CELLS = V1 / "session.nbs", "0-+00+++..-----"
 EXPECTED = json.loads((V1 / "cells.json").read_text())
 """The cells and focus that the release gave: for each session, and for cued-b.edf under each metric."""
-METRICS = ["beta-alpha", "engagement", "theta-beta", "fisher-rao", "shift"]
+METRICS = ["beta-alpha", "engagement", "theta-beta", "fisher-rao"]
 
 
 def assert_as_released(session, name):
@@ -118,13 +118,15 @@ AIMED = V1 / "target"
 @pytest.mark.parametrize("name", ["toward", "departure"])
 def test_a_calibration_with_a_target_gives_the_numbers_that_it_gave(name):
     expected = json.loads((AIMED / "cells.json").read_text())[name]
-    for options in (
-        {"baseline": AIMED / "calibration.json"},
-        {"baseline": V1 / "rest.edf", "target": V1 / "cued-a.edf"},
-    ):
-        session = trits(V1 / "cued-b.edf", preset="state", metric=name, **options)
-        assert session.trits == expected["trits"]
-        np.testing.assert_allclose(session.focus, np.array(expected["focus"], float), rtol=0, atol=1e-4)
+    session = trits(V1 / "cued-b.edf", preset="state", metric=name, baseline=AIMED / "calibration.json")
+    assert session.trits == expected["trits"]
+    np.testing.assert_allclose(session.focus, np.array(expected["focus"], float), rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["toward", "departure", "shift"])
+def test_a_retired_metric_is_never_learned(name):
+    with pytest.raises(NeurobisimError, match="retired"):
+        trits(V1 / "cued-b.edf", metric=name, baseline=V1 / "rest.edf", target=V1 / "cued-a.edf")
 
 
 def test_a_witness_with_a_target_cells_with_markers_and_a_protocol_with_a_target():

@@ -80,7 +80,7 @@ import mne
 from neurobisim.pipeline import LiveSession, Result, calibrate, compare, group, simulate, trits
 
 a, raw = simulate("low:40"), mne.io.read_raw_edf("a.edf")
-result: Result = compare(a, raw, max_ptp=150, metric=["shift"], baseline=calibrate(raw), crop=(0, None), hide="x")
+result: Result = compare(a, raw, max_ptp=150, metric=["fisher-rao"], baseline=calibrate(raw), crop=(0, None), hide="x")
 compare(trits(a), Path("b.edf"), baseline_a=raw, baseline_b="0:60", band=(1, 30), rename={"a": "b"})
 group("study", baseline={"s01": "rest.edf"}, cache=False)
 compare(a, a, max_ptp="x")  # wrong

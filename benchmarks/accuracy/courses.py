@@ -77,8 +77,8 @@ def following(blocks: list[list[Any]], is_plus: np.ndarray) -> float:
 def _followed(folder: Path, case: Case) -> list[float]:
     rest, target, session = (clip(folder, case[name]) for name in ("rest", "target", "session"))
     calibration = calibrate(rest, target=target)
-    ours = [plus(trits(session, target=calibration, metric=metric).trits) for metric in ("tracking", "toward")]
-    return [following(case["blocks"], said) for said in (*ours, peers.tangent_votes(rest, target, session))]
+    ours = plus(trits(session, target=calibration).trits)
+    return [following(case["blocks"], said) for said in (ours, peers.tangent_votes(rest, target, session))]
 
 
 VARIANTS: list[dict[str, float]] = [
@@ -123,7 +123,6 @@ def report_following(folder: Path) -> None:
     names = (
         "`tracking`, chosen without the judged person",
         "`tracking` as it is",
-        "`toward`",
         "pyRiemann's tangent space",
     )
     table(["Following", *groups], ([name, *(f"{g[at]:.3f}" for g in groups.values())] for at, name in enumerate(names)))

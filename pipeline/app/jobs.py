@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-import json
-import os
 import shutil
-import signal
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +14,6 @@ from ...devices.store.database import copy_session
 from ...devices.store.schema import SUFFIX
 from ...devices.store.writer import save_session
 from ...devices.stored import Stored
-from ...models.helpers.errors import describe
 from ..answers.export import export as write_as
 from ..answers.result import Result
 from ..answers.witness.verify import verify
@@ -113,27 +107,3 @@ def export(store: Store, number: int, output: str) -> list[str]:
 JOBS: dict[str, Callable[..., Any]] = {
     job.__name__: job for job in (settle, answers, examine, tell, pair, report, witness, check, export)
 }
-
-
-def _answer(name: str, folder: str, *arguments: Any) -> str:
-    try:
-        return json.dumps({"value": JOBS[name](Store(Path(folder)), *arguments)}, allow_nan=False)
-    except Exception as error:
-        return json.dumps({"error": describe(error)})
-
-
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the app's to act on
-    with suppress(AttributeError, OSError):
-        os.nice(10)
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # libraries print
-    with suppress(BrokenPipeError):
-        for line in sys.stdin:
-            replies.write(_answer(*json.loads(line)) + "\n")
-            replies.flush()
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

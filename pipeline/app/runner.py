@@ -52,7 +52,7 @@ class AppSession:
     def _for_the_page(self) -> dict[str, Any]:
         entry = self._session and self._session.entry
         own = {"number": entry and entry.number, "reference": self._plan.reference, "answer": self._answer}
-        return {"app": self._whose | own | {"in_target": entry.summary.in_target if entry and entry.summary else None}}
+        return {"app": self._whose | own}
 
     def state(self) -> dict[str, Any]:
         """``status`` is connecting, failed (before it was connected), running or over."""

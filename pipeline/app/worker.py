@@ -1,59 +1,77 @@
-"""A second process for all that is heavy, so that nothing a viewer asks for can slow a recording.
-
-It takes a line of JSON and gives one back. When its input closes, as it does however the app ends, it stops.
-"""
+"""A second process for all that is heavy, so that nothing a viewer asks for can slow a recording."""
 
 from __future__ import annotations
 
-import json
 import os
-import subprocess
-import sys
+import signal
 import threading
 from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
-from ...models.helpers.errors import NeurobisimError
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from ...models.helpers.errors import NeurobisimError, describe
+
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1", "PYTHONSAFEPATH": "1"}
 
 
 class Worker:
     def __init__(self) -> None:
         self._turn, self._is_closed = threading.Lock(), False
-        self._process = self._started()
+        self._lifeline = Pipe(duplex=False)
+        self._pool = self._started()
 
-    @staticmethod
-    def _started() -> subprocess.Popen[bytes]:
-        command = [sys.executable, "-P", "-m", f"{__package__}.jobs"]
-        quiet = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | quiet)
+    def _started(self) -> ProcessPoolExecutor:
+        pool = ProcessPoolExecutor(1, initializer=_prepare, initargs=self._lifeline[:1], env=_ENVIRONMENT)
+        pool.submit(int)  # so that the imports are done before anyone waits for them
+        return pool
 
-    def run(self, job: str, *arguments: Any) -> Any:
+    def run(self, job: str, folder: Path, *arguments: Any) -> Any:
         """A function of `jobs`, one at a time. If the process dies of one, the next gets another."""
         with self._turn:
             if self._is_closed:
                 raise NeurobisimError("the app is closing.")
-            if self._process.poll() is not None:
-                self._end()
-                self._process = self._started()
-            assert self._process.stdin and self._process.stdout
             try:
-                self._process.stdin.write(json.dumps([job, *arguments], default=os.fspath).encode() + b"\n")
-                self._process.stdin.flush()
-                answer = json.loads(self._process.stdout.readline())
-            except (OSError, ValueError) as error:
-                self._end()
+                future = self._pool.submit(_do, job, folder, *arguments)
+            except BrokenProcessPool:
+                self._pool = self._started()
+                future = self._pool.submit(_do, job, folder, *arguments)
+            try:
+                return future.result()
+            except BrokenProcessPool as error:
                 raise NeurobisimError("the work on it stopped, perhaps for want of memory. Nothing is lost.") from error
-        if "error" in answer:
-            raise NeurobisimError(answer["error"])
-        return answer["value"]
-
-    def _end(self) -> None:
-        self._process.kill()
-        with suppress(OSError, ValueError):
-            self._process.communicate()
 
     def close(self) -> None:
         self._is_closed = True
-        self._process.kill()
+        self._lifeline[1].close()
         with self._turn:
-            self._end()
+            self._pool.shutdown(kill_workers=True)
+            self._lifeline[0].close()
+
+
+def _prepare(lifeline: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the app's to act on
+    with suppress(AttributeError, OSError):
+        os.nice(10)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # libraries print
+    threading.Thread(target=_end_with_the_app, args=(lifeline,), daemon=True).start()
+    from . import jobs  # noqa: F401
+
+
+def _end_with_the_app(lifeline: Connection) -> None:
+    """Nothing is ever sent. The pipe closes however the app ends."""
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(0)
+
+
+def _do(job: str, folder: Path, *arguments: Any) -> Any:
+    from .jobs import JOBS, Store
+
+    try:
+        return JOBS[job](Store(folder), *arguments)
+    except Exception as error:
+        raise NeurobisimError(describe(error)) from None

@@ -238,7 +238,7 @@ class Timeline:
             self.mark(self.position, self.phase.name)
             self._writer.add("phases", self.position, self.phase.name, self.phase.cue, self.phase.feedback)
             facts = {"name": self.phase.name, "cue": self.phase.cue, "duration": self.phase.seconds}
-            self._view.publish("phase", seconds=self.position / self._info.sfreq, **facts)
+            self._view.publish("phase", seconds=self.position / self._info.sfreq, training=self.phase.feedback, **facts)
             self._view.publish("notice", text=f"{self.phase.cue} ({self.phase.seconds:g} s)")
             if self.phase.role:
                 self.coder, self._heard = self._new_coder(is_scoring=False), []

@@ -55,6 +55,15 @@ def test_the_check_tells_two_states_whose_moves_differ(monkeypatch, moves, other
     assert sketched_classes(LTS.from_arrays(*np.array(rows).T, "abc", 3), Budget(), "compiled") is None
 
 
+def test_the_check_passes_over_no_state(monkeypatch):
+    """All states but the last get one hash, and each in turn is the only one of them that differs."""
+    n = 200
+    monkeypatch.setattr(sketch, "_settled_sketch", lambda *_: np.array([1] * n + [1 << 40]))
+    for odd in range(n + 1):
+        lts = LTS.from_arrays(np.arange(n), (np.arange(n) == odd).astype(int), np.full(n, n), "ab", n + 1)
+        assert (sketched_classes(lts, Budget(), "compiled") is None) == (odd < n)
+
+
 def test_a_shallow_pair_that_holds_needs_no_exact_round(rng, monkeypatch):
     monkeypatch.setattr("neurobisim.models.refine.strong.settles", None)
     assert decide(*with_copy(rng, large(rng)), engine="compiled").holds

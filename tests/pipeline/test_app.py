@@ -229,10 +229,12 @@ def test_the_worker_is_replaced_when_it_dies():
     history("Ada").begin()
     with App(port=0) as app:
         worker = app._runner._worker
-        worker._process.kill()
-        worker._process.wait()
+        (first,) = worker._pool._processes
+        os.kill(first, signal.SIGTERM)
+        waited(lambda: worker._pool._flags.broken)
         assert call(f"{app.address}api/person/ada/answers") == (200, dict.fromkeys(("latest", "last", "best", "trend")))
-    assert worker._process.poll() is not None
+        (second,) = worker._pool._processes.values()
+    assert (second.pid != first, second.is_alive()) == (True, False)
 
 
 @pytest.mark.parametrize("protocol", plans.PROTOCOLS)

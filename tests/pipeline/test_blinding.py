@@ -36,6 +36,7 @@ feedback-hz = 1
 def study(tmp_path, monkeypatch, write):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NEUROBISIM_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("neurobisim.pipeline.commands.cli.output._PLAIN_EVERY_S", 3600)  # those lines go by the clock
     write("p.toml", PROTOCOL)
     Path("study").mkdir()
     run("pilot.nbs", None, sham=None, course="neutral:30,low:10,neutral+3uV@12-15:20")

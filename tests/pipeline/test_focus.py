@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import linalg, signal
 
-from neurobisim.devices import Recording, read_recording
+from neurobisim.devices import Recording
 from neurobisim.pipeline import Calibration, NeurobisimError, calibrate, compare, simulate, trits
 from neurobisim.pipeline.focus.decoders.covariance import SHRINKAGE
 from neurobisim.pipeline.focus.spectra import _transformed
@@ -42,17 +42,13 @@ def test_fisher_rao_is_the_affine_invariant_distance():
     assert focus == pytest.approx([1 / (1 + np.exp(-0.5 * (distance - 2)))])
 
 
-@pytest.mark.parametrize("metric", ["fisher-rao", "shift"])
 @pytest.mark.parametrize("source", [0.0, 1.0])
-def test_a_dead_or_duplicated_channel_breaks_no_covariance(metric, source):
+def test_a_dead_or_duplicated_channel_breaks_no_covariance(source):
     def spoil(x):
         x[:, 3] = source * x[:, 2]
 
     for rest, session in ((changed(REST, spoil),) * 2, (changed(REST, spoil), REST), (REST, changed(REST, spoil))):
-        assert np.isfinite(trits(session, metric=metric, baseline=rest).focus).all()
-    assert set(
-        trits(changed(simulate("neutral:40"), spoil), metric="shift", baseline=changed(REST, spoil)).trits[15:]
-    ) == {"0"}
+        assert np.isfinite(trits(session, metric="fisher-rao", baseline=rest).focus).all()
 
 
 @pytest.mark.parametrize("hertz", [50, 59.9])
@@ -82,7 +78,7 @@ def test_one_bad_channel_changes_only_its_own_share():
     np.testing.assert_allclose(trits(spoiled).focus, trits(recording, channels="2,3,4,5,6,7,8").focus)
 
 
-@pytest.mark.parametrize("options", [{"smooth": 5}, {"metric": "shift", "baseline": REST}, {"hop": 0.25}])
+@pytest.mark.parametrize("options", [{"smooth": 5}, {"metric": "activation", "baseline": REST}, {"hop": 0.25}])
 def test_no_window_depends_on_later_samples(options):
     recording = simulate("low:15,high:15", blinks=20)
     early = trits(recording, crop="0:17", **options).focus
@@ -129,7 +125,7 @@ def test_a_baseline_is_a_recording_a_saved_calibration_or_a_marked_phase(tmp_pat
         ({"baseline": "nap"}, "no marker 'nap'"),
         ({"baseline": "rest.edf"}, "no such file"),
         ({"baseline": replace(REST, samples=0 * REST.samples)}, "0 usable windows"),
-        ({"preset": "state", "metric": "shift", "baseline": calibrate(REST)}, "is for --band 4-30"),
+        ({"band": "1-30", "metric": "fisher-rao", "baseline": calibrate(REST)}, "is for --band 4-30"),
         ({"channels": "Oz"}, "has no EEG channel Oz"),
         ({"crop": "90:99"}, "is empty"),
         ({"window": 0}, "--window must be"),
@@ -176,21 +172,6 @@ def test_three_layouts_of_one_recording_are_bisimilar(shared):
     v4, *others = (shared / f"recordings/openbci/cyton-gui-v{version}.txt" for version in (4, 5, 6))
     for result in (compare(v4, other) for other in others):
         assert (result.verdict, result.statistics[1]["usable"] > 0.8) == ("bisimilar", True)
-
-
-def test_departure_tells_real_arithmetic_from_rest(shared):
-    same, different = [], []
-    for path in sorted((shared / "recordings/eegmat").glob("*-rest.edf")):
-        rest, task = read_recording(path), read_recording(str(path).replace("-rest", "-task"))
-        if rest.duration >= 180:
-            options = {"preset": "state", "metric": "departure", "model": "changes"}
-            options["baseline"] = calibrate(rest, crop="0:60", preset="state")
-            same.append(compare(rest, rest, crop_a="60:120", crop_b="120:180", **options).holds is True)
-            different += [
-                compare(rest, task, crop_a=crop, crop_b="0:60", **options).holds is False
-                for crop in ("60:120", "120:180")
-            ]
-    assert min(np.mean(same), np.mean(different)) >= 0.85
 
 
 @pytest.mark.parametrize(("n", "sfreq"), [(250, 250.0), (125, 125.0), (64, 64.0), (77, 256.0)])

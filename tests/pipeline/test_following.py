@@ -56,7 +56,7 @@ def test_with_rest_alone_a_mere_departure_is_not_focus():
     moved = replace(
         moved, samples=np.float32(moved.samples + 0.5 * moved.samples.mean(axis=1, keepdims=True) * [1, -1, 1, -1])
     )
-    assert np.mean(trits(moved, baseline=REST, preset="state", metric="departure").cells == 1) > 0.5
+    assert np.mean(trits(moved, baseline=REST, metric="fisher-rao").cells == 1) > 0.5
     assert np.mean(trits(moved, baseline=REST, preset="state").cells == 1) < 0.1
 
 
@@ -79,7 +79,7 @@ def test_a_target_that_brings_gamma_is_not_taken_for_muscle():
 def test_a_dense_montage_is_calibrated_without_pairs_of_channels(rng):
     rest, task = ((rng.normal(0, size, (40, 3100)), 100.0) for size in (10, 14))
     found = calibrate(rest, target=task, unit="uV")
-    assert (found.separation.separates, "toward" in found.fits) == (True, False)
-    with pytest.raises(NeurobisimError, match="has nothing for the metric shift"):
-        trits(task, baseline=found, metric="shift", unit="uV")
-    assert "shift" in calibrate(rest, metric="shift", unit="uV").fits
+    assert (found.separation.separates, "fisher-rao" in found.fits) == (True, False)
+    with pytest.raises(NeurobisimError, match="has nothing for the metric fisher-rao"):
+        trits(task, baseline=found, metric="fisher-rao", unit="uV")
+    assert "fisher-rao" in calibrate(rest, metric="fisher-rao", unit="uV").fits

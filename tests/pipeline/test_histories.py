@@ -253,6 +253,7 @@ def test_the_best_is_the_latest_with_a_star_or_else_the_most_time_in_target():
     sessions = entries([0.4, 0.7, 0.9, 0.5, 0.99, 0.6], trained_seconds={2: 70}, aim={4: "smr"})
     assert asked(sessions) == ([6, 4], [6, 2])
     assert asked([replace(one, starred=one.number in (1, 5, 6)) for one in sessions]) == ([6, 4], [6, 1])
+    assert asked([replace(one, starred=one.number in (1, 3)) for one in sessions]) == ([6, 4], [6, 3])
 
 
 def test_a_best_stands_out_on_the_scale_of_the_latest():

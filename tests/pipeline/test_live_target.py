@@ -176,7 +176,7 @@ def test_reward_is_withheld_with_the_reason(tmp_path, options, kind, notice):
         {"target": ME, "baseline_seconds": 30},
         {"target": ME, "baseline_seconds": 0, "hop": 0.4, "block": 2},
         {"target": TASK, "baseline_seconds": 30},
-        {"target": TASK, "baseline": REST, "metric": ["toward", "departure"]},
+        {"target": TASK, "baseline": REST, "metric": ["tracking", "activation"]},
         {"target": "30:60", "baseline_seconds": 30},
         {"target": "0:30", "baseline": TASK},
         {"protocol": PROTOCOL},
@@ -217,7 +217,7 @@ def test_feedback_glides_and_answers_within_two_seconds(tmp_path, options):
             {"target": calibrate(simulate("neutral:30", n_channels=2), target=simulate("high:30")), "channels": "O1"},
             "O1|channels",
         ),
-        ({"metric": "toward"}, "needs a target"),
+        ({"metric": "tracking"}, "needs a target"),
     ],
 )
 def test_what_cannot_work_is_refused_before_anyone_sits_down(tmp_path, options, complaint):

@@ -135,7 +135,7 @@ def test_a_malformed_crop_makes_a_witness_invalid(crop):
     ("command", "flags"),
     [
         ("compare a.edf a.edf", "--band 8-12 --stream 2 --board cyton --dwell 3 --context 2"),
-        ("compare a.trits a.trits --model changes", "--metric shift --block 5 --sfreq 9 --baseline-a 0:30"),
+        ("compare a.trits a.trits --model changes", "--metric fisher-rao --block 5 --sfreq 9 --baseline-a 0:30"),
         ("compare a.aut a.aut", "--window 2 --model changes --crop 0:1 --baseline a.edf"),
         ("trits a.edf --scale fixed", "--baseline a.edf --response-time 2"),
         ("trits a.edf --preset state --baseline a.edf", "--scale personal"),

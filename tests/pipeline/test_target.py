@@ -93,12 +93,6 @@ def test_no_level_jumps_over_neutral(options):
     assert "-+" not in seen
 
 
-def test_departure_does_not_flip_when_the_pattern_moves_and_alpha_does_not():
-    moved = scaled(session("neutral:240", 11, blinks=0), [2, 0.5, 2, 0.5])
-    assert {"+", "-"} <= set(trits(moved, preset="state", metric="shift", baseline=REST).trits)
-    assert set(trits(moved, preset="state", metric="departure", baseline=REST).trits[10:]) == {"+"}
-
-
 def test_the_witness_and_the_report_carry_the_target(tmp_path):
     files = {"witness": tmp_path / "w.json", "report": tmp_path / "r.html"}
     result = compare(RISING, FALLING, baseline_a=REST, baseline_b=LATER_REST, **AIMED, **files)
@@ -157,7 +151,7 @@ def test_a_session_far_from_both_states_is_unknown(rng):
 
 def test_a_course_that_hangs_on_a_threshold_is_unknown():
     def reading(focus):
-        return trits(session(f"{focus}:60", 14), baseline=REST, target=TASK, metric="toward")
+        return trits(session(f"{focus}:60", 14), baseline=REST, target=TASK)
 
     low, high = 0.5, 0.85
     for _ in range(10):
@@ -169,7 +163,7 @@ def test_a_course_that_hangs_on_a_threshold_is_unknown():
     assert result.models["sequence"] == "not-bisimilar"
 
 
-@pytest.mark.parametrize("options", [{}, {"metric": "shift", "model": "changes"}, {"target": ME}])
+@pytest.mark.parametrize("options", [{}, {"metric": "activation", "model": "changes"}, {"target": ME}])
 def test_two_steady_sessions_centred_on_themselves_are_not_the_same(options):
     marked = session("rest=neutral:60,go=neutral:40", 15), session("rest=high:60,go=high:40", 16)
     a, b = (replace(one, markers=()) for one in marked)
@@ -209,7 +203,7 @@ def test_group_takes_a_target_for_each_subject_and_agrees_with_compare(tmp_path)
         ({"target": TASK}, "--target needs a baseline"),
         ({"target": TASK, "baseline": calibrate(REST)}, "calibrate REST --target TASK"),
         ({"target": calibrate(REST), "baseline": REST}, "holds only rest"),
-        ({"metric": "toward", "baseline": REST}, "needs a target"),
+        ({"metric": "tracking", "baseline": REST}, "needs a target"),
         ({"target": session("high:20", 1), "baseline": REST}, "the target lasts 20 s"),
         ({"target": "30:90", "baseline": "0:40"}, "overlap"),
         ({"target": REST.to_mne(), "baseline": REST.to_mne()}, "the same signal"),
@@ -265,11 +259,3 @@ def test_a_session_without_the_channels_that_carry_the_calibration_is_unknown():
     only_fp1 = np.eye(8)[0]
     result = compare(later, scaled(later, only_fp1), preset="state", baseline=rest, target=task)
     assert "lacks most of the channels" in result.reason
-
-
-@pytest.mark.parametrize(("strange_s", "is_unknown"), [(15, False), (60, True)])
-def test_a_long_session_may_lie_outside_its_calibration_for_under_40_s(rng, strange_s, is_unknown):
-    samples = session("neutral:300", 15).samples.copy()
-    samples[250 * 100 : 250 * (100 + strange_s)] = rng.normal(0, 15, (250 * strange_s, samples.shape[1]))
-    found = trits(replace(REST, samples=samples, markers=()), baseline=REST, target=TASK, metric="toward")
-    assert any("far from both" in text for text in found.warnings()) == is_unknown

@@ -38,7 +38,7 @@ def parts_figure(rows: Sequence[dict[str, Any]], sheet: Sheet) -> Figure:
         axes.text(place, 1.01, word, ha=align, va="bottom", transform=axes.transAxes)
     for at in range(1, len(rows)):
         axes.axhline(at - 0.5, color=INK, linewidth=0.3)
-    axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.5, -0.5), xlabel="mean focus, where rest is 0")
+    axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.5, -0.5), xlabel="lift from rest, in thresholds")
     axes.set_yticks(range(len(rows)), [fitted(row["part"], 0.9 if is_narrow else 1.7) for row in rows])
     axes.tick_params(left=False)
     beside = axes.secondary_yaxis("right")

@@ -145,8 +145,7 @@ function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, us
   showVerdict();
   say("legend", worded(LEGEND));
   say("upper", worded("Focused"));
-  const [share, whole] = typeof state.app?.in_target === "number" ? [state.app.in_target, "training"] : [shares?.["+"], "usable time"];
-  say("headline", shares ? worded(`You were focused for ${percent(share)} of the ${whole}.`) : unjudged ? "There is no score." : "There is nothing to sum up.");
+  say("headline", shares ? worded(`You were focused for ${percent(shares["+"])} of the training.`) : unjudged ? "There is no score." : "There is nothing to sum up.");
   const quality = usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}${failed.length ? `, but without ${failed.join(", ")}` : ""}.`;
   say("usable", worded([unjudged, quality].filter(Boolean).join(" ")));
   const step = (end - start) / focus.length;

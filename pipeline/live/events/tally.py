@@ -36,7 +36,10 @@ class Tally:
             (self.markers if event["type"] == "marker" else self._phases).append(event)
 
     def summary(self, seconds: float, step_s: float, doubt: str | None, min_usable: float) -> dict[str, Any]:
-        """All times are on the session's clock. With a ``doubt``, or too little signal, it has no levels."""
+        """All times are on the session's clock. With a ``doubt``, or too little signal, it has no levels.
+
+        The levels of the whole are those of the phases that gave feedback.
+        """
         cells, focus = np.array(self._cells, np.int8), np.array(self._focus, float)
         is_usable = np.array(self._usable, bool)
         usable = _share(is_usable)
@@ -45,6 +48,7 @@ class Tally:
         if doubt:
             cells, focus = cells[:0], focus[:0]
         times = self._first_s + (np.arange(len(is_usable)) + 0.5) * step_s
+        is_training = np.ones(len(cells), bool)
         ends = [*(phase["seconds"] for phase in self._phases[1:]), seconds]
         phases = [
             {"name": phase["name"], "start": phase["seconds"], "seconds": length}
@@ -54,6 +58,8 @@ class Tally:
             if (length := min(phase["duration"], end - phase["seconds"])) > 0
             for own in [slice(*np.searchsorted(times, [phase["seconds"], phase["seconds"] + length]))]
         ]
+        for phase, end in zip(self._phases, ends, strict=False):
+            is_training[slice(*np.searchsorted(times, [phase["seconds"], end]))] = phase["training"]
         means = (
             [float(known_mean(part, axis=0)) for part in np.array_split(focus, min(_BINS, len(focus)))]
             if len(focus)
@@ -65,7 +71,7 @@ class Tally:
             "end": self._first_s + len(self._cells) * step_s,
             "cells": to_text(thinned(cells, _BINS)),
             "focus": [mean if math.isfinite(mean) else None for mean in means],
-            **_levels(cells, step_s),
+            **_levels(cells[is_training], step_s),
             "usable": usable,
             "unjudged": doubt and f"This session {doubt}",
             "phases": phases,
