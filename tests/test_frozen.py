@@ -58,7 +58,7 @@ def test_a_calibrated_session_gives_the_cells_that_it_gave(name):
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_a_metric_keeps_its_numbers(metric):
-    assert_as_released(trits(V1 / "cued-b.edf", metric=metric, baseline=V1 / "rest.edf"), metric)
+    assert_as_released(trits(V1 / "cued-b.edf", metric=metric, baseline=V1 / "rest.edf", inhibit="none"), metric)
 
 
 def test_a_trits_file():
@@ -248,3 +248,8 @@ def test_a_history(people_folder, monkeypatch, is_read_anew):
 
 def test_a_witness_whose_sets_cover_larger_ones():
     assert verify(V3 / "witness-subsets.json", V3 / "anything.aut", V3 / "third-last.aut").verdict == "refines"
+
+
+def test_a_witness_of_sessions_that_open_with_their_rest():
+    found = verify(V1.with_name("v4") / "witness-proper.json", V1 / "cued-a.edf", V1 / "cued-b.edf")
+    assert (found.valid, found.verdict) == (True, "not-bisimilar")

@@ -47,8 +47,7 @@ def from_own_rest(session: Encoded, options: Options) -> Encoded:
         return session
     found = Input(session.name, session.recording)
     asked = {name: value for name, value in options.among(SETTINGS).items() if name != "model"}
-    asked |= {"channels": session.recipe.settings.channels, "unblind": True}
-    own = Options("trits", asked | {"crop": session.recipe.crop}, TritsOptions)
+    own = Options("trits", asked | {"crop": session.recipe.crop, "unblind": True}, TritsOptions)
     if not (Header.of(session.recording).has_baseline or marked_rest(found, own)):
         return session
     try:

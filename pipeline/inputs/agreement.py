@@ -13,7 +13,16 @@ from ..focus.decoders.registry import RETIRED, decoder_class, needs_target
 from ..focus.needs import aimed_metric, empty_band, needs_baseline
 from ..focus.settings import Settings
 from .channels import Header, common_channels, require_one_kind
-from .defaults import WITH_REST, WITH_TARGET, Basis, default_metric, default_model, rejects_muscle, served_in_place_of
+from .defaults import (
+    DEFAULT_METRICS,
+    WITH_REST,
+    WITH_TARGET,
+    Basis,
+    default_metric,
+    default_model,
+    rejects_muscle,
+    served_in_place_of,
+)
 from .options.chosen import Options
 from .options.settings import DEFAULTS, SETTINGS, cell_settings, stored_settings
 
@@ -176,7 +185,7 @@ def _stored_in_common(sessions: Sequence[Header], asked: Collection[str]) -> tup
                 continue
             if len(counts) > 1:
                 notes.append(f"The sessions were stored with different {option.flag}; that of most is used for all.")
-            elif len(saved) < len(sessions) and usual not in (option.default, (MUSCLE,), (WITH_REST.pooled,)):
+            elif len(saved) < len(sessions) and usual not in (option.default, (MUSCLE,), *DEFAULT_METRICS):
                 notes.append(f"The stored {option.flag} of the saved session is used for all.")
             is_calibrated = option.name in ("metric", "inhibit") and any(one.has_baseline for one, _ in saved)
             if usual != option.default or is_calibrated:

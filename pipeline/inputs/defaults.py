@@ -30,6 +30,7 @@ METRICS = {
     Basis.TARGET: Metrics("tracking", "tracking", "tracking"),
 }
 WITH_REST, WITH_TARGET = METRICS[Basis.REST], METRICS[Basis.TARGET].pooled
+DEFAULT_METRICS = {(name,) for row in METRICS.values() for name in row}
 _REPLACED = {
     "tracking": "toward",
     "activation": "departure",

@@ -102,7 +102,7 @@ class KeptCalibration:
         files = self._sittings()
         sittings = [read_recording(file) for file in dict.fromkeys([*files[:1], *files[1 - MOST_SITTINGS :]])]
         rest, target = (StateSignal.pooled(map(part, sittings)) for part in (rest_in, target_in))
-        return rest.calibration(settings, target, (WITH_TARGET, *WITH_REST))
+        return rest.calibration(settings.but(metric=(WITH_TARGET,)), target, WITH_REST)
 
     def set_aside(self, *paths: Path) -> None:
         """Move what a new calibration replaces to a folder `earlier`."""

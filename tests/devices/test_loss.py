@@ -105,7 +105,7 @@ def test_a_step_of_the_computer_s_clock_is_no_loss(tmp_path, write, step_s, has_
 
 @posix_only
 def test_scratch_files_go_with_their_process(tmp_path):
-    make = f"from neurobisim.models.files import *; scratch_in(Path({str(tmp_path)!r}), 'a.edf').touch()"
+    make = f"from neurobisim.models.helpers.files import *; scratch_in(Path({str(tmp_path)!r}), 'a.edf').touch()"
     subprocess.run([sys.executable, "-c", make], check=True)
     (own := scratch_in(tmp_path, "b.edf", sweep=False)).touch()
     assert len(os.listdir(tmp_path)) == 2

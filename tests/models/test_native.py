@@ -50,7 +50,7 @@ def test_without_a_compiler_python_takes_over(write, tmp_path):
     write("site/llvmlite/__init__.py", "raise ImportError('broken')")
     a, b = write("a.trits", "+-0" * 50_000), write("b.trits", "+-0" * 49_999 + "+-+")
     environment = os.environ | {"NEUROBISIM_CACHE": str(tmp_path), "PYTHONPATH": str(tmp_path / "site")}
-    command = [sys.executable, "-c", "from neurobisim.pipeline.cli import main; main()", "compare", a, b]
+    command = [sys.executable, "-c", "from neurobisim.pipeline.commands.cli import main; main()", "compare", a, b]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("Python runs in its place")) == (1, 1)
 

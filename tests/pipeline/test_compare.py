@@ -88,7 +88,7 @@ def test_other_channels_and_rates_meet_on_common_settings():
     other = simulate("high:50", n_channels=4, sfreq=500)
     result = compare(STEADY, replace(other, channels=("EEG c3", "Oz", "FP1", "Pz")))
     assert (result.verdict, result.settings["channels"]) == ("bisimilar", ["C3", "Fp1"])
-    assert [note.split()[1] for note in result.notes] == ["rates", "channels"]
+    assert [note.split()[1] for note in result.notes] == ["channels", "rates"]
     strangers = replace(other, channels=("TP9", "AF7", "AF8", "TP10"))
     with pytest.raises(NeurobisimError, match="share no channel"):
         compare(STEADY, strangers)

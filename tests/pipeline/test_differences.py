@@ -91,7 +91,7 @@ def test_one_shaded_cell_in_ten_hours_is_drawn(monkeypatch):
     assert shaded_bins(result.differences.sides[1].cells, 720) == {0.25: [(20_000, 50)]}
     assert 'class="shaded"' in result._repr_html_()
     monkeypatch.setattr(timeline, "_MOST_VALUES", 7200)
-    lane = timeline.Timeline(list(map(timeline.Lane, sides_of(result)))).to_json()["lanes"][1]
+    lane = timeline.TimeAxis(list(map(timeline.Lane, sides_of(result)))).to_json()["lanes"][1]
     assert (lane["step"], len(lane["cells"]), lane["shaded"].find("1")) == (10, 3600, 2000)
 
 
@@ -139,7 +139,7 @@ def test_the_data_of_a_blinded_report_is_the_same_however_the_person_did(tmp_pat
         LiveSession(
             "simulator", f"{level}.nbs", course=f"{level}:20", sham="allocation.toml", person="p", **options
         ).run()
-    low, high, *_ = timeline.Timeline(list(map(timeline.Lane, sides_of(compare("low.nbs", "high.nbs"))))).to_json()[
+    low, high, *_ = timeline.TimeAxis(list(map(timeline.Lane, sides_of(compare("low.nbs", "high.nbs"))))).to_json()[
         "lanes"
     ]
     assert low == high

@@ -14,7 +14,7 @@ from neurobisim.models.sessions.chains import chain
 from neurobisim.models.sessions.model import Model
 from neurobisim.pipeline import LiveSession, calibrate, compare, export, group, simulate, trits, verify
 from neurobisim.pipeline.focus.decoders.decoder import Decoded, Decoder
-from neurobisim.pipeline.focus.decoders.registry import DECODERS
+from neurobisim.pipeline.focus.decoders.registry import BUILT_IN, DECODERS
 from neurobisim.pipeline.focus.decoders.separation import Separation
 
 
@@ -66,7 +66,8 @@ class Commonest(Model):
 @pytest.fixture(autouse=True)
 def toys(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(DECODERS, "roughness", Roughness)
+    for table in (DECODERS, BUILT_IN):
+        monkeypatch.setitem(table, "roughness", Roughness)
     monkeypatch.setitem(MODELS, "commonest", Commonest)
     monkeypatch.setitem(MODELS, "copy", MODELS["changes"])
     courses = {"rest": "neutral:40", "task": "high:40", "a": "low:5,high:20", "b": "high:30", "c": "neutral:30"}

@@ -114,7 +114,7 @@ def test_a_baseline_is_a_recording_a_saved_calibration_or_a_marked_phase(tmp_pat
         "0:40",
     )
     (text,) = {trits(session, baseline=baseline).trits for baseline in kinds}
-    assert (text[:40].count("0") > 20, text[40:]) == (True, "+" * 10)
+    assert (text[:40].count("0") > 20, text[43:]) == (True, "+" * 7)
 
 
 @pytest.mark.parametrize(

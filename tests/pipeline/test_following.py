@@ -16,7 +16,7 @@ def session(course, seed, **more):
 REST, TASK, LATER = session("neutral:60", 1), session("high:60", 2), session("neutral:120", 3)
 ME = calibrate(REST, target=TASK)
 DESIGNS = {
-    "guarded": {"baseline": REST},
+    "guarded": {"baseline": REST, "model": "changes"},
     "activation": {"baseline": REST, "preset": "state"},
     "tracking": {"target": ME},
 }
@@ -32,13 +32,13 @@ def test_an_artifact_earns_no_focus(metric, kind):
 
 @pytest.mark.parametrize("kind", ["drowsy", "muscle"])
 def test_the_plain_ratio_would_have_rewarded_it(kind):
-    assert np.mean(trits(SPOILERS[kind](LATER), baseline=REST, metric="beta-alpha").cells == 1) > 0.5
+    assert np.mean(trits(SPOILERS[kind](LATER), baseline=REST, metric="beta-alpha", inhibit="none").cells == 1) > 0.5
 
 
 def test_on_a_clean_signal_the_guarded_ratio_is_the_plain_one():
     later = session("low:20,neutral:20,high:60", 4, n_channels=8)
     rest = session("neutral:60", 5, n_channels=8)
-    guarded, plain = (trits(later, baseline=rest, **options) for options in ({}, {"preset": "exact"}))
+    guarded, plain = (trits(later, baseline=rest, **options) for options in ({"model": "changes"}, {"preset": "exact"}))
     assert (guarded.recipe.settings.metric, plain.recipe.settings.metric) == (("guarded",), ("beta-alpha",))
     np.testing.assert_allclose(guarded.focus, plain.focus, atol=1e-9)
 
@@ -56,7 +56,7 @@ def test_with_rest_alone_a_mere_departure_is_not_focus():
     moved = replace(
         moved, samples=np.float32(moved.samples + 0.5 * moved.samples.mean(axis=1, keepdims=True) * [1, -1, 1, -1])
     )
-    assert np.mean(trits(moved, baseline=REST, metric="fisher-rao").cells == 1) > 0.5
+    assert trits(moved, baseline=REST).model.course(trits(moved, baseline=REST)).endswith("unlike that of rest")
     assert np.mean(trits(moved, baseline=REST, preset="state").cells == 1) < 0.1
 
 

@@ -106,7 +106,7 @@ def test_imports_keep_their_dates_and_compare_as_their_files_do(tmp_path):
         ("early.edf", "2024-03-02T09:30:00"),
         ("late.edf", "2024-03-09T09:30:00"),
     ]
-    direct = compare("late.edf", "early.edf", baseline=REST, crop="40:")
+    direct = compare("late.edf", "early.edf", baseline=REST)
     assert own.compare(late.number, early.number).parts == direct.parts
     assert own.answers()["last"]["verdict"] == direct.verdict == "not-bisimilar"
     assert early.path.read_bytes() == Path("early.edf").read_bytes()

@@ -199,7 +199,7 @@ def command(path, port=0, **popen):
         line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **{"stdin": subprocess.DEVNULL, **popen}
     ) as process:
         try:
-            yield process, process.stderr.readline().split()[-1]
+            yield process, next(line for line in process.stderr if "http" in line).split()[-1]
         finally:
             process.kill()
 

@@ -1,6 +1,8 @@
 """Live sessions that train toward a target."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -130,7 +132,7 @@ def test_another_headset_gets_a_calibration_of_its_own(tmp_path, people):
 
 def test_a_person_kept_without_signal_still_works_and_moves_on_after_three_checks(tmp_path, people):
     people.mkdir(parents=True)
-    replace(ME, fits={name: ME.fits[name] for name in ("toward", "inhibit:muscle")}).save(people / "p1.json")
+    shutil.copy(Path(__file__).parents[1] / "frozen/v3/person-toward.json", people / "p1.json")
     metrics = []
     for number in range(4):
         session, said, _ = run(

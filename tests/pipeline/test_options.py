@@ -26,7 +26,7 @@ import json, sys
 from pathlib import Path
 from neurobisim import pipeline
 from neurobisim.devices import read_recording
-from neurobisim.pipeline.cli.app import run
+from neurobisim.pipeline.commands.cli.entry import run
 
 old = Path(sys.argv[1])
 assert "site-packages" not in pipeline.__file__ and not pipeline.__file__.startswith(str(old.parents[2]))

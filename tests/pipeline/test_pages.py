@@ -122,7 +122,7 @@ def test_reports_name_what_they_compare_and_fit_the_screen(tmp_path, page):
             "monday/eeg.edf",
             "the baseline rest.edf",
             "focused, then unfocused",
-            "its mean focus",
+            "its lift",
         )
         assert [words for words in said if words not in text] == []
         assert not re.search(r"\b1 (stays|sessions|gaps)|\['", text)

@@ -96,9 +96,10 @@ def test_several_phases_are_pooled_by_every_road(cli):
 
 
 def test_the_summary_of_a_live_session_and_its_history(write):
-    phases = '[{name="rest", seconds=30, baseline=true}, {name="go", seconds=40}, {name="pause", seconds=20, feedback=false}]'
+    phases = """[{name="rest", seconds=30, baseline=true}, {name="go", seconds=40},
+    {name="pause", seconds=20, feedback=false}]"""
     course, protocol = f"neutral:30,high:20,high{TENSE}:6,neutral:14,low:20", write("p.toml", f"phase = {phases}")
-    session = LiveSession("simulator", course=course, speed=0, protocol=protocol, person="ada")
+    session = LiveSession("simulator", course=course, speed=0, protocol=protocol, person="ada", metric="activation")
     session.run()
     live, kept = session.state()["summary"], history("ada", practice=True).sessions[0].summary
     assert (live["shares"]["+"], live["usable"]) == pytest.approx((kept.in_target, kept.usable), abs=1e-4)

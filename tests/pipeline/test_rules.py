@@ -218,7 +218,7 @@ def test_effects_agree_with_the_parts_and_count_artifacts_by_condition():
 
 
 def test_a_course_is_the_mean_over_the_markers_repeats():
-    session = trits(run("low"))
+    session = trits(run("low"), baseline="rest")
     rows = {row["seconds"]: row for row in session.courses if row["marker"] == "task"}
     values = session.focus[[22, 62, 102]]
     assert (min(rows), max(rows), rows[2.5]["n"], rows[25.5]["n"]) == (-9.5, 29.5, 3, 2)

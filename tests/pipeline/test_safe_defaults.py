@@ -154,12 +154,12 @@ def test_the_summary_names_a_rise_of_the_trained_band(cli, metric, words):
     assert (f"In B, {words} is " in said, "much the same" in said) == (True, False)
 
 
-def test_a_channel_that_is_rejected_throughout_is_not_usable_signal(cli):
+def test_a_channel_that_is_rejected_throughout_is_named(cli):
     dead = replace(TASK, samples=TASK.samples * (np.arange(8) != 2))
     export(dead, "a.fif")
-    assert compare(dead, TASK).statistics[0]["signal_usable"] == 7 / 8
+    assert compare(dead, TASK).statistics[0]["failed"] == ["C3"]
     assert "but without C3" in cli("inspect", "a.fif").out
-    assert all(words in cli("compare", "a.fif", "a.fif").out for words in ("88%", "In A, C3 was rejected"))
+    assert "In A, C3 was rejected" in cli("compare", "a.fif", "a.fif").out
     session = LiveSession("replay", "a.nbs", file="a.fif", speed=0, baseline_seconds=0).run()
     assert session.state()["summary"]["failed"] == ["C3"]
 

@@ -58,8 +58,9 @@ class Tally:
             if (length := min(phase["duration"], end - phase["seconds"])) > 0
             for own in [slice(*np.searchsorted(times, [phase["seconds"], phase["seconds"] + length]))]
         ]
-        for phase, end in zip(self._phases, ends, strict=False):
-            is_training[slice(*np.searchsorted(times, [phase["seconds"], end]))] = phase["training"]
+        for phase in self._phases:
+            own = np.searchsorted(times, [phase["seconds"], phase["seconds"] + phase["duration"]])
+            is_training[slice(*own)] = phase["training"]
         means = (
             [float(known_mean(part, axis=0)) for part in np.array_split(focus, min(_BINS, len(focus)))]
             if len(focus)
