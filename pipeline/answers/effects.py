@@ -16,9 +16,9 @@ from ...models.sessions.parts.conditions import Blocks, marked_blocks
 from ...models.sessions.parts.effects import effects_of
 from ...models.sessions.parts.part import Part
 from ...models.sessions.parts.table import described
+from ...models.slopes import student
 from ..cells.encoded import Encoded
 from ..focus.spectra import Fault
-from .statistics import student
 
 Row = dict[str, Any]
 REST, UNMARKED = "rest", "(unmarked)"

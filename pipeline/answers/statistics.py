@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,11 +44,3 @@ def describe(session: Encoded) -> dict[str, Any]:
             "by_chance": round(float(expected.sum() - expected.trace()), 2),
         },
     }
-
-
-@lru_cache
-def student(freedom: float, sureness: float = 0.95) -> float:
-    """The standard errors in half of an interval."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, (1 + sureness) / 2))

@@ -5,10 +5,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..answers.statistics import student
-from ..focus.spectra import Floats
+from ...models.slopes import Slope, fitted_slope
 
 
 class Practice(NamedTuple):
@@ -17,13 +15,6 @@ class Practice(NamedTuple):
     number: int
     value: float
     has_own_target: bool = False
-
-
-class Slope(NamedTuple):
-    """``width`` is half of its interval, if there are enough points for one."""
-
-    slope: float
-    width: float | None
 
 
 def are_whole(lengths: Sequence[float]) -> list[bool]:
@@ -45,17 +36,3 @@ def learning_slope(sessions: Sequence[Practice], sureness: float = 0.95) -> Slop
         return None
     numbers, values = (np.array([getattr(one, name) for one in sessions], float) for name in ("number", "value"))
     return fitted_slope(numbers, values, scales, sureness)
-
-
-def fitted_slope(x: Floats, y: Floats, groups: ArrayLike | None = None, sureness: float = 0.95) -> Slope:
-    """By least squares, with half of Student's interval if there are enough points for one.
-
-    With ``groups``, which number the points, each has a level of its own.
-    """
-    numbers = np.zeros(len(x), np.intp) if groups is None else np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(numbers)
-    x, y = (own - (np.bincount(numbers, own) / sizes)[numbers] for own in (x, y))
-    slope, freedom = float(x @ y / (x @ x)), len(x) - len(sizes) - 1
-    if freedom < 1:
-        return Slope(slope, None)
-    return Slope(slope, student(freedom, sureness) * float(np.sqrt(np.sum((y - slope * x) ** 2) / freedom / (x @ x))))

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..answers.statistics import student
+from ...models.slopes import Slope, fitted_slope, student
 from ..inputs.allocation import BLOCK
 from ..inputs.blinding import BLINDED
-from ..person.learning import Practice, Slope, are_whole, fitted_slope, learning_slope
+from ..person.learning import Practice, are_whole, learning_slope
 from .finding import finding
 from .members import Member, by_person
 from .summary import MEASURES
