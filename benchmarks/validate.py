@@ -2,6 +2,7 @@
 
 python benchmarks/validate.py trials FOLDER    (it holds trials.jsonl; docs/accuracy.md gives the form)
 python benchmarks/validate.py following|artifacts|checks|sessions|rules FOLDER    (it holds cases.jsonl)
+python benchmarks/validate.py diary FOLDER     (it has a folder of one person's sessions for each activity)
 python benchmarks/validate.py real FOLDER      (sNN-rest.edf and sNN-task.edf of PhysioNet's eegmat)
 python benchmarks/validate.py simulated|drifting
 """
@@ -9,7 +10,7 @@ python benchmarks/validate.py simulated|drifting
 import sys
 from pathlib import Path
 
-from accuracy import courses, eegmat, rules, sessions, simulated, trials
+from accuracy import courses, diary, eegmat, rules, sessions, simulated, trials
 
 if __name__ == "__main__":
     match sys.argv[1:]:
@@ -17,6 +18,8 @@ if __name__ == "__main__":
             trials.report(Path(folder))
         case ["following" | "artifacts" | "checks" as what, folder]:
             getattr(courses, f"report_{what}")(Path(folder))
+        case ["diary", folder]:
+            diary.report(Path(folder))
         case ["sessions", folder]:
             sessions.report_real(Path(folder))
         case ["rules", folder]:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,16 @@ _BACKGROUND_UV2 = 4.0
 """Background power per hertz at 1 Hz. It falls as 1/f."""
 _STRAYING_SDS, _STRAYING_S, _MOST_STRAYING = (0.15, 0.14), (900.0, 40.0), 10
 """The size and the time constant of drift and of wandering, as in 20-minute sessions on a Muse."""
+_FIRST_DAY, _LAST_DAY = datetime(2024, 1, 1, 9), 36_500
+_DAY_HZ = (2.0, 5.5, 10.0, 20.0, 37.0)
+_DAY_CAUSES = (
+    ((0.1, 0.1, 0.1, 0.1, 0.1), (0.75, 0.05, 0.2)),
+    ((0.3, 0.18, 0.09, 0.03, 0.03), (0.6, 0.3, 0.1)),
+    ((0.0, 0.0, 0.03, 0.26, 0.3), (0.35, 0.25, 0.4)),
+    ((0.0, 0.0, 0.06, 0.0, 0.0), (0.5, 0.5, 0.0)),
+)
+"""Gain, contact, muscle and the alpha rhythm, of the size that a month on a Muse shows. Each has its standard
+deviation in log power at `_DAY_HZ`, and the shares of it that the head, its front or back, and one electrode have."""
 _BLINK_S, _BLINK_UV, _MAINS_UV = 0.3, 260.0, 150.0
 
 
@@ -64,7 +75,8 @@ def parse_course(course: str) -> tuple[ScriptedPhase, ...]:
 class Simulator:
     """``blinks`` and ``dropouts`` are mean counts a minute, and ``mains`` is a frequency or 0.
 
-    ``drift`` and ``wander`` move alpha power by themselves, and 1 is as much as in real sessions.
+    ``drift`` and ``wander`` move alpha power by themselves, and 1 is as much as in real sessions. A ``day`` from 1 on
+    gives it a date, and that day's fit of the headset and tone of the muscles.
     """
 
     course: str = "low:20,neutral:20,high:20"
@@ -76,6 +88,7 @@ class Simulator:
     dropouts: float = 0.0
     drift: float = 0.0
     wander: float = 0.0
+    day: int = 0
 
     def __post_init__(self) -> None:
         check_rate("simulator", self.sfreq)
@@ -87,6 +100,8 @@ class Simulator:
             raise NeurobisimError(
                 f"drift and wander must be from 0 to {_MOST_STRAYING}, where 1 is as in real sessions."
             )
+        if not 0 <= self.day <= _LAST_DAY:
+            raise NeurobisimError(f"the day must be from 1 to {_LAST_DAY:,}, or 0 for none.")
         for _, low, high in (extra for phase in parse_course(self.course) for extra in phase.extras):
             if not 0 < low <= high - 0.25 < self.sfreq / 2 - 0.25:
                 raise NeurobisimError(
@@ -121,6 +136,7 @@ class Simulator:
         depth = np.array(_FRONT_TO_BACK[: self.n_channels])
         background = self._background(noise, size)
         alpha, beta = (self._rhythm(waves, size, *band) for band in ((9.6, 10.4), (17.0, 24.0)))
+        alpha_gain, beta_gain = np.sqrt(self._day_gains(np.array([10.0, 20.0])))
         extras, straying = self._extras(size), self._straying(size)
         for start in range(0, edges[-1], size):
             at = np.arange(start, start + size)
@@ -129,8 +145,10 @@ class Simulator:
             alpha_uv2 = _RHYTHM_UV2 / (1 + ratio) - _BACKGROUND_UV2 * math.log(12.5 / 7.5)
             alpha_uv2 = alpha_uv2 * np.exp(next(straying))[:, None]
             beta_uv2 = _RHYTHM_UV2 * ratio / (1 + ratio) - _BACKGROUND_UV2 * math.log(30.5 / 12.5)
-            signal = next(background) + np.sqrt(np.maximum(alpha_uv2, 0)) * (0.92 + 0.16 * depth) * next(alpha)
-            signal += np.sqrt(np.maximum(beta_uv2, 0)) * (1.04 - 0.08 * depth) * next(beta)
+            signal = next(background) + np.sqrt(np.maximum(alpha_uv2, 0)) * (0.92 + 0.16 * depth) * alpha_gain * next(
+                alpha
+            )
+            signal += np.sqrt(np.maximum(beta_uv2, 0)) * (1.04 - 0.08 * depth) * beta_gain * next(beta)
             for sizes, band_noise in extras:
                 signal += sizes[phase, None] * next(band_noise)
             if self.mains:
@@ -143,6 +161,16 @@ class Simulator:
                 lost[span] = True
             lost[(at == 0) | (at == edges[-1] - 1)] = False
             yield signal[: edges[-1] - start].astype(np.float32), lost[: edges[-1] - start]
+
+    def _day_gains(self, hertz: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(frequencies, channels): what the day multiplies power by."""
+        logs, is_back = np.zeros((len(hertz), len(MONTAGE))), (np.array(_FRONT_TO_BACK) > 0.4).astype(int)
+        rng = np.random.default_rng([self.day, 3])
+        for sizes, shares in _DAY_CAUSES if self.day else ():
+            head, half, own = np.sqrt(shares)
+            draws = head * rng.normal() + half * rng.normal(size=2)[is_back] + own * rng.normal(size=len(MONTAGE))
+            logs += np.outer(np.interp(hertz, _DAY_HZ, sizes), draws)
+        return np.exp(logs[:, : self.n_channels])
 
     def _straying(self, size: int) -> Iterator[NDArray[np.float64]]:
         """Of log alpha power: two Ornstein-Uhlenbeck processes, a step a second. Drift starts at zero."""
@@ -168,15 +196,18 @@ class Simulator:
             sizes = np.array([math.hypot(*(e[0] for e in phase.extras if e[1:] == band)) for phase in phases])
             within = (hertz >= band[0]) & (hertz <= band[1])
             rng = np.random.default_rng([self.seed, index, 1])
-            found.append((sizes, self._noise(rng, size, within / (within.sum() * hertz[1]))))
+            found.append((sizes, self._noise(rng, size, within[:, None] / (within.sum() * hertz[1]))))
         return found
 
     def _background(self, rng: np.random.Generator, size: int) -> Iterator[Samples]:
-        return self._noise(rng, size, _BACKGROUND_UV2 / np.maximum(np.fft.rfftfreq(2 * size, 1 / self.sfreq), 0.5))
+        hertz = np.fft.rfftfreq(2 * size, 1 / self.sfreq)
+        return self._noise(
+            rng, size, (_BACKGROUND_UV2 / np.maximum(hertz, 0.5))[:, None] * self._day_gains(hertz.astype(float))
+        )
 
     def _noise(self, rng: np.random.Generator, size: int, density: NDArray[np.float64]) -> Iterator[Samples]:
         """With this power per hertz, partly common to all channels, and cross-faded from block to block."""
-        gain = np.sqrt(density[:, None] * self.sfreq * size / 2)
+        gain = np.sqrt(density * self.sfreq * size / 2)
         fade = np.sin(np.pi * (np.arange(2 * size) + 0.5) / (2 * size))[:, None]
         tail = None
         while True:
@@ -206,7 +237,8 @@ class Simulator:
         rows, lost = (np.concatenate(parts) for parts in zip(*self.blocks(), strict=True))
         samples, gaps = without_lost(rows, lost)
         name = f"simulation {self.seed}"
-        return Recording(samples, self.sfreq, self.channels, name, "simulator", gaps, self.markers)
+        started = (_FIRST_DAY + timedelta(days=self.day - 1)).isoformat() if self.day else None
+        return Recording(samples, self.sfreq, self.channels, name, "simulator", gaps, self.markers, started=started)
 
 
 def simulate(
@@ -220,6 +252,7 @@ def simulate(
     dropouts: float = 0.0,
     drift: float = 0.0,
     wander: float = 0.0,
+    day: int = 0,
 ) -> Recording:
     """Make an EEG-like recording that follows a scripted course of focus.
 
@@ -240,6 +273,8 @@ def simulate(
         Mains hum at this frequency, or 0 for none.
     drift, wander : float
         How much alpha moves by itself, over a quarter of an hour and over a minute. 1 is as in real sessions.
+    day : int
+        From 1 on, it gives a date, and band powers that differ from day to day as a real person's do.
 
     Returns
     -------
@@ -251,4 +286,4 @@ def simulate(
     >>> simulate("low:30,go=high:30").markers
     (Marker(position=7500, name='go'),)
     """
-    return Simulator(course, seed, n_channels, sfreq, blinks, mains, dropouts, drift, wander).recording()
+    return Simulator(course, seed, n_channels, sfreq, blinks, mains, dropouts, drift, wander, day).recording()

@@ -8,10 +8,12 @@ from .model import Model
 from .parts.model import Parts
 from .response import Response
 from .sequence import CellByCell
+from .usual.model import AsUsual
 
 MODELS: dict[str, type[Model]] = {
     "sequence": CellByCell,
     "parts": Parts,
+    "usual": AsUsual,
     "changes": Changes,
     "dynamics": Dynamics,
     "response": Response,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cells import NOTHING, WORDS, Cells, runs, shares_words
+from ..helpers.errors import NeurobisimError
 from ..helpers.words import clock
 from ..lts import LTS
 from .following import Follower
@@ -52,10 +53,19 @@ class Model(ABC):
     """Whether every cell must agree, which no two real sittings do."""
     needs_markers: ClassVar[bool] = False
     uses_measure: ClassVar[bool] = False
+    has_focus: ClassVar[bool] = True
+    """If not, a cell tells only whether there was a signal."""
 
     @classmethod
     def setting_names(cls) -> list[str]:
         return [own.name for own in fields(cls)]
+
+    def require_focus(self, what: str) -> None:
+        if not self.has_focus:
+            raise NeurobisimError(
+                f"{what} needs focus, and a person's usual range has no direction. Give a recording of rest as "
+                "--baseline, or a calibration with a target as --target."
+            )
 
     @abstractmethod
     def lts(self, track: Track) -> LTS:

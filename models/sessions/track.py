@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..cells import NOTHING, Cells, to_text
 from ..helpers.words import clock
 
+WITHIN_S = 120.0
 _SAME_REST = 0.06
 """Two separate minutes of even a steady signal differ by more, as a root mean square."""
 
@@ -36,6 +37,35 @@ class Caveats:
 
 
 @dataclass(frozen=True, eq=False)
+class Deviations:
+    """How far a few features lie from a person's usual, in natural logs of power. Each matrix is stored flat."""
+
+    names: tuple[str, ...]
+    gains: tuple[int, ...]
+    """Features with one number may all be moved alike by the fit of the headset, so that counts for nothing."""
+    values: NDArray[np.float64]
+    """A row for each of the measure's values, NaN where unknown."""
+    between: NDArray[np.float64]
+    """Their covariance from day to day."""
+    within: NDArray[np.float64]
+    """And that of the means of `WITHIN_S` in one session."""
+    sessions: int
+    """How many the usual was learned from."""
+
+    @property
+    def rows(self) -> NDArray[np.float64]:
+        return self.values.reshape(-1, len(self.names))
+
+    def noise(self, seconds: float) -> NDArray[np.float64]:
+        return noise_of(self.between, self.within, seconds).reshape(len(self.names), -1)
+
+
+def noise_of(between: NDArray[np.float64], within: NDArray[np.float64], seconds: float) -> NDArray[np.float64]:
+    """The covariance of a mean of this long, on a new day. Wandering is slow, so half of it never averages out."""
+    return between + within * max(0.5, WITHIN_S / max(seconds, 1.0))
+
+
+@dataclass(frozen=True, eq=False)
 class Measure:
     """The number behind the cells, for a model that pools many windows. It is 0 at rest, and NaN where unknown."""
 
@@ -56,6 +86,10 @@ class Measure:
     """The phases that were given as rest."""
     proper: tuple[int, int] | None = None
     """The first and the stop of the values that are the session itself, if its rest lies at one end of them."""
+    day_error: float = 0.0
+    """If the zero comes from other days: how far a whole session's mean strays from day to day."""
+    usual: Deviations | None = None
+    """Against a person's usual, which gives no focus, these stand in place of the values."""
 
     def shares_rest(self, other: Measure) -> bool:
         return _distance(self.rest_levels, other.rest_levels) < _SAME_REST
@@ -119,9 +153,10 @@ class Track:
         caveats = replace(self.caveats, nudged=tuple(cells[part] for cells in self.caveats.nudged))
         if measure := self.measure:
             last = None if end_s is None else round(end_s / measure.step_s)
-            values = measure.values[round(first * self.step_s / measure.step_s) : last]
-            if len(values) < len(measure.values):
-                measure = replace(measure, values=values, departure=(), proper=None)
+            rows = slice(round(first * self.step_s / measure.step_s), last)
+            if len(values := measure.values[rows]) < len(measure.values):
+                usual = measure.usual and replace(measure.usual, values=measure.usual.rows[rows].ravel())
+                measure = replace(measure, values=values, departure=(), proper=None, usual=usual)
         return replace(self, cells=self.cells[part], cues=cues, start_s=start_s, caveats=caveats, measure=measure)
 
 

@@ -250,7 +250,8 @@ class Comparison:
             else judge(
                 self._sides, self.relation, self._options, self._budget, self._settings.session_model(model)
             ).verdict
-            for model in MODELS
+            for model, kind in MODELS.items()
+            if kind.has_focus == self.model.has_focus
         }
 
     @cached_property

@@ -61,7 +61,7 @@ def _artifacts(session: Encoded, blocks: Blocks) -> Row:
 
 def _row(session: Encoded, name: str, blocks: Blocks, part: Part | None = None, against: str = "") -> Row:
     cells = _within(session.cells, blocks, session.step_s)
-    usable, is_judged = usable_share(cells), not session.caveats.doubt
+    usable, is_judged = usable_share(cells), session.model.has_focus and not session.caveats.doubt
     own = described(part, session) if part and is_judged and usable >= session.recipe.settings.min_usable else {}
     return {
         "condition": name,
@@ -85,6 +85,8 @@ def effect_rows(session: Encoded, events: frozenset[str] = frozenset()) -> list[
     """
     phases = phases_of(session)
     track = Subject(session, phases, events=events).phased
+    if not session.model.has_focus:
+        return []
     if not (phases or marked_blocks(track, session.measure.rest_names if session.measure else ())[1]):
         return []
     effects = effects_of(track)

@@ -58,7 +58,8 @@ class Encoding(Encoded):
 
     def _repr_html_(self) -> str:
         title = f"{self.name}: {self.model.course(self)}"
-        return card(title, self.warnings(), [(shares_words(self.cells), strip_html(self))])
+        strips = [(shares_words(self.cells), strip_html(self))] if self.model.has_focus else []
+        return card(title, self.warnings(), strips)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write a `.trits` file, with the cells' length, the markers and the settings in comments."""
@@ -83,8 +84,8 @@ class Encoding(Encoded):
 
     @property
     def parts(self) -> list[dict[str, Any]]:
-        """A row for each part, as the model `parts` finds them. There are none if it cannot be judged."""
-        model = self.recipe.settings.session_model("parts")
+        """A row for each part, as the model `parts` or `usual` finds them. There are none if it cannot be judged."""
+        model = self.recipe.settings.session_model("parts") if self.model.has_focus else self.model
         with suppress(Undecided):
             self.lts(model)
             return model.rows([self])

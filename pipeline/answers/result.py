@@ -51,7 +51,7 @@ class Result(Comparison):
         where = self.reason if self.holds is False and self.reason not in self.answer() else ""
         sides = zip(self.session_roles, self.sessions, self.differences.sides, strict=True)
         strips = [(f"{role} is {one.name}", strip_html(one, shading.cells)) for role, one, shading in sides]
-        return card(f"{self.verdict}: {self.answer()}", [where, *self.warnings], strips)
+        return card(f"{self.verdict}: {self.answer()}", [where, *self.warnings], strips * self.model.has_focus)
 
     def figures(self) -> dict[str, Figure]:
         """The report's Matplotlib figures, by name."""

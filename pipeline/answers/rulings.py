@@ -43,6 +43,7 @@ def _why_unjudged(rule: Rule, session: Encoded) -> str | None:
 
 
 def rulings_on(rules: Sequence[Rule], session: Encoded, budget: Budget, engine: str = "auto") -> list[Ruling]:
+    session.model.require_focus("A rule")
     subject = _subject(session, rules)
     return [
         Ruling.unknown(rule, why) if (why := _why_unjudged(rule, session)) else ruling_on(rule, subject, budget, engine)

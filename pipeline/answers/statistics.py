@@ -15,6 +15,14 @@ LEVELS = SYMBOLS[:3]
 def describe(session: Encoded) -> dict[str, Any]:
     """Time at each level, dwell times, and moves between levels beside those expected of shuffled cells."""
     cells, step_s = session.cells, session.step_s
+    signal = {
+        "cells": len(cells),
+        "seconds": len(cells) * step_s,
+        "usable": usable_share(cells),
+        "failed": session.signal.failed if session.signal else [],
+    }
+    if not session.model.has_focus:
+        return signal
     starts, lengths = runs(cells)
     dwell = {}
     for code, symbol in enumerate(LEVELS, -1):
@@ -27,11 +35,7 @@ def describe(session: Encoded) -> dict[str, Any]:
     valued = (cells[:-1] < NOTHING) & (cells[1:] < NOTHING)
     seen = np.bincount(3 * (cells[:-1][valued] + 1) + cells[1:][valued] + 1, minlength=9).reshape(3, 3)
     expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(1, seen.sum())
-    return {
-        "cells": len(cells),
-        "seconds": len(cells) * step_s,
-        "usable": usable_share(cells),
-        "failed": session.signal.failed if session.signal else [],
+    return signal | {
         "seconds_at": dict(zip(SYMBOLS, (np.bincount(cells + 1, minlength=5) * step_s).tolist(), strict=True)),
         "dwell": dwell,
         "transitions": {

@@ -13,11 +13,15 @@ from ...models.cells import NOTHING, WORDS, filling_level, usable_share
 from ...models.lts import LTS
 from ...models.sessions.model import Model
 from ...models.sessions.track import Caveats, Track
+from ..focus.days.profile import mark_of
 from ..focus.decoders.decoder import Decoder
 from ..focus.scoring import decoders_for
 from ..inputs.blinding import HIDDEN
+from ..inputs.options.settings import DEFAULTS
 from .recipe import Recipe
 from .signal import Signal
+
+PLENTY_S = 300.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,6 +58,20 @@ class Encoded(Track):
         return self.recipe.settings.session_model()
 
     @property
+    def spans_days(self) -> bool:
+        """Whether it is measured from the person's other days."""
+        return bool(self.measure and (self.measure.day_error or self.measure.usual))
+
+    @property
+    def has_enough(self) -> bool:
+        """Of usable signal. Across days a few minutes tell as much as many, unless more than usual is asked for."""
+        share, least = usable_share(self.cells), self.recipe.settings.min_usable
+        is_plenty = (
+            self.spans_days and least <= DEFAULTS.min_usable and share * len(self.cells) * self.step_s >= PLENTY_S
+        )
+        return share >= least or (is_plenty and not (self.signal and self.signal.is_mostly_tense))
+
+    @property
     def why_empty(self) -> str:
         """What to say after its name if it has no cells."""
         if self.recording and self.recipe.crop and self.recipe.crop[0] >= self.recording.duration:
@@ -68,12 +86,12 @@ class Encoded(Track):
                 raise Undecided(HIDDEN)
             if not len(self.cells):
                 raise Undecided(self.why_empty)
-            if share < settings.min_usable and self.signal and self.signal.is_mostly_tense:
+            if not self.has_enough and self.signal and self.signal.is_mostly_tense:
                 raise Undecided(
                     "has far more power above 30 Hz than its rest, for most of its length. That is muscle or "
                     "noise, and cannot be judged. Record with the jaw and brow loose, and a rest from the same sitting."
                 )
-            if share < settings.min_usable:
+            if not self.has_enough:
                 raise Undecided(
                     f"has a value in only {math.floor(100 * share)}% of its windows, and --min-usable asks for "
                     f"{settings.min_usable:.0%}. `neurobisim inspect` shows which channels fail."
@@ -101,7 +119,12 @@ class Encoded(Track):
             return doubts
         found = self.recipe.separation
         remarks = [f"{self.name}: {text}" for decoder in self.decoders() for text in decoder.remarks()]
+        if self.recording and self.spans_days and self._has_taught(mark_of(self.recording)):
+            remarks.append(f"{self.name} is one of the sessions that its calibration is from, and so fits it too well.")
         return remarks + ([f"{found.finding} {found.remedy}"] if found and found.remedy else self._saturation())
+
+    def _has_taught(self, mark: str) -> bool:
+        return any(mark in one.fit.get("axis", one.fit).get("taught", ()) for one in self.decoders())
 
     def decoders(self) -> list[Decoder]:
         """Those that made it, with what they learned. None if it was not made from EEG."""

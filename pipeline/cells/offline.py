@@ -40,7 +40,8 @@ def encode(found: Input, recipe: Recipe, budget: Budget, rejected: NDArray[np.ui
     cells, start_s = cells_of(scores), recipe.crop[0] if recipe.crop else 0.0
     if signal and not recipe.is_scaled and filling_level(cells):
         caveats = replace(caveats, stuck=signal.shares())
-    track = Track(cells, step_s, cues, found.name, start_s, scores, caveats, measure)
+    has_focus = recipe.settings.session_model().has_focus
+    track = Track(cells, step_s, cues, found.name, start_s, scores if has_focus else None, caveats, measure)
     return Encoded(
         **vars(track), recipe=recipe, signal=signal, notes=(*content.notes, *recipe.notes), recording=content
     )

@@ -19,6 +19,7 @@ from ..focus.settings import Settings
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.cropping import blocks_in, cues_of, positions, remainder, repeats, span_in
+from ..inputs.defaults import basis_of_cells
 from ..inputs.loading import Input
 from ..inputs.options.chosen import Options
 from ..inputs.options.spans import Span, SpanRequest
@@ -124,6 +125,6 @@ def agree_on(inputs: Sequence[Input], options: Options, budget: Budget) -> tuple
     headers = {side: Header.of(found.eeg, found.name) for side, found in enumerate(inputs) if found.eeg}
     resolvers, notes = resolvers_for(list(headers), options, budget)
     candidates = [resolvers[side].candidate(header) for side, header in headers.items()]
-    agreement = agree(candidates, options, all(found.eeg or found.is_measured for found in inputs))
+    agreement = agree(candidates, options, [basis_of_cells(found.content) for found in inputs if not found.eeg])
     notes = agreement.notes + notes + unused_on(inputs, options, agreement.settings)
     return replace(agreement, notes=notes), [resolvers.get(side, Resolver()) for side in range(len(inputs))]

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Unpack
+from contextlib import suppress
+from typing import Any, Unpack
 
-from ...devices.recording import Recording
 from ...models.budget import Budget
+from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.progress import note
+from ..cells.calibrating.learning import from_many_days, rest_part
 from ..cells.calibrating.resolver import Resolver
 from ..cells.calibrating.state_signal import StateSignal
 from ..cells.calibrating.state_source import (
     StateSource,
     header_of,
-    own_rest,
     recordings_of,
-    rest_in,
     several,
     target_in,
 )
@@ -24,12 +24,13 @@ from ..focus.decoders.coupling import MOST_COUPLED
 from ..focus.decoders.registry import DECODERS
 from ..inputs.channels import Header, common_channels
 from ..inputs.cropping import blocks_in
-from ..inputs.defaults import WITH_TARGET
+from ..inputs.defaults import OF_USUAL, WITH_TARGET
+from ..inputs.folders import with_folders_opened
+from ..inputs.loading import is_path
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import SessionOptions
 from ..inputs.options.settings import DEFAULTS
 from ..inputs.options.signatures import takes
-from ..inputs.options.spans import SpanRequest
 from ..inputs.options.values import RecordingLike
 from ..inputs.unused import about_the_unit, unused_by, unused_in_reading
 
@@ -38,16 +39,16 @@ _USED = ("metric", "inhibit", "rereference", "window", "hop", "band", "max_ptp",
 
 @takes(SessionOptions)
 def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack[SessionOptions]) -> Calibration:
-    """Summarise a person at rest and, given a ``target``, learn what tells that from rest.
+    """Learn a person: their rest, what tells a ``target`` from it, or their usual range over many days.
 
-    It serves every metric but those of bands or of other packages and, above 32 channels, `fisher-rao`.
-    It serves those too if they are named.
+    Whole sessions from many days give a calibration that needs no rest on the day: with a target, from two days of
+    each state, and without one, from five sessions. See docs/calibration.md.
 
     Parameters
     ----------
-    source : path, Raw or Recording, or a list of such to pool
-        30 s to 30 min of rest, or a longer recording with ``crop``. If ``target`` is a span of it, the rest is what
-        comes before that, unless ``crop`` says otherwise. The name of a phase means every block of that name.
+    source : path, Raw or Recording, a list of such, or a folder
+        30 s or more of rest, or any number of whole sessions. If ``target`` is a span, the rest is what comes before
+        it, unless ``crop`` says otherwise. The name of a phase means every block of that name.
 
     Returns
     -------
@@ -63,11 +64,25 @@ def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack
     True
     """
     chosen = Options("calibrate", options, SessionOptions)
-    recordings, settings = recordings_of(several(source) or [source], chosen.reading), DEFAULTS.but(**chosen.settings)
-    notes = unused_by("calibrate", chosen, _USED)
-    notes += [text for one in recordings for text in (*unused_in_reading(one, chosen), *about_the_unit(one))]
-    first, target = recordings[0], StateSource.target(chosen["target"], chosen.reading, Budget())
-    rest = StateSignal.pooled(_rest(one, chosen["crop"], target.span if target else None) for one in recordings)
+    for text in unused_by("calibrate", chosen, _USED):
+        note(text)
+    sources, target = with_folders_opened(several(source) or [source]), chosen["target"]
+    if several(target) or is_path(target):
+        target = with_folders_opened(several(target) or [target])
+    of_days, is_long = from_many_days(sources, target, chosen["crop"], chosen)
+    if not of_days:
+        return _of_one_sitting(sources, target, chosen)
+    if not is_long:
+        with suppress(NeurobisimError):
+            return of_days.beside(_of_one_sitting(sources, target, chosen))
+    return of_days
+
+
+def _of_one_sitting(sources: Sequence[Any], aim: Any, chosen: Options) -> Calibration:
+    recordings, settings = recordings_of(sources, chosen.reading), DEFAULTS.but(**chosen.settings)
+    notes = [text for one in recordings for text in (*unused_in_reading(one, chosen), *about_the_unit(one))]
+    first, target = recordings[0], StateSource.target(aim, chosen.reading, Budget())
+    rest = StateSignal.pooled(rest_part(one, chosen["crop"], target.span if target else None) for one in recordings)
     if target and (span := target.span):
         target = StateSource(
             StateSignal.pooled(StateSignal.of(one, *blocks_in(one, span, " (--target)")) for one in recordings)
@@ -84,19 +99,10 @@ def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack
     for text in notes:
         note(text)
     is_dense = len(rest.channels(settings)) > MOST_COUPLED
-    usual = [name for name, kind in DECODERS.items() if not (is_dense and kind.is_quadratic)]
+    usual = [name for name, kind in DECODERS.items() if name != OF_USUAL and not (is_dense and kind.is_quadratic)]
     usual = [name for name in usual if first.has_signal or DECODERS[name].takes_band_powers]
     resolver = Resolver(StateSource(rest), target, also=(*usual, *chosen.given.get("metric", ())))
     aimed = target.state.aimed_metrics if target and isinstance(target.state, Calibration) else [WITH_TARGET]
     found = resolver.calibration(first, settings.but(metric=tuple(aimed))) if target else resolver.zero(first, settings)
     assert found
     return found
-
-
-def _rest(recording: Recording, crop: SpanRequest | None, target: SpanRequest | None) -> StateSignal:
-    if crop:
-        return StateSignal.of(recording, *blocks_in(recording, crop))
-    if target and not own_rest(recording):
-        task = blocks_in(recording, target, " (--target)")[0]
-        return StateSignal.of(recording, (0.0, task[0]) if task[0] or not task[1] else (task[1], None))
-    return rest_in(recording)

@@ -16,16 +16,19 @@ from ...devices.store.guard import check_outputs
 from ...models.helpers.documents import read_document
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike, write_text
+from ...models.helpers.words import plural
 from .bands import MAX_HZ
+from .days.usual_range import usual_words
 from .decoders.artifacts import MUSCLE
 from .decoders.decoder import Fit
-from .decoders.registry import RETIRED, decoder_class, is_built_in, needs_target
+from .decoders.registry import DECODERS, RETIRED, decoder_class, is_built_in, needs_target
 from .decoders.separation import Separation
 from .inhibits import PREFIX, Inhibits, learn_inhibits
+from .needs import MAX_BASELINE_S
 from .settings import Settings
 from .spectra import Spectra
 
-FORMAT, VERSION = "neurobisim-calibration", 1
+FORMAT, VERSION = "neurobisim-calibration", 2
 _MAX_BYTES = 128 << 20
 
 
@@ -43,7 +46,7 @@ class Calibration:
     Attributes
     ----------
     seconds : float
-        The length of the rest.
+        The length of the rest, over all its sessions.
     separation : Separation or None
         How well rest and the target were told apart. None if it has no target.
     """
@@ -82,6 +85,10 @@ class Calibration:
         return sorted(filter(needs_target, metrics_served(self.fits)), key=RETIRED.__contains__)
 
     @property
+    def is_only_of_days(self) -> bool:
+        return all(name in DECODERS and DECODERS[name].spans_days for name in self.fits)
+
+    @property
     def separation(self) -> Separation | None:
         return self.separation_under(self.aimed_metrics)
 
@@ -92,7 +99,7 @@ class Calibration:
 
     def aimed(self, rest: Spectra, target: Spectra, settings: Settings) -> Calibration:
         """With the axis from the rest that it was learned on to a target, both in its order of channels."""
-        names = filter(needs_target, self.fits)
+        names = [name for name in filter(needs_target, self.fits) if not decoder_class(name).spans_days]
         return self._with_axes(
             {
                 name: decoder_class(name).learn_axis(self.fits[name], rest, target, self.channels, settings)
@@ -107,6 +114,14 @@ class Calibration:
         names = [name for name in other.aimed_metrics if name in self.fits]
         return self._with_axes({name: decoder_class(name).reordered(other.fits[name]["axis"], order) for name in names})
 
+    def beside(self, sitting: Calibration) -> Calibration:
+        """This one of many days, with what the same signal gave as one sitting, if that has the same channels."""
+        if sitting.channels != self.channels:
+            return self
+        return replace(
+            sitting, fits={name: fit for name, fit in sitting.fits.items() if name not in self.fits} | self.fits
+        )
+
     def having_failed_check(self) -> Calibration:
         axes = {name: self.fits[name]["axis"] for name in self.aimed_metrics}
         failed = {
@@ -118,8 +133,12 @@ class Calibration:
         return replace(self, fits=self.fits | {name: self.fits[name] | {"axis": axis} for name, axis in axes.items()})
 
     def __str__(self) -> str:
-        states = "rest and a target" if self.separation else "rest"
-        return f"{self.seconds:g} s of {states} on {len(self.channels)} channels.\n{self.separation or ''}".strip()
+        usual, channels = self.fits.get("usual"), plural(len(self.channels), "channel")
+        states = "rest and a target" if self.separation else "a person's usual" if usual else "rest"
+        length = f"{self.seconds / 60:.0f} min" if self.seconds > MAX_BASELINE_S else f"{self.seconds:g} s"
+        found = [self.separation_under([name]) for name in self.aimed_metrics if name not in RETIRED]
+        told = [usual_words(usual)] if usual else found or filter(None, [self.separation])
+        return "\n".join([f"{length} of {states} on {channels}.", *map(str, told)])
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{escape(str(self))}</pre>'
@@ -127,7 +146,8 @@ class Calibration:
     def mismatch(self, settings: Settings, n_channels: int) -> str | None:
         """What keeps it from serving these settings, if anything."""
         if missing := [name for name in settings.metric if name not in self.fits]:
-            return f"has nothing for the metric {missing[0]}"
+            only = " It is from many days, and serves only the metric that it gets by default" * self.is_only_of_days
+            return f"has nothing for the metric {missing[0]}{'.' * bool(only)}{only}"
         if missing := [name for name in settings.inhibit if name != MUSCLE and PREFIX + name not in self.fits]:
             return f"has nothing for --inhibit {missing[0]}"
         if {*map(channel_key, settings.rereference or ())} != {*map(channel_key, self.rereference or ())}:

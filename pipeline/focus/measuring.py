@@ -41,7 +41,7 @@ def measure_of(
     others_moved = decoder.other_features(scored.evidence[0]) if scored.evidence else None
     found = Measure(values, hop_s, gauge.up, gauge.down, calibration.seconds, tuple(levels.tolist()), proper=proper)
     if others_moved is None:
-        return found
+        return decoder.across_days(found, scored.evidence[0]) if decoder.spans_days else found
     sizes, error = _departure(others_moved[slice(*proper or (None,))], calibration.seconds / hop_s)
     return replace(found, departure=sizes, departure_error=error)
 

@@ -14,7 +14,9 @@ from ..focus.needs import aimed_metric, empty_band, needs_baseline
 from ..focus.settings import Settings
 from .channels import Header, common_channels, require_one_kind
 from .defaults import (
+    ACROSS_DAYS,
     DEFAULT_METRICS,
+    OF_USUAL,
     WITH_REST,
     WITH_TARGET,
     Basis,
@@ -59,10 +61,21 @@ class Candidate:
         trained = self.session.stored.settings.get("metric", ()) if self.session.stored else ()
         return any(map(needs_target, (*trained, *_metrics(self.baseline))))
 
+    def basis(self, metrics: Collection[str] | None) -> Basis:
+        """As far as its model goes, given any metrics that were asked for."""
+        if OF_USUAL in (metrics or _metrics(self.baseline)) and not self.target:
+            return Basis.USUAL
+        return Basis.REST if self.has_rest else Basis.NOTHING
+
+    @property
+    def has_own_rest(self) -> bool:
+        """Whether that is of its sitting, and not the one in a calibration with a target."""
+        return self.has_baseline and not any(map(needs_target, _metrics(self.baseline)))
+
     def calibrations(self, basis: Basis) -> list[tuple[str, ...]]:
         """The metrics of the saved calibration that it depends on, if that cannot be learned again from a signal."""
         stored = self.session.stored
-        if basis is not Basis.TARGET:
+        if basis not in (Basis.TARGET, Basis.DAYS):
             own = () if stored and stored.baseline else self.session.metrics
             return list(filter(None, [_metrics(self.baseline) if self.baseline else own]))
         own = () if stored and stored.target else self.session.metrics
@@ -74,22 +87,24 @@ def _metrics(given: Header | bool) -> tuple[str, ...]:
     return given.metrics if isinstance(given, Header) else ()
 
 
-def agree(candidates: Sequence[Candidate], options: Options, others_have_rest: bool = True) -> Agreement:
+def agree(candidates: Sequence[Candidate], options: Options, others: Collection[Basis] = ()) -> Agreement:
     """What was asked for, over what the saved sessions agree on, over the defaults.
 
-    ``others_have_rest`` is of the inputs that are not EEG.
+    ``others`` is of the inputs that are not EEG.
     """
     sessions, asked = [one.session for one in candidates], options.settings
     given = [state for one in candidates for state in (one.baseline, one.target) if isinstance(state, Header)]
     require_one_kind([*sessions, *given])
     stored, notes = _stored_in_common(sessions, asked)
-    model = default_model(others_have_rest and all(one.has_rest for one in candidates))
+    model = default_model([*others, *(one.basis(asked.get("metric")) for one in candidates)])
     settings = DEFAULTS.but(**{"model": model} | stored | asked)
     basis = _basis(candidates, settings)
 
     if "metric" not in asked and not ("metric" in stored and _keeps_stored_metric(candidates, settings)):
         metric, more = _default_metric(candidates, settings, basis, "band" in stored | asked)
         settings, notes = settings.but(metric=(metric,)), notes + more
+    if candidates and settings.session_model().has_focus == (OF_USUAL in settings.metric):
+        raise NeurobisimError("the metric usual gives no focus, and goes only with the model usual. Name neither.")
     settings = settings.but(inhibit=_inhibits(settings, basis, asked, stored))
     if settings.channels is None and sessions:
         channels, more = common_channels([*sessions, *given])
@@ -107,18 +122,27 @@ def agree(candidates: Sequence[Candidate], options: Options, others_have_rest: b
 
 def _basis(candidates: Sequence[Candidate], settings: Settings) -> Basis:
     """A target that was not asked for is used only where parts are compared."""
+    if not settings.session_model().has_focus:
+        return Basis.USUAL
     if any(one.target for one in candidates):
-        return Basis.TARGET
+        return _aimed_basis(candidates)
     if not candidates or settings.scale == "fixed" or not all(one.has_rest for one in candidates):
         return Basis.NOTHING
     is_aimed = settings.session_model().uses_measure and all(one.brings_target for one in candidates)
-    return Basis.TARGET if is_aimed else Basis.REST
+    return _aimed_basis(candidates) if is_aimed else Basis.REST
+
+
+def _aimed_basis(candidates: Sequence[Candidate]) -> Basis:
+    """What one sitting taught is the finer, where every session has a rest to use it with."""
+    held = [own for one in candidates for own in one.calibrations(Basis.TARGET)]
+    has_finer = all(one.has_own_rest for one in candidates) and all(WITH_TARGET in own for own in held)
+    return Basis.DAYS if held and all(ACROSS_DAYS in own for own in held) and not has_finer else Basis.TARGET
 
 
 def _keeps_stored_metric(candidates: Sequence[Candidate], settings: Settings) -> bool:
     """It does, unless a target is given, or the metric was a default for what not every input has."""
     all_have_rest = all(one.has_rest for one in candidates)
-    if any(one.target for one in candidates):
+    if any(one.target for one in candidates) or not settings.session_model().has_focus:
         return False
     if aimed_metric(settings):
         return not all_have_rest or all(one.brings_target for one in candidates)
@@ -159,8 +183,8 @@ def _inhibits(settings: Settings, basis: Basis, asked: dict[str, Any], stored: d
 def _about_targets(candidates: Sequence[Candidate], settings: Settings) -> list[str]:
     aimed = [one for one in candidates if one.target]
     if aimed and not aimed_metric(settings):
-        return [f"Only --metric {WITH_TARGET} uses a target, so this one has no effect."]
-    if all(one.has_baseline for one in aimed):
+        return [f"Only --metric {WITH_TARGET} or {ACROSS_DAYS} uses a target, so this one has no effect."]
+    if all(one.has_baseline for one in aimed) or ACROSS_DAYS in settings.metric:
         return []
     return [
         "A session without a baseline is measured from the rest in the calibration. That suits the same sitting "

@@ -5,6 +5,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from ...models.sessions.model import Model
+from ...models.sessions.track import Track
 from ..focus.decoders.registry import decoder_class
 
 
@@ -14,6 +15,8 @@ class Basis(Enum):
     NOTHING = "nothing"
     REST = "a rest"
     TARGET = "a rest and a target"
+    DAYS = "many days of rest and of a target"
+    USUAL = "many days of the person's usual"
 
 
 class Metrics(NamedTuple):
@@ -28,8 +31,11 @@ METRICS = {
     Basis.NOTHING: Metrics("beta-alpha", "beta-alpha", "beta-alpha"),
     Basis.REST: Metrics("activation", "guarded", "beta-alpha"),
     Basis.TARGET: Metrics("tracking", "tracking", "tracking"),
+    Basis.DAYS: Metrics("days", "days", "days"),
+    Basis.USUAL: Metrics("usual", "usual", "usual"),
 }
 WITH_REST, WITH_TARGET = METRICS[Basis.REST], METRICS[Basis.TARGET].pooled
+ACROSS_DAYS, OF_USUAL = METRICS[Basis.DAYS].pooled, METRICS[Basis.USUAL].pooled
 DEFAULT_METRICS = {(name,) for row in METRICS.values() for name in row}
 _REPLACED = {
     "tracking": "toward",
@@ -41,8 +47,17 @@ _REPLACED = {
 """For each default, the one before it, which a calibration from that time has in its place."""
 
 
-def default_model(all_have_rest: bool) -> str:
-    return "parts" if all_have_rest else "sequence"
+def default_model(bases: Collection[Basis]) -> str:
+    """From the best that each input is measured against."""
+    if bases and all(basis is Basis.USUAL for basis in bases):
+        return "usual"
+    return "sequence" if Basis.NOTHING in bases else "parts"
+
+
+def basis_of_cells(content: object) -> Basis:
+    """Of an input that is no EEG."""
+    measure = content.measure if isinstance(content, Track) else None
+    return Basis.NOTHING if measure is None else Basis.USUAL if measure.usual else Basis.REST
 
 
 def default_metric(model: Model, basis: Basis) -> str:

@@ -43,11 +43,6 @@ class Input:
         """The content, if it is signal and not scores, cells or a system."""
         return self.content if isinstance(self.content, Recording) and not self.content.is_scores else None
 
-    @property
-    def is_measured(self) -> bool:
-        """Whether it is cells that were made against a rest, and still have the measure behind them."""
-        return isinstance(self.content, Track) and self.content.measure is not None
-
 
 def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)

@@ -16,7 +16,7 @@ from ...devices.store.guard import check_outputs
 from ...models.cells import from_text, read_commented_trits, to_text, write_trits
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike
-from ...models.sessions.track import Caveats, Measure, Track
+from ...models.sessions.track import WITHIN_S, Caveats, Measure, Track
 
 _SECONDS = r"(\d+(?:\.\d*)?(?:e[-+]?\d+)?) s"
 _STEP, _MARKER = re.compile(f"one cell per {_SECONDS}"), re.compile(f"marker at {_SECONDS}: (.+)")
@@ -41,7 +41,7 @@ def write_track(
     if caveats := {name: value for name, value in caveats.items() if value}:
         comments.append(_CAVEATS + json.dumps(caveats))
     if measure := track.measure:
-        comments.append(_MEASURE + msgspec.json.encode(vars(measure) | {"values": measure.values.tolist()}).decode())
+        comments.append(_MEASURE + msgspec.json.encode(measure, enc_hook=np.ndarray.tolist).decode())
     if original:
         comments.append(_ORIGINAL + json.dumps(original, separators=(",", ":")))
     write_trits(path, track.cells, "\n".join(comments))
@@ -72,8 +72,16 @@ def _measure(data: dict[str, Any]) -> Measure | None:
     if not data:
         return None
     measure = msgspec.convert(data, Measure, dec_hook=lambda _, values: np.array(values, float).reshape(-1))
-    if not all(0 < number < math.inf for number in (measure.step_s, measure.up, measure.down, 1 + measure.rest_s)):
+    if not all(
+        0 < number < math.inf
+        for number in (measure.step_s, measure.up, measure.down, 1 + measure.rest_s, 1 + measure.day_error)
+    ):
         raise ValueError(_MEASURE)
+    if usual := measure.usual:
+        is_whole = len(usual.rows) == len(measure.values) and all(" " in name for name in usual.names)
+        if not (is_whole and len(set(usual.gains)) < len(usual.gains) == len(usual.names)):
+            raise ValueError(_MEASURE)
+        np.linalg.cholesky(usual.noise(WITHIN_S))
     return measure
 
 

@@ -7,12 +7,14 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from ...devices.boards.stream import StreamInfo
+from ...devices.recording import Recording
 from ...devices.stored import Stored
 from ...models.helpers.errors import NeurobisimError
 from ..cells.calibrating.checking import passes_check
 from ..cells.calibrating.resolver import Resolver
 from ..cells.calibrating.state_signal import MIN_USABLE_S, StateSignal
 from ..cells.calibrating.state_source import StateSource
+from ..focus.decoders.held_out import FOLDS
 from ..focus.decoders.registry import trains_band
 from ..focus.decoders.separation import Separation
 from ..focus.needs import aimed_metric
@@ -120,9 +122,13 @@ class Calibrator:
         """
         if not (found := self.separation):
             return None
-        if self.has_failed:
+        added_up = self._with_earlier_tries()
+        if added_up:
+            before, after = added_up, ""
+        elif self.has_failed:
             self._failures += 1
             before, after = "", "There is no feedback and no score. The EEG is still saved."
+            after += " Your next try adds to this one." * bool(self.keeping and not self.keeping.own.file.exists())
         else:
             before = "The calibration fits you and this headset today." if self.spans(CHECK) else ""
             try:
@@ -135,6 +141,25 @@ class Calibrator:
         plain.append(after.replace(f"Saved as {self.keeping.own.file}", "It is kept") if self.keeping else after)
         return " ".join(filter(None, [before, *full, after])), " ".join(filter(None, [before, *plain]))
 
+    def _sitting(self) -> Recording:
+        stored = Stored({}).with_blocks(self.spans(BASELINE), self.spans(TARGET, CHECK))
+        return replace(as_recording(self._blocks, self._info), stored=stored)
+
+    def _with_earlier_tries(self) -> str:
+        """A named person's tries add up until they have a calibration. Says so, if together they give one."""
+        assert self.calibration and self.separation
+        if not (self.keeping and self.spans(TARGET) and self.separation.alternations >= FOLDS):
+            return ""
+        shelf = self.keeping.own
+        with suppress(NeurobisimError, OSError), shelf.locked():
+            if shelf.file.exists() or not (self.has_failed or shelf.folder.exists()):
+                return ""
+            if learned := shelf.with_earlier_tries(self._sitting(), device_of(self._info.board), self.settings):
+                learned.save(shelf.file)
+                self.calibration, self._stamp = self.calibration.aimed_like(learned), shelf.stamp
+                return "Together with your earlier tries, this is enough for a calibration, which is kept."
+        return ""
+
     def _keep(self, keeping: Keeping) -> str:
         assert self.calibration and self.separation
         device, shelf = device_of(self._info.board), keeping.own
@@ -142,8 +167,7 @@ class Calibrator:
             return "It serves this session, and is not kept."
         if not (self.spans(TARGET) or (self.spans(CHECK) and keeping.source == shelf)):
             return ""
-        stored = Stored({}).with_blocks(self.spans(BASELINE), self.spans(TARGET, CHECK))
-        sitting = replace(as_recording(self._blocks, self._info), stored=stored)
+        sitting = self._sitting()
         if self.spans(TARGET) and shelf.stamp != self._stamp:
             return f"It serves this session, and is not kept: another session has just written {shelf.file}."
         if self.spans(TARGET):

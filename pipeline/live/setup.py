@@ -21,7 +21,7 @@ from ..focus.needs import MIN_BASELINE_S, aimed_metric, missing_baseline, needs_
 from ..focus.settings import Settings
 from ..inputs.agreement import Candidate, agree
 from ..inputs.channels import Header
-from ..inputs.defaults import WITH_TARGET
+from ..inputs.defaults import WITH_TARGET, basis_of_cells
 from ..inputs.loading import Input, load
 from ..inputs.options.chosen import Options
 from ..inputs.options.spans import SpanRequest
@@ -75,7 +75,7 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
         check_spelling(rules, {*marker_names(phases), *(marker.name for marker in info.markers)})
     board = Header.of(info, "the live session")
     target, keeping = _target(options, info, phases, notes)
-    own = Resolver.of(options["baseline"], target, options.reading, Budget())
+    own = Resolver.of(options["baseline"], target, options, Budget())
     span = own.baseline.span if own.baseline else None
     is_self_centred = bool(span and span.is_by_times([(0.0, phase.name) for phase in phases]))
     if span:
@@ -119,8 +119,9 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
                 f"{other.name}: has no baseline, so a calibrated session cannot be compared with it. "
                 "Give it one with --reference-baseline, or go without with --baseline-seconds 0."
             )
-    agreement = agree(sides, options, found is None or bool(other) or found.is_measured)
+    agreement = agree(sides, options, [basis_of_cells(found.content)] if found and not other else [])
     settings, compared = agreement.settings, None
+    settings.session_model().require_focus("Feedback")
     if not (rest or (has_saved_rest and aimed_metric(settings))) and (needy := needs_baseline(settings)):
         raise missing_baseline("live", needy)
     if not aimed_metric(settings):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +18,7 @@ from ...devices.store.schema import SUFFIX
 from ...devices.store.writer import save_session
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.words import plural
+from ..cells.calibrating.many_days import Gathering, calibration_from, have_days_for_a_line
 from ..cells.calibrating.state_signal import StateSignal
 from ..cells.calibrating.state_source import rest_in, target_in
 from ..focus.calibration import Calibration
@@ -26,7 +27,7 @@ from ..inputs.channels import Header, matched_by_position
 from ..inputs.defaults import WITH_REST, WITH_TARGET
 
 MOST_SITTINGS = 8
-"""The first and the latest are learned from. All are kept."""
+"""The first and the latest give the line within a sitting. All give the one across days."""
 STAND_INS = ("simulator", "synthetic")
 _OF_A_MUSE = frozenset(map(channel_key, MUSE_ELECTRODES))
 
@@ -98,11 +99,18 @@ class KeptCalibration:
         save_session(sitting, device, self.folder / f"{number:05}-{device}{SUFFIX}")
 
     def relearned(self, settings: Settings) -> Calibration:
-        """From all that is known of the person, each sitting against its own rest."""
+        """From all that is known of the person: each sitting against its own rest and, after some days, without."""
         files = self._sittings()
         sittings = [read_recording(file) for file in dict.fromkeys([*files[:1], *files[1 - MOST_SITTINGS :]])]
         rest, target = (StateSignal.pooled(map(part, sittings)) for part in (rest_in, target_in))
-        return rest.calibration(settings.but(metric=(WITH_TARGET,)), target, WITH_REST)
+        learned = rest.calibration(settings.but(metric=(WITH_TARGET,)), target, WITH_REST)
+        gathering = Gathering(settings)
+        for sitting in map(read_recording, files):
+            gathering.add(rest_in(sitting), is_target=False)
+            gathering.add(target_in(sitting), is_target=True)
+        if not have_days_for_a_line(gathering.rests, gathering.targets):
+            return learned
+        return calibration_from(gathering.rests, gathering.targets, settings).beside(learned)
 
     def set_aside(self, *paths: Path) -> None:
         """Move what a new calibration replaces to a folder `earlier`."""
@@ -121,6 +129,16 @@ class KeptCalibration:
         from filelock import FileLock
 
         return FileLock(self.file.with_name(".lock"), timeout=30, mode=0o600)
+
+    def with_earlier_tries(self, sitting: Recording, device: str, settings: Settings) -> Calibration | None:
+        """While there is no calibration: keep this try too, and return what they confirm together, if anything."""
+        if not self.is_from(device):
+            self.set_aside(self.folder)
+        self.add(sitting, device)
+        with suppress(NeurobisimError):
+            learned = self.relearned(settings) if len(self._sittings()) > 1 else None
+            return learned if learned and learned.separation and learned.separation.confirmed else None
+        return None
 
     def begin(self, calibration: Calibration, sitting: Recording, device: str) -> None:
         """With a new calibration and its signal."""

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...devices.readers.events import events_beside
-from ...devices.readers.file_types import FILE_TYPES, SUFFIXES, by_name, files_of, is_our_table, parts_in
+from ...devices.readers.file_types import FILE_TYPES, SUFFIXES, files_of, parts_in
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike
-from ...models.helpers.text import first_text
+from ..inputs.folders import is_folder, listing, natural
 
 _BIDS_SUFFIXES = [suffix for kind in FILE_TYPES if kind.in_bids for suffix in kind.suffixes]
 _SITTING = re.compile(
@@ -49,11 +49,6 @@ class SessionFile:
         return [path, *sorted({file for file in found if file.is_file()})]
 
 
-def natural(text: str) -> list[tuple[int, str]]:
-    """A sort key that puts ses-2 before ses-10."""
-    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d{1,18})", text)]
-
-
 def subject_of(path: Path, pattern: str | None) -> str:
     """By the pattern, else a BIDS label or a leading code such as s01, else the folder that is no sitting."""
     try:
@@ -83,31 +78,12 @@ def _in_bids(root: Path) -> Iterator[SessionFile]:
         yield SessionFile(str(where.fpath), where.subject, str(root))
 
 
-def _is_our_table(path: Path) -> bool:
-    """An earlier run's CSV output is no session."""
-    return path.suffix == ".csv" and is_our_table(first_text(path))
-
-
-def _is_folder(path: Path) -> bool:
-    """An EGI recording is a folder too, and so is a session of OpenBCI's GUI in several parts."""
-    return path.is_dir() and path.suffix != ".mff" and not _is_in_parts(path)
-
-
-def _is_in_parts(path: Path) -> bool:
-    return path.name.startswith("OpenBCISession") and len(parts_in(path)) > 1
-
-
 def _in_folder(folder: Path, pattern: str | None) -> Iterator[SessionFile]:
     if (folder / "dataset_description.json").is_file():
         yield from _in_bids(folder)
         return
-    for path in sorted(folder.iterdir(), key=lambda path: natural(path.name)):
-        if path.name.startswith((".", "__MACOSX")):
-            continue
-        if _is_folder(path):
-            yield from () if path.is_symlink() else _in_folder(path, pattern)
-        elif _is_in_parts(path) or (by_name(path) and not _is_our_table(path)):
-            yield _entry(str(path), pattern)
+    for path in listing(folder):
+        yield from _in_folder(path, pattern) if is_folder(path) else [_entry(str(path), pattern)]
 
 
 def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[SessionFile]:
@@ -115,7 +91,7 @@ def discover(inputs: Iterable[PathLike], pattern: str | None = None) -> list[Ses
     entries: dict[str, SessionFile] = {}
     for given in inputs:
         path = Path(given)
-        for entry in _in_folder(path, pattern) if _is_folder(path) else [_entry(os.fspath(given), pattern)]:
+        for entry in _in_folder(path, pattern) if is_folder(path) else [_entry(os.fspath(given), pattern)]:
             entries.setdefault(os.path.abspath(entry.path), entry)
     if not entries:
         raise NeurobisimError(f"no session found. In folders, these are looked for: {' '.join(SUFFIXES)}.")

@@ -13,9 +13,9 @@ from ..cells.encoded import Encoded
 from ..cells.recipe import Recipe
 from ..cells.systems import EncodedInput
 from ..inputs.blinding import disclosed
+from ..inputs.folders import natural
 from ..inputs.loading import Input
 from ..inputs.options.chosen import Options
-from .discovery import natural
 from .outcome import Digest, Outcome
 
 

@@ -23,6 +23,7 @@ from ..focus.needs import aimed_metric
 from ..inputs.agreement import Agreement, Candidate, agree
 from ..inputs.blinding import BLINDED
 from ..inputs.channels import Header
+from ..inputs.defaults import basis_of_cells
 from ..inputs.options.chosen import Options
 from ..inputs.options.settings import SETTINGS
 from ..inputs.unused import unused_settings
@@ -120,8 +121,8 @@ def _agree(headers: dict[Member, Header], outcomes: dict[Member, Outcome], optio
         Candidate(header, *(named(outcomes[member].candidate, role) for role in _ROLES))
         for member, header in headers.items()
     ]
-    are_measured = all(one.error or (one.digest and one.digest.track.measure) for one in outcomes.values())
-    return agree(candidates, options, bool(candidates) or are_measured)
+    others = [basis_of_cells(one.digest and one.digest.track) for one in outcomes.values() if not one.error]
+    return agree(candidates, options, [] if candidates else others)
 
 
 def _systems(outcomes: dict[Member, Outcome], agreements: list[Agreement], options: Options) -> dict[Member, LTS]:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from ...models.budget import Budget
-from ...models.cells import usable_share
 from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.rules.reading import read_rules
@@ -26,6 +25,7 @@ from ..cells.table import window_columns
 from ..focus.needs import aimed_metric
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
+from ..inputs.defaults import basis_of_cells
 from ..inputs.loading import Input, is_path, load
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import GroupOptions
@@ -111,8 +111,10 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
     if trained and tuple(trained) != session.recipe.settings.metric and not is_chosen:
         untrained = "trained another metric"
         notes.append("Learning is left out, as it trained another metric. Group by metric, or give --metric.")
-    if session.caveats.doubt or usable_share(session.cells) < session.recipe.settings.min_usable:
+    if session.caveats.doubt or not session.has_enough:
         untrained = "cannot be judged"
+    elif not session.model.has_focus:
+        untrained = "has no focus"
     elif not columns["training"].any():
         untrained = "has no training"
     warnings, methods = session.warnings(), methods_of(session, options["unblind"])
@@ -141,7 +143,7 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         phases=phase_rows(columns, hop_s) if options["table"] else [],
         effects=effect_rows(rested, events_under(rules, rested)) or whole_session_rows(rested),
         courses=course_rows(rested),
-        rules=_ruled(rested, rules),
+        rules=_ruled(rested, rules) if rules else [],
         markers=sorted(session.markers) if options["rules"] else [],
     )
 
@@ -157,11 +159,13 @@ def run_task(task: Task) -> Outcome:
         resolver, header = Resolver(), None
         if found.eeg:
             states = (_state(task.baseline, options), _state(task.target, options))
-            resolver, header = Resolver.of(*states, options.reading, Budget()), Header.of(found.eeg, found.name)
+            resolver, header = Resolver.of(*states, options, Budget()), Header.of(found.eeg, found.name)
             outcome.candidate = resolver.candidate(header)
         outcome.started, outcome.is_session = getattr(found.content, "started", None), True
         alone = [outcome.candidate] if outcome.candidate else []
-        terms = task.agreed or encoding_terms(agree(alone, options, bool(alone) or found.is_measured), header)
+        terms = task.agreed or encoding_terms(
+            agree(alone, options, [] if alone else [basis_of_cells(found.content)]), header
+        )
         outcome.terms = terms
         agreement = Agreement(stored_settings(terms.settings, "the study"), terms.use_stored, [])
         session = encode(found, recipe_for(found, agreement, resolver, options["crop"]), Budget())

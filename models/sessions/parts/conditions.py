@@ -11,7 +11,7 @@ import numpy as np
 from ...budget import Undecided
 from ...helpers.phases import END_SUFFIX, phase_ends
 from ..track import Measure, Track
-from .estimates import Floats, error_of_mean, error_of_rest, known
+from .estimates import Floats, error_of_mean, error_of_zero, known
 from .part import Part
 
 SHORTEST_BLOCK_S, LEAST_S = 8.0, 10.0
@@ -99,7 +99,7 @@ def only_long_block(measure: Measure, rests: Blocks, conditions: dict[str, Block
     first, stop = (round(time / measure.step_s) for time in blocks[0])
     own, rest = replace(measure, values=measure.values[first:stop], departure=()), _pooled(measure, rests)
     if _is_enough(rest, measure.step_s):
-        own = replace(own, values=own.values - rest.mean(), rest_s=len(rest) * measure.step_s)
+        own = replace(own, values=own.values - rest.mean(), rest_s=len(rest) * measure.step_s, day_error=0.0)
     return own, first * measure.step_s
 
 
@@ -119,7 +119,7 @@ def condition_parts(measure: Measure, rests: Blocks, conditions: dict[str, Block
         up = down = max(EFFECT * float(residuals.std()), _LEAST_SHARE * measure.up)
         zero, rest_error = float(rest.mean()), error_of_mean(rest, step_s)
     else:
-        up, down, zero, rest_error = measure.up, measure.down, 0.0, error_of_rest(residuals, step_s, measure.rest_s)
+        up, down, zero, rest_error = measure.up, measure.down, 0.0, error_of_zero(residuals, measure)
     parts = []
     for name, values in found.items():
         figures = (float(values.mean()) - zero, error_of_mean(values, step_s), rest_error)

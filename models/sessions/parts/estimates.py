@@ -8,6 +8,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..track import Measure
+
 Floats = NDArray[np.float64]
 
 Z = 1.96
@@ -47,7 +49,12 @@ def error_of_mean(values: Floats, step_s: float) -> float:
     return max(_scatter(values, n) / math.sqrt(n) * (1 + 1.5 / (n - 1)) for n in counts)
 
 
-def error_of_rest(residuals: Floats, step_s: float, rest_s: float) -> float:
+def error_of_zero(residuals: Floats, measure: Measure) -> float:
+    """What moves all of a session's parts together: the error of its rest, and the spread between days."""
+    return math.hypot(_error_of_rest(residuals, measure.step_s, measure.rest_s), measure.day_error)
+
+
+def _error_of_rest(residuals: Floats, step_s: float, rest_s: float) -> float:
     """How far a mean of this long strays, going by how the session itself wanders within its parts.
 
     A rest lies outside its session, so the drift from third to third of a long one counts twice.

@@ -16,6 +16,7 @@ from ..chains import chain
 from ..following import PROVISIONAL, Follower
 from ..model import Model, Parting
 from ..track import Mask, Pair, Track
+from .days import are_steady_across_days, is_sure_across_days
 from .departure import UNLIKE, lie_apart
 from .episodes import SHORTEST_S
 from .estimates import Z
@@ -28,6 +29,7 @@ from .words import conditions_words, course_words, lead_words, levels_words, sha
 _REVIEW_S, _REVIEWS = 10.0, 30
 """Live, the parts are read again this often, or this many times in as long as the session has lasted."""
 _DEPARTED = "neutral, with a spectrum unlike that of rest"
+_OF_DAYS = "and from day to day a session can stray across the threshold. More days of each state make it surer."
 _REMEDY = "A longer rest, longer sessions or a target make it surer."
 
 
@@ -113,6 +115,12 @@ class Parts(Model):
 
     def against_pair(self, pair: Pair, holds: bool) -> str | None:
         a, b = map(reading_of, pair)
+        if are_steady_across_days(a, b):
+            return (
+                None
+                if is_sure_across_days(a, b)
+                else f"Too close to call. {levels_words((a.parts[0], b.parts[0]))}, {_OF_DAYS}"
+            )
         if a.is_neutral and b.is_neutral and (lie_apart(a.measure, b.measure, UNLIKE) if holds else may_be_alike(a, b)):
             return (
                 "Neither is focused, but their spectra may have moved from rest in different ways, and with rest "
@@ -147,7 +155,7 @@ class Parts(Model):
     def sureness(self, track: Track) -> float:
         reading = reading_of(track)
         is_steady = all(levels_of(parts) == levels_of(reading.parts) for parts in reading.others)
-        may_hide = reading.is_neutral and reading.measure.departure
+        may_hide = (reading.is_neutral and reading.measure.departure) or reading.measure.day_error
         nearest = min(part.sureness for parts in (reading.parts, *reading.others) for part in parts)
         return min(nearest, super().sureness(track), 1.0 if is_steady and not may_hide else 0.9)
 
@@ -192,7 +200,8 @@ class Parts(Model):
                 f"They had different conditions: {conditions_words(rows)}.{shared}", (windows[0], windows[1])
             )
         lead = lead_words(row, _shares_rest(pair))
-        if row[0] and row[1] and row[0].may_equal(row[1], _shares_rest(pair)):
+        is_across_days = are_steady_across_days(reading_of(pair[0]), reading_of(pair[1]))
+        if row[0] and row[1] and row[0].may_equal(row[1], _shares_rest(pair)) and not is_across_days:
             is_whole = len(reading_of(pair[0]).parts) == len(reading_of(pair[1]).parts) == 1
             lead = "their focus is close, but " + (
                 f"only the spectrum of {'A' if row[0].level else 'B'} moved clearly away from its rest"

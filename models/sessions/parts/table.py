@@ -20,8 +20,11 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 def part_name(row: Sequence[Part | None], index: int, count: int) -> str:
-    condition = next(part for part in row if part).condition
-    return condition or ("whole session" if count == 1 else f"{_ORDINALS[min(index, len(_ORDINALS) - 1)]} part")
+    return next(part for part in row if part).condition or nth_part(index, count)
+
+
+def nth_part(index: int, count: int) -> str:
+    return "whole session" if count == 1 else f"{_ORDINALS[min(index, len(_ORDINALS) - 1)]} part"
 
 
 def _interval(value: float, width: float) -> dict[str, float | None]:

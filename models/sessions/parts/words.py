@@ -13,7 +13,7 @@ from .reading import Row, reading_of
 _SHOWN_CONDITIONS = 6
 
 
-def _listed(items: Sequence[str]) -> str:
+def listed(items: Sequence[str]) -> str:
     shown = [*items[:_SHOWN_CONDITIONS], *[f"{len(items) - _SHOWN_CONDITIONS} more"] * (len(items) > _SHOWN_CONDITIONS)]
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
@@ -26,17 +26,17 @@ def course_words(parts: Sequence[Part], track: Track | None = None) -> str:
     """What follows "was". With a ``track``, a course of three parts or more has its times."""
     words = [WORDS[part.level] for part in parts]
     if parts[0].condition:
-        return _listed([f"{word} during {part.condition!r}" for word, part in zip(words, parts, strict=True)])
+        return listed([f"{word} during {part.condition!r}" for word, part in zip(words, parts, strict=True)])
     if len(parts) < 3:
         return f"{words[0]} throughout" if len(parts) == 1 else f"{words[0]}, then {words[1]}"
     usual = max(words[:2] + words[2:], key=lambda word: (words.count(word), word == words[0]))
     others = [(word, part) for word, part in zip(words, parts, strict=True) if word != usual]
     if track:
         times = {word: [f"from {_when(part, track)}" for own, part in others if own == word] for word, _ in others}
-        return f"{usual}, but " + ", and ".join(f"{word} {_listed(own)}" for word, own in times.items())
+        return f"{usual}, but " + ", and ".join(f"{word} {listed(own)}" for word, own in times.items())
     if len(set(words)) == 2 and words[0] == words[-1]:
         return f"{usual}, with {plural(len(others), f'{others[0][0]} stretch', f'{others[0][0]} stretches')}"
-    return f"{_listed(words)}, in that order"
+    return f"{listed(words)}, in that order"
 
 
 def lead_words(row: Row, shares_rest: bool) -> str:
@@ -69,4 +69,4 @@ def levels_words(row: Row) -> str:
 def conditions_words(rows: Sequence[Row]) -> str:
     """Which conditions only one of them has."""
     only = [[repr(part.condition) for row in rows if (part := row[side]) and not row[1 - side]] for side in (0, 1)]
-    return "; ".join(f"only {name} has {_listed(own)}" for name, own in zip("AB", only, strict=True) if own)
+    return "; ".join(f"only {name} has {listed(own)}" for name, own in zip("AB", only, strict=True) if own)

@@ -18,6 +18,7 @@ from .markup import COLOURS, INK
 from .parts_figure import parts_figure
 from .sheet import WIDE, Sheet, styled
 from .time_figures import TimeFigures
+from .usual_figure import usual_figure
 
 _MOST_ROWS = 24
 
@@ -39,19 +40,19 @@ def _spectra(signals: dict[str, Signal], sheet: Sheet) -> Figure:
 
 def figures_on(result: Comparison, sheets: Sequence[Sheet]) -> list[dict[str, Figure]]:
     """For each sheet, those that apply, of: parts, rules, focus, trits, courses, artifacts, spectra and quotients."""
-    sides, systems = sides_of(result), excerpts(result)
+    sides, systems, has_focus = sides_of(result), excerpts(result), result.model.has_focus
     courses = dict(result.as_read(list(zip(result.session_roles, result.courses, strict=True))))
     heard = {side.role: side.signal for side in sides if side.signal and side.signal.power.any()}
 
     def drawn(sheet: Sheet) -> dict[str, Figure]:
         made, over_time = {}, TimeFigures(sides, sheet)
         if result.parts:
-            made["parts"] = parts_figure(result.parts[:_MOST_ROWS], sheet)
+            made["parts"] = (parts_figure if has_focus else usual_figure)(result.parts[:_MOST_ROWS], sheet)
         if sides and result.rules:
             made["rules"] = over_time.rules(result.rules[:_MOST_ROWS])
         if any(side.session.scores is not None for side in sides):
             made["focus"] = over_time.focus()
-        if sides:
+        if sides and has_focus:
             made["trits"] = over_time.cells()
         if any(courses.values()):
             made["courses"] = course_figure(courses, sheet)

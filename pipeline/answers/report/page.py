@@ -13,7 +13,16 @@ from ....models.sessions import MODELS
 from ..comparison import Comparison
 from ..effects import FAULT_TITLES
 from ..words.methods import HEADINGS, methods_of
-from ..words.plain import OF_CONDITIONS, band_changes, interval_words, meaning_of_focus, part_cells
+from ..words.plain import (
+    OF_CONDITIONS,
+    OF_THE_USUAL,
+    band_changes,
+    each_part,
+    interval_words,
+    meaning_of_focus,
+    part_cells,
+    usual_table,
+)
 from .figures import figures_on
 from .marks import Side, sides_of
 from .markup import FAULT_COLOURS, KEY
@@ -57,7 +66,7 @@ def _totalled(sides: list[Side]) -> dict[str, Side]:
 def write_report(result: Comparison, path: PathLike) -> None:
     progress("Drawing the report")
     names, drawn = short_names(result.names), figures_on(result, SHEETS)
-    lanes = [_lane(result, side) for side in sides_of(result)]
+    lanes = [_lane(result, side) for side in sides_of(result) if result.model.has_focus]
     inputs = [_described(result, *one) for one in zip(result.roles, names, result.inputs, strict=False)]
 
     shortened = partial(without_folders, names=dict(zip(result.names, names, strict=True)))
@@ -71,6 +80,8 @@ def write_report(result: Comparison, path: PathLike) -> None:
         sides=result.roles,
         of_conditions=OF_CONDITIONS,
         part_cells=part_cells,
+        usual=usual_table(each_part(result.parts)) if result.parts and not result.model.has_focus else None,
+        of_the_usual=OF_THE_USUAL,
         interval_words=interval_words,
         timeline=TimeAxis(lanes, result.differences.word) if lanes else None,
         totalled=_totalled([lane.side for lane in lanes]),

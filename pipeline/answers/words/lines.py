@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ....models.helpers.words import clock, printable, some
@@ -11,7 +11,7 @@ from ....models.proof.formula import Formula
 from ....models.sessions import MODELS
 from ...cells.encoded import Encoded
 from ..comparison import Comparison
-from .plain import OF_CONDITIONS, band_changes, failed_words, part_cells
+from .plain import OF_CONDITIONS, OF_THE_USUAL, band_changes, each_part, failed_words, part_cells, usual_table
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60
@@ -77,19 +77,28 @@ def evidence_lines(result: Comparison, paint: Paint = str) -> list[str]:
     return (part_lines(result) or paired_strips(result, paint)) + proof_lines(result)
 
 
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(len(printable(row[column])) for row in rows) for column in range(len(rows[0]))]
+    return ["  " + "  ".join(map(str.ljust, map(printable, row), widths)).rstrip() for row in rows]
+
+
+def usual_lines(parts: Sequence[tuple[str, dict[str, Any]]]) -> list[str]:
+    return [*_aligned(usual_table(parts)), f"  {OF_THE_USUAL}"]
+
+
 def part_lines(result: Comparison) -> list[str]:
     """The parts side by side."""
     if not result.parts:
         return []
+    if not result.model.has_focus:
+        return usual_lines(each_part(result.parts))
     rows = [["part", "", "when", "level", "lift (95% interval)", "in target", "lapses"]]
     for row in result.parts:
         sides = [(name, own) for name in "AB" if (own := row[name.lower()])]
         rows += [["" if at else row["part"], name, *part_cells(own)] for at, (name, own) in enumerate(sides)]
-    widths = [max(len(printable(row[column])) for row in rows) for column in range(len(rows[0]))]
-    lines = ["  " + "  ".join(map(str.ljust, map(printable, row), widths)).rstrip() for row in rows]
     is_marked = any("condition" in (row["a"] or row["b"]) for row in result.parts)
     return [
-        *lines,
+        *_aligned(rows),
         "  Lift is in thresholds from rest: focused begins at +1, and unfocused at -1.",
         *[f"  {OF_CONDITIONS}"] * is_marked,
     ]
@@ -123,6 +132,8 @@ def beside_lines(result: Comparison) -> list[str]:
             else ""
         )
         lines.append(f"  {model:<9} {verdict + why:<21} {MODELS[model].question}")
+    if not result.model.has_focus:
+        return lines
     lines += ["", "Beside the verdict (these do not decide it):"]
     for name, figures in zip("AB", result.statistics, strict=True):
         times, switches = figures["seconds_at"], figures["switches"]

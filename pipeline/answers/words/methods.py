@@ -83,12 +83,14 @@ def _feature(session: Encoded, own_scale: str) -> Iterator[str]:
     for name, metric in zip(settings.metric, metrics, strict=True):
         definition = metric.definition()
         yield f"Metric {name}: " + (re.sub(r"\brest\b", "baseline", definition) if own_scale else definition)
+    if not session.model.has_focus:
+        return
     yield from (text for metric in metrics for text in metric.remarks())
     if any(metric.uses_band for metric in metrics):
         yield f"Covariances span {settings.band[0]:g} to {settings.band[1]:g} Hz."
     if own_scale:
         yield f"The baseline of both signals was {own_scale}."
-    else:
+    elif not session.spans_days:
         yield f"The baseline lasted {calibration.seconds:g} s." if calibration else "There was no baseline."
     for low, high in (Band.parse(name).at(0) for name in settings.inhibit if name != MUSCLE):
         yield (

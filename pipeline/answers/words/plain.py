@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ WITHOUT_REST = (
 OF_CONDITIONS = (
     "A condition needs only a small, steady lead over its rests, so it can be focused with little time in target."
 )
+OF_THE_USUAL = "Each figure is a band's power against the usual, for a signal of the usual overall size."
 _AFTER_A_NAME = re.compile(r" (\w+s|and|can|cannot|could|did|had|may|never|moved|turned|stayed|went|answered)")
 _AFTER_YOU = {f" {verb}s": f" {verb}" for verb in ("stay", "answer", "show")} | {
     " was": " were",
@@ -60,23 +62,44 @@ def interval_words(own: dict[str, Any]) -> str:
     return f"{own['focus']:+.1f}" + ("" if own["low"] is None else f" ({own['low']:+.1f} to {own['high']:+.1f})")
 
 
-def part_cells(own: dict[str, Any]) -> list[str]:
-    """One session's half of a row of `Comparison.parts`: when, level, focus, time in target and lapses."""
+def when_of(own: dict[str, Any]) -> str:
     spans = own["spans"]
     when = "-".join(clock(round(time)) for time in spans[0])
-    when = when if len(spans) == 1 else f"{len(spans)} blocks, {clock(round(own['seconds']))}"
+    return when if len(spans) == 1 else f"{len(spans)} blocks, {clock(round(own['seconds']))}"
+
+
+def each_part(rows: Sequence[dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
+    """From `Comparison.parts`: those of A and then those of B, each once."""
+    return [(side, own) for side in "AB" for own, _ in groupby(row[side.lower()] for row in rows)]
+
+
+def usual_table(parts: Sequence[tuple[str, dict[str, Any]]]) -> list[list[str]]:
+    """A heading and a row for each feature, with a column for each part, which is given with its session's name."""
+    beyond = {"+": " above", "-": " below", "0": ""}
+    rows = [
+        [first["name"], f"{first['low']:+.0%} to {first['high']:+.0%}"]
+        + [f"{one['change']:+.0%}{beyond[one['level']]}" for one in (first, *others)]
+        for first, *others in zip(*(own["features"] for _, own in parts), strict=True)
+    ]
+    return [["", "usual range", *(f"{session} {when_of(own)}".strip() for session, own in parts)], *rows]
+
+
+def part_cells(own: dict[str, Any]) -> list[str]:
+    """One session's half of a row of `Comparison.parts`: when, level, focus, time in target and lapses."""
     in_target = "" if own["in_target"] is None else f"{own['in_target']:.0%}"
-    return [when, word_of(own["level"]), interval_words(own), in_target, str(own["lapses"])]
+    return [when_of(own), word_of(own["level"]), interval_words(own), in_target, str(own["lapses"])]
 
 
 def meaning_of_focus(session: Encoded, own_scale: str = "") -> str:
     """Which rest and target define "focused" for it, with any doubt about them. Nothing if it has no rest."""
     recipe, found = session.recipe, session.recipe.separation
-    if not recipe.calibration:
+    if not (recipe.calibration and session.model.has_focus):
         return ""
     if own_scale:
         return f"Both are measured on {own_scale}: neutral is its middle, and focused and unfocused are its two ends."
     sentences = [f"Neutral is {recipe.calibration.seconds:.0f} s of rest, from {recipe.baseline or 'its calibration'}."]
+    if found and found.days:
+        sentences = ["Neutral is the person's rest, as their sessions of it on many days show it."]
     if recipe.is_self_centred:
         sentences.append("That was cut by times, so nothing but your word says that the person rested.")
     if found:
@@ -94,7 +117,7 @@ def meaning_of_focus(session: Encoded, own_scale: str = "") -> str:
 def band_changes(pair: Sequence[Encoded]) -> list[str]:
     """For each band that differs by a quarter or more, how B's power stands to A's, and where most."""
     a, b = (session.signal for session in pair)
-    if not (a and b):
+    if not (a and b) or pair[0].spans_days:  # raw sizes differ by day, for no change of state
         return []
     places = {channel_key(name): at for at, name in enumerate(b.channels)}
     shared = [

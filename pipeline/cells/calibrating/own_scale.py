@@ -28,7 +28,7 @@ def own_scale(whole: StateSignal, settings: Settings) -> Calibration:
         raise NeurobisimError(f"the metric {metric} needs a --target.")
     parts = list(whole.batches(settings.but(hop=settings.hop_s * max(1, math.ceil(whole.seconds / MAX_BASELINE_S)))))
     if needs_baseline(settings):
-        enough_of(parts, min(whole.seconds, MAX_BASELINE_S), settings, name, "baseline")
+        enough_of(parts, whole.seconds, settings, name, "baseline")
     if (usable := sum(int(part.usable.any(axis=1).sum()) for part in parts)) < _FEWEST_WINDOWS:
         raise Undecided(f"{name} has {usable} usable windows. `neurobisim inspect` shows which channels fail.")
     spectra, channels = Spectra.joined(parts), whole.channels(settings)

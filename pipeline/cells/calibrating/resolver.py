@@ -6,11 +6,11 @@ The zero comes from the sitting's own rest, and the axis from the target. What i
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ....devices.channels import channel_key
-from ....devices.readers.options import ReadOptions
 from ....devices.recording import Recording
 from ....models.budget import Budget
 from ....models.helpers.errors import NeurobisimError
@@ -20,7 +20,9 @@ from ...focus.needs import aimed_metric, missing_baseline, needs_baseline
 from ...focus.settings import ALL_CHANNELS, Settings
 from ...inputs.agreement import Candidate
 from ...inputs.channels import Header, columns_of, require_one_kind
+from ...inputs.defaults import ACROSS_DAYS
 from ...inputs.options.chosen import Options
+from .learning import with_many_days
 from .state_signal import StateSignal
 from .state_source import StateSource, header_of, names_a_span, own_rest, rest_is_needed, target_in
 
@@ -37,8 +39,9 @@ class Resolver:
     """Metrics to learn beside those of the settings."""
 
     @classmethod
-    def of(cls, baseline: Any, target: Any, reading: ReadOptions, budget: Budget) -> Resolver:
+    def of(cls, baseline: Any, target: Any, options: Options, budget: Budget) -> Resolver:
         """From the values of the two options."""
+        (baseline, target), reading = with_many_days(baseline, target, options), options.reading
         rest, aim = StateSource.baseline(baseline, reading, budget), StateSource.target(target, reading, budget)
         shown_in = aim.state.recordings if aim and isinstance(aim.state, StateSignal) else []
         beside = list(filter(None, map(own_rest, shown_in)))
@@ -63,11 +66,19 @@ class Resolver:
             return own
         if self.target and self.baseline and (self.target_rest is self.baseline or not self.target_has_rest):
             return self.axis(session, settings)
-        own = self.zero(session, settings)
+        own = self._zero_if_any(session, settings) if metric == ACROSS_DAYS else self.zero(session, settings)
         if own and not self.target and metric in own.aimed_metrics:
             return own
         learned = self.axis(session, settings)
         return own.aimed_like(learned) if own else learned
+
+    def _zero_if_any(self, session: Recording | Header, settings: Settings) -> Calibration | None:
+        """A rest that a session stores only as a calibration for other metrics is done without."""
+        if self.baseline:
+            return self.zero(session, settings)
+        with suppress(NeurobisimError):
+            return self.zero(session, settings)
+        return None
 
     def zero(self, session: Recording | Header, settings: Settings, use_stored: bool = True) -> Calibration | None:
         """Of the sitting's own rest."""
@@ -152,8 +163,10 @@ def resolvers_for(sides: Sequence[int], options: Options, budget: Budget) -> tup
             opened[id(value)] = StateSource.baseline(value, options.reading, budget)
         return opened[id(value)]
 
-    baselines, notes = {side: baseline(options.for_side("baseline", side)) for side in sides}, []
-    shared = Resolver.of(None, options["target"] if sides else None, options.reading, budget)
+    common, target = with_many_days(options["baseline"], options["target"], options) if sides else (None, None)
+    given = {side: options.for_side("baseline", side) for side in sides}
+    baselines = {side: baseline(common if own is options["baseline"] else own) for side, own in given.items()}
+    shared, notes = Resolver.of(None, target, options, budget), []
     if shared.target and not (shared.target.span or shared.target_has_rest):
         if options["baseline"] is not None and not names_a_span(options["baseline"]):
             shared = replace(shared, target_rest=baseline(options["baseline"]))

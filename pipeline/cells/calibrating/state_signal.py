@@ -13,11 +13,13 @@ from ....devices.recording import Recording
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import some
 from ...focus.calibration import Calibration
+from ...focus.days.profile import Profile, mark_of, pieces_of
 from ...focus.needs import MAX_BASELINE_S, MIN_BASELINE_S
 from ...focus.settings import Settings
 from ...focus.spectra import Spectra
 from ...inputs.channels import Header, columns_of, cutter_for, require_one_kind
 from ...inputs.cropping import positions
+from ...inputs.defaults import ACROSS_DAYS
 from ...inputs.options.spans import Span
 from .blocks import Block, Place, places_of
 
@@ -26,11 +28,9 @@ MIN_USABLE_S = 15.0
 
 def enough_of(batches: Iterable[Spectra], seconds: float, settings: Settings, source: str, role: str) -> Spectra:
     """All windows of a baseline or a target, which ``role`` names. Raises if there is too little to learn from."""
-    if not MIN_BASELINE_S - 0.01 <= seconds <= MAX_BASELINE_S:
-        part = "`neurobisim calibrate FILE --crop START:END`" if role == "baseline" else "--target START:END"
+    if seconds < MIN_BASELINE_S - 0.01:
         raise NeurobisimError(
-            f"{source}: the {role} lasts {seconds:.0f} s. In all it must last from {MIN_BASELINE_S:.0f} s to "
-            f"{MAX_BASELINE_S / 60:.0f} min; {part} takes a part."
+            f"{source}: the {role} lasts {seconds:.0f} s. In all it must last {MIN_BASELINE_S:.0f} s or more."
         )
     parts = list(batches)
     usable = sum(int(part.usable.any(axis=1).sum()) for part in parts)
@@ -71,6 +71,28 @@ class StateSignal:
     def seconds(self) -> float:
         return sum((stop - start) / recording.sfreq for recording, start, stop in self.blocks)
 
+    def thinned(self) -> StateSignal:
+        """Of more than `MAX_BASELINE_S`: as much as that, in minutes that are spread evenly over it."""
+        if self.seconds <= MAX_BASELINE_S:
+            return self
+        minutes = [
+            Block(recording, at, min(at + size, stop))
+            for recording, start, stop in self.blocks
+            for size in [round(60 * recording.sfreq)]
+            for at in range(start, stop, size)
+        ]
+        count = int(len(minutes) * MAX_BASELINE_S / self.seconds)
+        return StateSignal(tuple(minutes[at * len(minutes) // count] for at in range(count)))
+
+    def profile(self, settings: Settings) -> Profile | None:
+        """Of blocks of one recording. None if it has too little usable signal."""
+        own, settings = self.recording, settings.but(metric=(ACROSS_DAYS,))
+        if not (pieces := pieces_of(self.batches(settings), settings.hop_s)):
+            return None
+        return Profile(
+            own.started, self.seconds, tuple(self.channels(settings)), own.named, own.has_signal, pieces, mark_of(own)
+        )
+
     def channels(self, settings: Settings) -> list[str]:
         return [self.recording.channels[column] for column in columns_of(Header.of(self.recording), settings)]
 
@@ -110,7 +132,7 @@ class StateSignal:
         """Taking this as rest. It serves the metrics of the settings, and ``also`` those."""
         key = (repr(settings), target, *also)
         if key not in self._learned:
-            self._learned[key] = self._learn(settings, target, (*also, *settings.metric))
+            self._learned[key] = self.thinned()._learn(settings, target and target.thinned(), (*also, *settings.metric))
         return self._learned[key]
 
     def _learn(self, settings: Settings, target: StateSignal | None, metrics: Sequence[str]) -> Calibration:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -47,7 +48,7 @@ def several(value: Any) -> list[Any]:
     return [] if is_span else list(value)
 
 
-def _one_span(values: Sequence[Any], role: str) -> SpanRequest | None:
+def one_span(values: Sequence[Any], role: str) -> SpanRequest | None:
     """Of several things to pool, if they are spans."""
     spans = [value for value in values if names_a_span(value)]
     if 0 < len(spans) < len(values):
@@ -55,10 +56,20 @@ def _one_span(values: Sequence[Any], role: str) -> SpanRequest | None:
     return span_of(",".join(str(span_of(span, role)) for span in spans), role) if spans else None
 
 
-def recordings_of(values: Sequence[Any], reading: ReadOptions) -> list[Recording]:
-    paths = [os.path.realpath(value) for value in values if is_path(value)]
-    if twice := [path for path in paths if paths.count(path) > 1]:
+def require_once(values: Sequence[Any]) -> None:
+    counts = Counter(os.path.realpath(value) for value in values if is_path(value))
+    if twice := [path for path, count in counts.items() if count > 1]:
         raise NeurobisimError(f"{Path(twice[0]).name}: is given twice. Pool each recording once.")
+
+
+def is_calibration(value: Any) -> bool:
+    if isinstance(value, Calibration) or names_a_span(value) or not is_path(value):
+        return isinstance(value, Calibration)
+    return start_of_text(Path(value)).lstrip().startswith("{")
+
+
+def recordings_of(values: Sequence[Any], reading: ReadOptions) -> list[Recording]:
+    require_once(values)
     recordings = [load_eeg(value, reading) for value in values]
     for recording in recordings:
         recording.require_unsealed("Calibrating on it")
@@ -77,7 +88,7 @@ def _open(value: Any, reading: ReadOptions, budget: Budget, role: str) -> Record
         return value
     if names_a_span(value):
         return span_of(value, role)
-    if is_path(value) and start_of_text(Path(value)).lstrip().startswith("{"):
+    if is_calibration(value):
         return Calibration.load(value)
     found = load(value, replace(reading, events=None), budget, role)
     if found.eeg is None:
@@ -106,7 +117,7 @@ class StateSource:
             return value
         if len(values := several(value)) > 1:
             return cls(
-                _one_span(values, "baseline")
+                one_span(values, "baseline")
                 or StateSignal.pooled(map(rest_in, recordings_of(values, replace(reading, events=None))))
             )
         value = values[0] if values else value
@@ -120,7 +131,7 @@ class StateSource:
         """A saved session offers the target that it had or, with none, what followed its baseline."""
         if len(values := several(value)) > 1:
             return cls(
-                _one_span(values, "target")
+                one_span(values, "target")
                 or StateSignal.pooled(map(target_in, recordings_of(values, replace(reading, events=None))))
             )
         value = values[0] if values else value

@@ -11,7 +11,7 @@ from ....models.budget import Undecided
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import clock, printable, some
 from ...answers.comparison import EXIT_CODES
-from ...answers.words.lines import strip_lines
+from ...answers.words.lines import strip_lines, usual_lines
 from ...cells.systems import save_lts
 from ...inputs.options.chosen import Options
 from ...inputs.options.declarations import OverwriteOption
@@ -60,7 +60,12 @@ def trits(file: str, output: Path | None, as_json: bool, **options: Any) -> None
         raise NeurobisimError(f"{file}: {session.why_empty}")
     if output:
         session.save(output)
-    answer_with(session.to_json(), as_json, *([] if as_json else strip_lines(session, paint)))
+    if session.model.has_focus:
+        lines = [] if as_json else strip_lines(session, paint)
+    else:
+        lines = usual_lines([("", row) for row in session.parts]) if session.parts else []
+        lines.insert(0, printable(f"{file} was {session.model.course(session)}."))
+    answer_with(session.to_json(), as_json, *lines)
 
 
 def _inspection_lines(facts: dict[str, Any]) -> list[str]:
@@ -109,12 +114,16 @@ def inspect(file: str, as_json: bool, **options: Any) -> None:
 
 
 @command(
-    argument("files", "A resting recording of 30 s or more, or several to pool.", nargs=-1, required=True),
+    argument(
+        "files", "A rest of 30 s or more, or whole sessions of many days, or their folder.", nargs=-1, required=True
+    ),
     output_flag("Where to save the calibration (JSON).", required=True),
     takes=SessionOptions,
     without=(*_NOT_OF_WINDOWS, "baseline", "unblind"),
+    gathering="--target",
 )
 def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: Any) -> None:
+    """Every file that follows --target is of the target, so both states can be given with wildcards."""
     for file in files:
         _check_output(output, file, options, SessionOptions, "calibration")
     with showing_progress():
@@ -141,6 +150,7 @@ def calibrate(files: tuple[str, ...], output: Path, as_json: bool, **options: An
     flag("--dropouts", "Dropouts a minute.", default=Simulator.dropouts),
     flag("--drift", "Slow drift of alpha; 1 is as in real sessions.", default=Simulator.drift),
     flag("--wander", "Its wandering from minute to minute; 1 is as in real sessions.", default=Simulator.wander),
+    flag("--day", "From 1 on: a date, and that day's fit of the headset, as real days differ.", default=Simulator.day),
     takes=OverwriteOption,
 )
 def simulate(output: Path, as_json: bool, overwrite: bool = False, **script: Any) -> None:

@@ -65,6 +65,17 @@ def _rank(own: click.Option) -> int | None:
 
 
 class _Command(click.Command):
+    gathering = ""
+    """A flag that takes all the values up to the next flag, once the command has had an argument."""
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        spelled: list[str] = []
+        for word in args:
+            has_argument = not args[0].startswith("-")
+            is_another = spelled[-2:-1] == [self.gathering] and not word.startswith("-")
+            spelled += [self.gathering, word] if self.gathering and has_argument and is_another else [word]
+        return super().parse_args(context, spelled)
+
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         """What most people need comes first, and then a section for each stage."""
         flags = [own for own in self.get_params(context) if isinstance(own, click.Option)]
@@ -82,7 +93,7 @@ class _Command(click.Command):
 
 
 def command(
-    *own: click.Parameter, takes: type | None = None, without: Collection[str | Stage] = ()
+    *own: click.Parameter, takes: type | None = None, without: Collection[str | Stage] = (), gathering: str = ""
 ) -> Callable[[Callable[..., int | None]], click.Command]:
     """The function gets its own parameters, ``as_json``, and in ``**options`` the declared flags that were given."""
     options = {
@@ -103,7 +114,9 @@ def command(
         as_json = flag("--json as_json", "Print one JSON object.", is_flag=True)
         parameters = [*own, *map(_DeclaredFlag, options.values()), as_json]
         text = f"{COMMANDS[function.__name__].summary}\n\n{inspect.getdoc(function) or ''}".strip()
-        return _Command(function.__name__, callback=run, params=parameters, help=text)
+        made = _Command(function.__name__, callback=run, params=parameters, help=text)
+        made.gathering = gathering
+        return made
 
     return decorate
 

@@ -32,7 +32,7 @@ COMMANDS = {
     ),
     "inspect": CommandRow("files", "Tell what a file holds, what was assumed, and how good each channel is."),
     "calibrate": CommandRow(
-        "files", "Save a person's rest for use as --baseline or, with --target, both states for use as --target."
+        "files", "Learn a person's rest or their usual, for --baseline; or with --target, both states, for --target."
     ),
     "simulate": CommandRow("files", "Make an EEG-like recording that follows a scripted course of focus."),
     "export": CommandRow("files", "Write a session or a recording in another format."),

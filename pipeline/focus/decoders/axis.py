@@ -38,6 +38,11 @@ class Axis:
         self.shares = self._weights(self._known.tobytes()) * np.nan_to_num(self.step)
         """Each feature's part of d'C⁻¹d."""
 
+    @property
+    def weights(self) -> Floats:
+        """Those that place a window which has all features."""
+        return np.asarray(self._weights(self._known.tobytes()) / max(self.shares.sum(), 1e-30))
+
     def _solve(self, mask: bytes) -> Floats:
         """C⁻¹d on the features of a mask, and 0 on the others, by the Woodbury identity."""
         known, weights = np.frombuffer(mask, bool), np.zeros(len(self.step))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....models.sessions.track import Measure
 from ..settings import Settings
 from ..spectra import Floats, Spectra
 
@@ -55,6 +56,8 @@ class Decoder(ABC):
     """
 
     needs_baseline = needs_target = False
+    spans_days = False
+    """Whether it is learned from the sessions of many days, and so from no one sitting."""
     sees_samples = False
     """Whether it wants `Spectra.samples`."""
     takes_band_powers = False
@@ -129,6 +132,10 @@ class Decoder(ABC):
     def other_features(self, evidence: Floats) -> Floats | None:
         """For one that sees only part of a change of state: a row per window of what else moved from rest."""
         return None
+
+    def across_days(self, measure: Measure, evidence: Floats) -> Measure:
+        """If it `spans_days`: a whole session's measure, with what is known of the spread between them."""
+        return measure
 
     def trained(self) -> str | None:
         """If its feature is the log of a power or of a ratio that the user chose: that, in words."""

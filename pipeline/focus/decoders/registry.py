@@ -9,6 +9,7 @@ from typing import Any
 from ..bands import NAMED_BANDS, PowerForm
 from .activation import Activation
 from .added import added_class
+from .days import Days
 from .decoder import Decoder
 from .fisher_rao import FisherRao
 from .guarded import Guarded
@@ -18,6 +19,7 @@ from .retired.departure import Departure
 from .retired.shift import Shift
 from .retired.toward import Toward
 from .tracking import Tracking
+from .usual import Usual
 
 DECODERS: dict[str, type[Decoder]] = {
     "beta-alpha": BetaAlpha,
@@ -27,6 +29,8 @@ DECODERS: dict[str, type[Decoder]] = {
     "guarded": Guarded,
     "activation": Activation,
     "tracking": Tracking,
+    "days": Days,
+    "usual": Usual,
 }
 """By the name that `--metric` takes."""
 

@@ -21,6 +21,8 @@ LEAST, CLEAR = 0.4, 1.0
 """Below the first score the states do not separate, and below the second they do so weakly."""
 LEAST_ON_BLOCKS = 0.45
 """Blocks that were left out whole must reach this, and be in the right order all times but one."""
+LEAST_ON_DAYS, CLEAR_ON_DAYS = 1.0, 3.0
+"""The same for whole sessions of days that were left out. At the second, fourteen in fifteen are told apart."""
 LEAST_MEAN_INFORMATION = 1 / 3
 """With less, evidence builds too slowly for a change to show."""
 _SHOWN_CARRIERS = 4
@@ -55,6 +57,9 @@ class Separation:
         Whether the target lay beyond rest in all trials on such blocks, or all but one.
     failed_check : bool
         Whether the calibration, though sound, did not tell this sitting's rest from its task.
+    sessions, days : int
+        If it is from many days, how many. Each day was left out in turn, and ``score`` and ``accuracy`` are of its
+        whole sessions.
     """
 
     score: float
@@ -64,6 +69,8 @@ class Separation:
     alternations: int = 1
     in_order: bool = True
     failed_check: bool = False
+    sessions: int = 0
+    days: int = 0
 
     @classmethod
     def of(cls, trial: HeldOut, axis: Axis, channels: Sequence[str]) -> Separation:
@@ -85,7 +92,11 @@ class Separation:
 
     @property
     def _needed(self) -> float:
-        return LEAST if self.alternations < 2 else LEAST_ON_BLOCKS
+        return LEAST_ON_DAYS if self.days else LEAST if self.alternations < 2 else LEAST_ON_BLOCKS
+
+    @property
+    def _good(self) -> float:
+        return CLEAR_ON_DAYS if self.days else CLEAR
 
     @property
     def separates(self) -> bool:
@@ -94,23 +105,26 @@ class Separation:
     @property
     def confirmed(self) -> bool:
         """Whether they separate in a way that drift cannot explain."""
-        return self.separates and self.alternations >= FOLDS
+        return self.separates and max(self.alternations, self.days) >= FOLDS
 
     @property
     def is_clear(self) -> bool:
-        return self.separates and self.score >= CLEAR
+        return self.separates and self.score >= self._good
 
     @property
     def finding(self) -> str:
         how = "separate well" if self.is_clear else "separate weakly" if self.separates else "do not separate"
         unseen = "that were not learned from" if self.alternations < 2 else "of blocks that were left out"
-        figures = f"d' = {self.score:.2f}, where {self._needed:g} is needed and {CLEAR:g} is good"
+        figures = f"d' = {self.score:.2f}, where {self._needed:g} is needed and {self._good:g} is good"
         told = f"{self.accuracy:.0%} of the {STRETCH_S:g} s stretches {unseen} were told apart ({figures})."
         if self.failed_check:
             return (
                 "The calibration does not fit this sitting: it did not tell the opening task from rest. It may be "
                 "another person's, or the headset may sit differently."
             )
+        if self.days:
+            told = f"{self.accuracy:.0%} of {self.sessions} sessions were told apart ({figures})."
+            return f"Rest and the target {how} across {self.days} days, each left out in turn: {told}"
         if not self.in_order:
             return f"Rest and the target {how}: what tells them apart in some blocks does not in the others."
         return f"Rest and the target {how} in the recordings that were calibrated on: {told}"
@@ -125,6 +139,8 @@ class Separation:
     @property
     def standing(self) -> str:
         """Whether drift is ruled out and, if not, how to do that."""
+        if self.days:
+            return f"It is unconfirmed: that takes {FOLDS} days." * (self.separates and not self.confirmed)
         if self.confirmed:
             return f"It is confirmed over {self.alternations} alternations."
         return (
@@ -140,6 +156,8 @@ class Separation:
             return "Check the name, refit the headset, and count as fast as you can."
         if self.is_clear:
             return ""
+        if self.days:
+            return "More days of each make it surer, and so do two states that differ more."
         return (
             "Calibrate again with a harder task (count down in 17s), a minute or more of each state, and every "
             "electrode in good contact. Eyes closed against eyes open shows whether the headset picks up EEG."
@@ -156,9 +174,9 @@ class Separation:
         return [_HINTS[name] for name in self.looks_like]
 
     def __str__(self) -> str:
+        what = "{band} {channel}" if self.days else "{channel} {band} {kind}"
         carried = "; ".join(
-            f"{c['channel']} {c['band']} {c['kind']} {'up' if c['rises'] else 'down'} ({c['share']:.0%})"
-            for c in self.carriers
+            f"{what.format(**one)} {'up' if one['rises'] else 'down'} ({one['share']:.0%})" for one in self.carriers
         )
         hints = self.hints or ["It does not look like eyes or muscle."]
         details = [f"What carries it: {carried}.", *hints] if self.separates else []
@@ -212,9 +230,11 @@ def _resemblances(axis: Axis, channels: Sequence[str]) -> list[str]:
     elsewhere = slow[~in_front].mean() if not in_front.all() else 0.0
     alpha = _standing_out(np.array([low_alpha, high_alpha]), (theta + low_beta) / 2)
     fast = _standing_out(gamma, (theta + low_alpha + high_alpha) / 3)
-    signs = {
-        "blinks": in_front.any() and slow[in_front].mean() - max(elsewhere, 0) > _LEAST_RISE,
-        "eyelids": alpha.max() > math.log(3),
-        "muscle": fast.max() > 2 * _LEAST_RISE,
-    }
+    blinks = slow[in_front].mean() - max(elsewhere, 0) if in_front.any() else 0.0
+    return signs_of_artifacts(blinks, alpha.max(), fast.max())
+
+
+def signs_of_artifacts(slow: float, alpha: float, fast: float) -> list[str]:
+    """From how far each stands out, in logs of power: slow waves at the forehead, alpha, and gamma."""
+    signs = {"blinks": slow > _LEAST_RISE, "eyelids": alpha > math.log(3), "muscle": fast > 2 * _LEAST_RISE}
     return [name for name, shows in signs.items() if shows]

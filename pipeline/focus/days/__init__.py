@@ -1,0 +1,1 @@
+"""How a person varies from day to day, learned from a small profile of each session."""
