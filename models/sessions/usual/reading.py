@@ -16,8 +16,8 @@ from .distance import Floats, distance, spreads, whitener, without_gain
 
 USUAL = 1.15
 """A part within this distance is as usual in every feature. About seven ordinary sessions in eight are."""
-CARRYING = 0.6
-"""Beyond it, a feature is above or below if it lies at least this share as far out as the furthest."""
+RANGE = 1.5
+"""Beyond it, a feature is above or below past this many standard deviations. The furthest always is."""
 MOST_PARTS, SHORTEST_S, SHORTEST_SHARE = 3, 60.0, 0.2
 LEAST_STEP = 1.3
 """The distance between neighbouring parts. Ordinary sessions wander, but seldom by this much."""
@@ -53,7 +53,7 @@ class UsualPart:
     @cached_property
     def trits(self) -> tuple[int, ...]:
         sizes = np.abs(self.changes) / self.spreads
-        is_out = (sizes >= CARRYING * sizes.max()) & (self.distance > USUAL)
+        is_out = (sizes >= min(RANGE, sizes.max())) & (self.distance > USUAL)
         return tuple((np.sign(self.changes) * is_out).astype(int).tolist())
 
     def distance_from(self, other: UsualPart) -> float:

@@ -9,11 +9,9 @@ from typing import Any
 from ...cells import SYMBOLS
 from ..parts.words import listed
 from ..track import Track
-from .reading import UsualPart
+from .reading import RANGE, UsualPart
 
 AS_USUAL = "as usual"
-RANGE = 1.5
-"""In standard deviations. The spread errs on the wide side, so most ordinary sessions lie within this many."""
 
 
 def unusual_words(part: UsualPart) -> str:
