@@ -17,45 +17,59 @@ from ...devices.stored import Stored
 from ..answers.export import export as write_as
 from ..answers.result import Result
 from ..answers.witness.verify import verify
-from ..person.history import importing, questions, settling
+from ..person.history import importing, settling
+from ..person.history.asking import answers_in, pair_in
+from ..person.history.bands import within_a_session
 from ..person.history.entry import Entry, OwnerFacts
 from ..person.history.pairs import compared, in_words
+from ..person.history.scoring import score, stale
 from ..person.history.store import Store
+from ..person.history.teachers import Teachers
 
-_Key = tuple[tuple[Path, OwnerFacts, bool], ...]
-_MOST_WORDS = 500
+_Key = tuple[object, ...]
+_MOST_WORDS, _SCORED_AT_ONCE = 500, 10
 _words: dict[_Key, dict[str, Any]] = {}
 _latest: dict[_Key, Result] = {}
 """The last comparison, whose report or proof may be asked for next."""
 
 
-def _key(a: Entry, b: Entry) -> _Key:
-    return tuple((one.path, one.told, one.summary is None) for one in (a, b))
+def _key(a: Entry, b: Entry, teachers: Teachers) -> _Key:
+    """All that their comparison depends on."""
+    taught = [one for entry, other in ((a, b), (b, a)) if entry.summary for one in teachers.of_usual(entry, other)]
+    own = [(one.path, one.told, one.activity, one.summary and one.summary.scored_by) for one in (a, b, *taught)]
+    return (*own, teachers.aim)
 
 
-def _result(a: Entry, b: Entry) -> Result:
-    if _key(a, b) not in _latest:
+def _result(a: Entry, b: Entry, teachers: Teachers) -> Result:
+    if (key := _key(a, b, teachers)) not in _latest:
         _latest.clear()
-        _latest[_key(a, b)] = compared(a, b)
-    return _latest[_key(a, b)]
+        _latest[key] = compared(a, b, teachers)
+    return _latest[key]
 
 
-def _in_words(a: Entry, b: Entry) -> dict[str, Any]:
-    if not (found := _words.get(_key(a, b))):
-        found = in_words(a, b, _result)
+def _in_words(a: Entry, b: Entry, teachers: Teachers) -> dict[str, Any]:
+    if not (found := _words.get(key := _key(a, b, teachers))):
+        found = in_words(a, b, teachers, _result)
         if found["is_drawn"] and len(_words) < _MOST_WORDS:
-            _words[_key(a, b)] = found
+            _words[key] = found
     return found
 
 
 def settle(store: Store) -> None:
+    """Scores a few at a time, the newest first, so that other jobs get their turn."""
     settling.settle_all(store)
+    teachers = Teachers.of(store)
+    score(store, teachers, stale(teachers, teachers.sessions[::-1])[:_SCORED_AT_ONCE])
 
 
-def answers(store: Store, up_to: int | None = None) -> dict[str, Any]:
-    sessions = store.newest()[::-1]
-    numbers = [entry.number for entry in sessions]
-    return questions.answers(sessions[: numbers.index(up_to) + 1] if up_to in numbers else sessions, _in_words)
+def answers(store: Store, activity: str | None = None, up_to: int | None = None) -> dict[str, Any]:
+    return answers_in(store, activity, up_to, _in_words)
+
+
+def session(store: Store, number: int) -> dict[str, Any]:
+    entry, _, teachers = pair_in(store, number, number)
+    is_read = entry.summary and entry.summary.is_read
+    return {"entry": entry.to_json()} | (within_a_session(entry, teachers) if is_read else {})
 
 
 def examine(store: Store, number: int) -> dict[str, Any]:
@@ -67,17 +81,17 @@ def tell(store: Store, number: int, told: dict[str, Any]) -> dict[str, Any]:
 
 
 def pair(store: Store, a: int, b: int) -> dict[str, Any]:
-    entries = store.entry(a), store.entry(b)
-    return _in_words(*entries) | {"entries": [entry.to_json() for entry in entries]}
+    first, second, teachers = pair_in(store, a, b)
+    return _in_words(first, second, teachers) | {"entries": [first.to_json(), second.to_json()]}
 
 
 def report(store: Store, a: int, b: int, output: str) -> list[str]:
-    _result(store.entry(a), store.entry(b)).save_report(output)
+    _result(*pair_in(store, a, b)).save_report(output)
     return []
 
 
 def witness(store: Store, a: int, b: int, output: str) -> list[str]:
-    _result(store.entry(a), store.entry(b)).save_witness(output)
+    _result(*pair_in(store, a, b)).save_witness(output)
     return []
 
 
@@ -105,5 +119,5 @@ def export(store: Store, number: int, output: str) -> list[str]:
 
 
 JOBS: dict[str, Callable[..., Any]] = {
-    job.__name__: job for job in (settle, answers, examine, tell, pair, report, witness, check, export)
+    job.__name__: job for job in (settle, answers, session, examine, tell, pair, report, witness, check, export)
 }

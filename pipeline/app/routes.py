@@ -20,11 +20,14 @@ from starlette.routing import Route
 
 from ...models.helpers.errors import NeurobisimError, describe
 from ...models.helpers.files import scratch_in
+from ..inputs.folders import RECORDING_SUFFIXES
 from ..person.history.entry import OwnerFacts
 from ..person.history.history import History
 from ..person.history.importing import COMPANIONS, MOST_BYTES
+from ..person.history.scoring import choose_aim, stale
 from ..person.history.settling import holding
-from ..person.history.store import MOST_NOTE
+from ..person.history.store import MOST_ACTIVITY, MOST_NOTE
+from ..person.history.teachers import Aim, Teachers
 from ..person.person import Person
 from .loopback import HEADERS, TooLong, reply, small_body
 from .plans import SIMULATOR, Plan, choices
@@ -53,6 +56,15 @@ class _Edit(msgspec.Struct, forbid_unknown_fields=True):
     was: str | None = None
     starred: bool | None = None
     deleted: bool | None = None
+
+
+class _Activity(msgspec.Struct, forbid_unknown_fields=True):
+    numbers: list[int]
+    activity: str
+
+
+def _has_stale(teachers: Teachers) -> bool:
+    return bool(stale(teachers, teachers.sessions))
 
 
 def _sent(request: Request, kind: type[Body]) -> Body:
@@ -100,9 +112,14 @@ class Api:
             _route("/run", lambda _: self._runner.state()),
             _route("/run", self.cancel, "DELETE"),
             _route(own, self.history),
-            _route(own + "/answers", lambda request: self._job(request, "answers")),
+            _route(
+                own + "/answers", lambda request: self._job(request, "answers", request.query_params.get("activity"))
+            ),
+            _route(own + "/activity", self.name_activity, "PUT"),
+            _route(own + "/aim", self.choose_aim, "PUT"),
             _route(own + "/start", self.start, "POST"),
             _route(own + "/imports", self.upload, "POST"),
+            _route(one, lambda request: self._job(request, "session")),
             _route(one, self.edit, "PATCH"),
             _route(one, self.erase, "DELETE"),
             _route(one + "/told", self.tell, "PUT"),
@@ -140,7 +157,8 @@ class Api:
     def history(self, request: Request) -> dict[str, Any]:
         history, asked = _history(request), request.query_params.get("count", "")
         store, count = history.store, int(asked) if asked.isdecimal() and len(asked) < 9 else PAGE
-        if is_pending := bool(store.unsettled()):
+        aim = store.get("aim")
+        if is_pending := bool(store.unsettled() or (aim and _has_stale(Teachers.of(store)))):
             threading.Thread(target=self._settle, args=(store.folder,), daemon=True).start()
         return {
             "name": history.name,
@@ -149,14 +167,26 @@ class Api:
             "sessions": [entry.to_json() for entry in store.newest(count)],
             "lacking": [entry.to_json() for entry in store.lacking(PAGE)],
             "rests": [
-                {"number": one.number, "imported": one.imported, "started": one.started} for one in store.rests()
+                {
+                    key: msgspec.to_builtins(getattr(one, key))
+                    for key in ("number", "imported", "started", "activity", "told")
+                }
+                for one in store.rests()
             ],
             "deleted": [entry.to_json() for entry in store.newest(count, deleted=True)],
             "calibrations": [shelf.described() for shelf in history.person.kept(history.practice)],
             "is_pending": is_pending,
+            "activities": list(store.activities().items()),
+            "aim": aim,
             "plan": store.get("plan"),
             "folder": str(store.folder),
-            "limits": {"bytes": MOST_BYTES, "note": MOST_NOTE, "companions": COMPANIONS},
+            "limits": {
+                "bytes": MOST_BYTES,
+                "note": MOST_NOTE,
+                "activity": MOST_ACTIVITY,
+                "companions": COMPANIONS,
+                "suffixes": RECORDING_SUFFIXES,
+            },
         }
 
     def _settle(self, folder: Path) -> None:
@@ -187,6 +217,13 @@ class Api:
         store, number = _history(request).store, request.path_params["number"]
         store.edit(number, **msgspec.structs.asdict(_sent(request, _Edit)))
         return store.entry(number).to_json()
+
+    def name_activity(self, request: Request) -> None:
+        sent = _sent(request, _Activity)
+        _history(request).name_activity(sent.numbers, sent.activity)
+
+    def choose_aim(self, request: Request) -> None:
+        choose_aim(_history(request).store, _sent(request, Aim))
 
     def erase(self, request: Request) -> None:
         store = _history(request).store

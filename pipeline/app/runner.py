@@ -43,10 +43,11 @@ class AppSession:
         except Exception as error:
             self._error = describe(error)
         self.is_over = True
-        answer = {}
+        answer: dict[str, Any] = {}
         if self._session and (entry := self._session.entry) and self._plan.reference is None:
             with suppress(NeurobisimError):
-                answer = self._worker.run("answers", self._history.store.folder, entry.number)["last"]
+                found = self._worker.run("answers", self._history.store.folder, None, entry.number)
+                answer = found["last"] if found["latest"] == entry.number else {}
         self._answer = answer or {}
 
     def _for_the_page(self) -> dict[str, Any]:

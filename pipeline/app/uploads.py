@@ -31,7 +31,7 @@ def receive(request: Request, history: History) -> int:
     if len(sizes) != len(names):
         raise NeurobisimError("each file needs its name and its size.")
     history.begin()
-    with receiving(history.store, names, sum(sizes)) as (number, files):
+    with receiving(history.store, names, sum(sizes), request.query_params.get("activity", "")) as (number, files):
         parts, held = _parts(request), b""
         for file, left in zip(files, sizes, strict=True):
             with file.open("wb") as out:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...devices.recording import APP_BANDS
 from ..focus.bands import NAMED_BANDS
 from ..focus.decoders.artifacts import MUSCLE
+from ..focus.decoders.power import PEAK_WITHIN_HZ, fine_alpha_peak
 from ..focus.inhibits import MUSCLE_BAND
 from ..focus.spectra import Fault, Floats, Spectra
 
@@ -52,6 +53,11 @@ class Signal:
         return 2 * int(np.count_nonzero((self.inhibited == MUSCLE) | (self.faults == Fault.MUSCLE).any(axis=1))) > len(
             self.faults
         )
+
+    @property
+    def alpha_peak(self) -> float | None:
+        """In hertz, if one stands out. An app's band powers have none."""
+        return fine_alpha_peak(self.freqs, self.power) if self.sfreq > 2 * PEAK_WITHIN_HZ[1] else None
 
     @property
     def failed(self) -> list[str]:

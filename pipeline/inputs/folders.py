@@ -12,6 +12,9 @@ from ...devices.readers.file_types import SUFFIXES, by_name, is_our_table, parts
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.text import first_text
 
+_NO_RECORDINGS = (".trits", ".aut")
+RECORDING_SUFFIXES = [suffix for suffix in SUFFIXES if suffix not in _NO_RECORDINGS]
+
 
 def natural(text: str) -> list[tuple[int, str]]:
     """A sort key that puts ses-2 before ses-10."""
@@ -49,7 +52,7 @@ def _recordings_in(folder: Path) -> Iterator[Path]:
     for path in listing(folder):
         if is_folder(path):
             yield from _recordings_in(path)
-        elif path.suffix not in (".trits", ".aut") and not path.name.endswith("_events.tsv"):
+        elif path.suffix not in _NO_RECORDINGS and not path.name.endswith("_events.tsv"):
             yield path
 
 
@@ -62,5 +65,5 @@ def with_folders_opened(values: Iterable[Any]) -> list[Any]:
         elif files := list(_recordings_in(Path(value))):
             found += files
         else:
-            raise NeurobisimError(f"{value}: holds no recording. These are looked for: {' '.join(SUFFIXES[:-2])}.")
+            raise NeurobisimError(f"{value}: holds no recording. These are looked for: {' '.join(RECORDING_SUFFIXES)}.")
     return found

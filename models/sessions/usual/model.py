@@ -25,7 +25,7 @@ CLEARLY_UNUSUAL = USUAL + 0.1
 BOTH_UNUSUAL_APART = 1.3
 """Where both are unusual, a feature that is nearly out can part their trits, so it takes more."""
 _BY_PLACE = "so there each band is set against the others at its own place only."
-_REMEDY = "More days of this activity make the usual surer."
+_REMEDY, _FEW_SESSIONS = " More days make the usual surer.", 10
 
 
 def _rows(pair: Pair) -> list[tuple[UsualPart, UsualPart]]:
@@ -64,11 +64,12 @@ class AsUsual(Model):
         first, second = (parts_of(track)[0].usual for track in pair)
         if first.names != second.names:
             return "They were measured at different places on the head. Give both the same calibration as --baseline."
+        remedy = _REMEDY * (first.sessions < _FEW_SESSIONS)
         if holds and any(one.distance_from(other) > CLOSE for one, other in _rows(pair)):
             both = with_verb(parts_of(pair[0]), is_plural=True)
-            return f"Too close to call. Both {both}, but they lie too far apart to be called the same. {_REMEDY}"
+            return f"Too close to call. Both {both}, but they lie too far apart to be called the same.{remedy}"
         if not (holds or any(_clearly_differ(*row) for row in _rows(pair))):
-            return f"Too close to call. {_each(pair)} Ordinary days can differ by that much. {_REMEDY}"
+            return f"Too close to call. {_each(pair)} Ordinary days can differ by that much.{remedy}"
         return None
 
     def sureness(self, track: Track) -> float:

@@ -19,7 +19,7 @@ USUAL = 1.15
 RANGE = 1.5
 """Beyond it, a feature is above or below past this many standard deviations. The furthest always is."""
 MOST_PARTS, SHORTEST_S, SHORTEST_SHARE = 3, 60.0, 0.2
-LEAST_STEP = 1.3
+LEAST_STEP = 1.6
 """The distance between neighbouring parts. Ordinary sessions wander, but seldom by this much."""
 _LEAST_KNOWN = 0.2
 _READ: WeakKeyDictionary[Track, list[UsualPart]] = WeakKeyDictionary()

@@ -4,6 +4,7 @@ import { ask, byId, fill, h, plainly, toast } from "./dom.js";
 import { showPair } from "./pair.js";
 import { showPeople } from "./people.js";
 import { showPerson } from "./person.js";
+import { showSitting } from "./sitting.js";
 import { showStart } from "./start.js";
 
 const RUN_MS = 2000;
@@ -27,6 +28,7 @@ async function route() {
     if (!who) await showPeople(view);
     else if (page === "start") await showStart(view, who, history, more[0]);
     else if (page === "compare") showPair(view, who, more.map(Number));
+    else if (page === "session") showSitting(view, who, Number(more[0]));
     else showPerson(view, who, history);
   } catch (error) {
     fill(view, h("h1", { tabindex: -1 }, "That cannot be shown"), h("p", { class: "fault" }, plainly(error.message)), h("a", { href: "#/" }, "See all people"));

@@ -1,6 +1,6 @@
 // How a session, a date and a trend are shown.
 
-import { h } from "./dom.js";
+import { h, plainly } from "./dom.js";
 import { LEVELS, capitalised, clock, ofBand, percent } from "./shared/words.js";
 
 const DAY_MS = 86_400_000;
@@ -36,6 +36,15 @@ export function signalWords({ usable, failed }) {
   const word = usable >= 0.85 && !failed.length ? "Good" : usable >= 0.5 ? "Fair" : "Poor";
   return `${word} signal: ${percent(usable)} usable${failed.length ? `, but without ${failed.join(", ")}` : ""}`;
 }
+
+// One that merely has no rest is as good as any other, and needs no word.
+export function courseWords({ unjudged, aim, course, in_target: share, needs_nothing: needsNothing }) {
+  if (unjudged) return needsNothing ? "" : plainly(unjudged);
+  return `${capitalised(inWordsOf(aim, course))}.${share === null ? "" : ` ${percent(share)} of the time in target.`}`;
+}
+
+// What the person can do follows what was found.
+export const answerWords = ({ aim = "focus", remedy }, text) => [inWordsOf(aim, plainly(text)), remedy].filter(Boolean).join(" ");
 
 export function strip({ strip: cells, course, aim }) {
   if (!cells) return null;

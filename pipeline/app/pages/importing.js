@@ -1,4 +1,4 @@
-// Dropping in the recordings of other programs, and asking what they do not say.
+// Asking what an imported recording does not say.
 
 import { ask, button, choice, field, fill, h, option, plainly, saying } from "./dom.js";
 import { when } from "./facts.js";
@@ -11,48 +11,7 @@ const READING = {
   stream: ["The stream, sheet or variable to read", {}],
   channels: ["The channels that are EEG, with commas between them", {}],
 };
-const lastChanged = new Map();
-
-const split = (name) => /^(.*?)(\.[^.]*)?$/s.exec(name.toLowerCase()).slice(1);
-
-// A recording's main file first, and then those that belong to it.
-function grouped(files, companions) {
-  const belongs = (file, main) => split(file.name)[0] === split(main.name)[0] && companions[split(main.name)[1]]?.includes(split(file.name)[1]);
-  return files.filter((file) => !files.some((main) => belongs(file, main))).map((main) => [main, ...files.filter((file) => belongs(file, main))]);
-}
-
-export function dropZone(view, { who, history, refresh }) {
-  const { bytes, companions } = history().limits, limit = `${bytes / 2 ** 30} GiB`, told = h("ul", { id: "imports", "aria-live": "polite" });
-  async function send(files) {
-    const groups = grouped([...files], companions), lines = groups.map(([main]) => h("li", { class: "quiet" }, `${main.name} is waiting.`));
-    fill(told, lines);
-    told.scrollIntoView({ block: "nearest" });
-    let isAsking = false;
-    for (const [at, group] of groups.entries()) {
-      const body = new Blob(group), query = new URLSearchParams(group.flatMap((file) => [["name", file.name], ["size", file.size]]));
-      lines[at].textContent = `Reading ${group[0].name}\u2026`;
-      try {
-        if (body.size > bytes) throw new Error(`${group[0].name}: is larger than the limit of ${limit}. Crop it or split it.`);
-        await group[0].slice(0, 1).arrayBuffer().catch(() => { throw new Error(`${group[0].name}: is a folder, or cannot be read. Drop the files themselves.`); });
-        const entry = await ask(`${who.path}/imports?${query}`, "POST", body);
-        lastChanged.set(entry.path, new Date(group[0].lastModified - 1000 * entry.seconds));
-        lines[at].textContent = `${group[0].name} is now session ${entry.number}.${entry.lacks.length ? " There is a question about it above." : ""}`;
-        isAsking ||= entry.lacks.length > 0;
-        await refresh();
-      } catch (error) {
-        Object.assign(lines[at], { className: "fault", textContent: plainly(error.message) });
-      }
-    }
-    if (isAsking && !told.querySelector(".fault")) view.querySelector(".asking input")?.focus();
-  }
-  view.addEventListener("dragover", () => view.classList.add("dragging"));
-  view.addEventListener("dragleave", () => view.classList.remove("dragging"));
-  view.addEventListener("drop", ({ dataTransfer }) => { view.classList.remove("dragging"); send(dataTransfer.files); });
-  const chooser = h("input", { id: "files", type: "file", multiple: true, onchange: () => { send(chooser.files); chooser.value = ""; } });
-  return h("div", { id: "drop" },
-    field("Drop files on this page, or choose them", chooser, `Mind Monitor, muse-lsl, OpenBCI, BrainFlow, EDF, FIF, XDF and more, up to ${limit} each. A copy is kept, and your file stays as it is.`),
-    told);
-}
+export const lastChanged = new Map();
 
 function localTime(date) {
   return new Date(date - 60_000 * date.getTimezoneOffset()).toISOString().slice(0, 16);
@@ -62,7 +21,7 @@ function restQuestion(entry, { history, changes }) {
   const { told, markers } = entry, isMarked = markers.includes(told.span?.replace(/^@/, "")), times = isMarked ? [] : told.span?.split("-") ?? [];
   const now = told.rest === "span" ? (isMarked ? "marked" : "times") : told.rest;
   const answer = (value, label, ...controls) => {
-    const own = choice({ name: "rest", value, required: true, checked: value === now }, label), radio = own.firstChild;
+    const own = choice({ name: "rest", value, checked: value === now }, label), radio = own.firstChild;
     return h("div", { class: "with", oninput: () => { radio.checked = true; } }, own, controls);
   };
   const time = (name, label, value, placeholder) => h("input", { type: "text", name, value, placeholder, "aria-label": label });
@@ -78,7 +37,7 @@ function restQuestion(entry, { history, changes }) {
   changes.addEventListener("refresh", () => others.isConnected && listOthers(history().rests));
   return h("fieldset", {},
     h("legend", {}, `Which part was rest? It lasts ${clock(entry.seconds)}.`),
-    h("small", { class: "quiet" }, "Focus is measured from 30 seconds or more of sitting still, in the same sitting."),
+    h("small", { class: "quiet" }, "You need not say. With 30 seconds or more of sitting still, focus is measured from that, and two sessions can be compared at once."),
     markers.length > 0 && answer("marked", "The part marked", h("select", { name: "marked", "aria-label": "The marker" }, markers.map((name) => option(name, name, told.span?.replace(/^@/, "") ?? markers.find((one) => /rest|base/i.test(one)))))),
     answer("times", "From", time("from", "Rest from, in minutes and seconds", times[0], "0:00"), "to", time("to", "Rest to, in minutes and seconds", times[1], "m:ss")),
     other, answer("all", "All of it is rest"), answer("none", "There was no rest"));
@@ -106,16 +65,16 @@ export function questions(entry, actions, isChange = false) {
   const fault = h("p", { class: "fault", role: "alert" }), lacks = isChange ? ["date", !entry.has_own_rest && "rest"] : entry.lacks;
   const known = entry.started ? new Date(entry.started) : lastChanged.get(entry.path), shownDate = known && localTime(known);
   const save = h("button", { class: "primary" }, "Save");
-  const alike = () => actions.history().lacking.filter((one) => one.number !== entry.number && one.lacks.includes("rest"));
-  const forAll = choice({ type: "checkbox" }, "The other recordings asked about here have their rest in the same place");
-  const offerAll = () => { forAll.hidden = isChange || !alike().length || !["times", "marked"].includes(new FormData(form).get("rest")); };
+  const alike = () => actions.history().rests.filter((one) => one.number !== entry.number && !one.told.rest && one.activity === entry.activity);
+  const forAll = choice({ type: "checkbox" }, `The other imports${entry.activity ? ` of ${entry.activity}` : ""} that have no rest yet have it in the same place`);
+  const offerAll = () => { forAll.hidden = !alike().length || !["times", "marked"].includes(new FormData(form).get("rest")); };
   forAll.hidden = true;
   const submit = async () => {
     save.textContent = "Reading\u2026";
     try {
       const told = toldIn(form, entry, shownDate), tell = (one, own) => ask(`${actions.who.path}/sessions/${one.number}/told`, "PUT", own);
       await tell(entry, told);
-      // One that it does not fit goes on asking.
+      // One that it does not fit stays without.
       for (const one of forAll.firstChild.checked && told.rest === "span" ? alike() : []) {
         await tell(one, { ...one.told, rest: told.rest, span: told.span }).catch(() => {});
       }

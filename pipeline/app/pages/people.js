@@ -19,7 +19,7 @@ export async function showPeople(view) {
     h("h1", { tabindex: -1 }, people.length ? "Who is training?" : "Welcome"),
     people.length
       ? h("ul", { class: "cards" }, people.map(card))
-      : h("p", { class: "narrow" }, "Train your focus with an EEG headset, keep your sessions, and see whether today was like last time."),
+      : h("p", { class: "narrow" }, "Drop in your EEG sessions or record new ones, and see whether today was like last time."),
     h("section", { class: "cards" },
       h("form", { class: "card", onsubmit: saying(() => add({ name: name.value }), fault) },
         h("h2", {}, people.length ? "Someone new" : "With a headset, or its recordings"),

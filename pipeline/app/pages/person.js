@@ -1,19 +1,22 @@
 // A person's page: the answers, what imported files still lack, the sessions, importing, and the calibrations.
 
+import { activityForm, activityTabs, aimForm, named } from "./activities.js";
+import { overTheDays } from "./bands.js";
 import { ask, button, fill, h, keeping, plainly, saying, toast } from "./dom.js";
-import { ago, headsetName, inWordsOf, plural, trendChart, when } from "./facts.js";
-import { dropZone, questions } from "./importing.js";
+import { dropZone } from "./dropping.js";
+import { ago, answerWords, headsetName, plural, trendChart, when } from "./facts.js";
+import { questions } from "./importing.js";
 import { sessionRow } from "./session.js";
-import { VERDICTS, briefly, capitalised } from "./shared/words.js";
+import { AT_REST, VERDICTS, briefly, capitalised } from "./shared/words.js";
 
 const PAGE = 20, PENDING_MS = 1000;
-const TRENDS = { improving: "Yes", worsening: "No, it has fallen", "no-clear-change": "No clear change", "too-few": "Too few sessions to tell" };
+const TRENDS = { improving: "Yes", worsening: "No, it has fallen", "no-clear-change": "No clear change", "too-few": "Too few sessions to tell", "no-score": "No score to follow" };
 
 const answerCard = (id, question, word, ...more) => h("div", { class: "card", id }, h("h2", {}, question), h("p", { class: "word" }, word), more);
 
 function answerCards(who, { last, best, trend }) {
-  const pairCard = (id, question, { verdict, text, sessions, aim = "focus" }) => answerCard(id, question, VERDICTS[verdict] ?? "Nothing to compare yet",
-    h("p", {}, inWordsOf(aim, plainly(briefly(text)))),
+  const pairCard = (id, question, { verdict, text, sessions, ...answer }) => answerCard(id, question, answer.is_at_rest ? AT_REST : VERDICTS[verdict] ?? "Nothing to compare yet",
+    h("p", {}, answerWords(answer, briefly(text))),
     sessions && h("a", { href: `${who.link}/compare/${sessions.join("/")}` }, `Session ${sessions[0]} beside ${sessions[1]}${verdict === "unknown" ? "" : ", with the proof"}`));
   return [
     pairCard("like-last", "Like last time?", last),
@@ -39,14 +42,16 @@ function deletedRow(entry, { edit, erase }) {
 }
 
 export function showPerson(view, who, history) {
-  const parts = Object.fromEntries(["asking", "more", "deleted"].map((id) => [id, h("div", { id })]));
+  const parts = Object.fromEntries(["asking", "more", "deleted", "days", "aim"].map((id) => [id, h("div", { id })]));
   const [about, answers, list] = [h("p", { class: "quiet" }), h("div", { class: "cards" }), h("ul", { id: "sessions" })];
   const comparing = h("div", { id: "comparing", class: "buttons" }), chosen = new Set(), title = h("h2", { tabindex: -1 });
-  let count = PAGE, asked = 0, answered = null, timer = null;
+  const tabs = h("div", { class: "buttons", id: "tabs" }), known = h("datalist", { id: "activities" }), aimed = h("p", { id: "aimed", class: "narrow" });
+  const daysTitle = h("h2"), days = h("section", { hidden: true }, daysTitle, parts.days);
+  let count = PAGE, asked = 0, answered = null, timer = null, activity = null;
 
   const refresh = async () => { history = await ask(`${who.path}?count=${count}`); if (view.isConnected) show(); };
   const actions = {
-    who, refresh, chosen, opened: new Set(), changes: new EventTarget(), history: () => history,
+    who, refresh, chosen, importing: 0, opened: new Set(), changes: new EventTarget(), history: () => history,
     async edit(entry, changes) {
       await ask(`${who.path}/sessions/${entry.number}`, "PATCH", changes);
       if (changes.deleted) chosen.delete(entry.number);
@@ -66,8 +71,15 @@ export function showPerson(view, who, history) {
   };
   const rows = keeping((entry) => sessionRow(entry, actions), (entry) => JSON.stringify({ ...entry, note: "" }));
   const forms = keeping((entry) => h("div", { class: "card asking" }, h("h3", {}, `About ${entry.imported}`), questions(entry, actions)));
+  const aimForms = keeping(() => aimForm(actions)), naming = activityForm("Activity of the ticked ones", () => [...chosen], "", actions);
   const deletedRows = keeping((entry) => deletedRow(entry, actions)), deletedList = h("ul");
   const deletedTitle = h("summary"), deleted = h("details", { class: "deleted" }, deletedTitle, deletedList);
+
+  function tickAll(isChosen) {
+    chosen.clear();
+    for (const box of list.querySelectorAll("[id^=tick-]")) if ((box.checked = isChosen)) chosen.add(Number(box.id.slice(5)));
+    showChosen();
+  }
 
   function showChosen() {
     const order = history.sessions.map(({ number }) => number).filter((number) => chosen.has(number));
@@ -75,21 +87,32 @@ export function showPerson(view, who, history) {
     comparing.classList.toggle("held", order.length > 0);
     fill(comparing, order.length === 2
       ? h("a", { id: "compare", class: "button primary", href: `${who.link}/compare/${order.join("/")}` }, `Compare sessions ${order.join(" and ")}`)
-      : h("span", { class: "quiet" }, order.length > 2 ? "Tick only two sessions to compare them." : "Tick any two sessions to compare them."));
+      : h("span", { class: "quiet" }, order.length > 2 ? "Tick only two sessions to compare them." : "Tick two sessions to compare them, or any to name their activity."),
+    order.length > 0 && naming,
+    order.length > 0 ? button("Untick all", () => tickAll(false), { id: "tick-all" }) : button("Tick all that are shown", () => tickAll(true), { id: "tick-all" }));
   }
 
   async function showAnswers() {
-    const key = JSON.stringify([history.count, history.lacking.length, history.sessions.map(({ number, starred, told, is_pending }) => [number, starred, told, is_pending])]);
-    if (key === answered) return;
+    if (!history.activities.some(([name]) => name === activity)) activity = null;
+    const key = JSON.stringify([activity, history.activities, history.aim, history.lacking.length,
+      history.sessions.map((one) => [one.number, one.starred, one.told, one.is_pending, one.activity])]);
+    if (key === answered || actions.importing) return;
     answered = key;
     const own = ++asked;
-    if (!history.count) return fill(answers, h("p", {}, "After your second session, you will see here whether it was like the first."));
+    days.hidden = true;
+    if (!history.count) return fill(answers, h("p", {}, "Drop in your sessions or start one, and you will see here how each compares with your others."));
     fill(answers, ["Like last time?", "Like your best?", "Improving?"].map((question) => answerCard(null, question, "Comparing\u2026")));
     try {
-      const found = await ask(`${who.path}/answers`), latest = history.sessions.find(({ number }) => number === found.latest);
+      const found = await ask(`${who.path}/answers${activity === null ? "" : `?${new URLSearchParams({ activity })}`}`);
+      const latest = history.sessions.find(({ number }) => number === found.latest);
       if (own !== asked) return;
-      about.textContent = found.latest ? `About your latest, session ${found.latest}${latest ? ` (${when(latest.started)})` : ""}:` : "";
+      about.textContent = found.latest ? `About your latest${found.activity && ` of ${found.activity}`}, session ${found.latest}${latest ? ` (${when(latest.started)})` : ""}:` : "";
       fill(answers, found.latest ? answerCards(who, found) : h("p", {}, "There is no session to compare yet."));
+      fill(tabs, activityTabs(history, found.activity ?? activity, (name) => { activity = name; showAnswers(); }));
+      aimed.textContent = found.target ?? "";
+      daysTitle.textContent = `${found.activity || "Your sessions"}, over the days`;
+      fill(parts.days, found.days && overTheDays(found.days));
+      days.hidden = !found.days;
     } catch (error) {
       answered = null;
       fill(answers, h("p", { class: "fault" }, plainly(error.message)));
@@ -100,6 +123,8 @@ export function showPerson(view, who, history) {
     title.textContent = history.count ? plural(history.count, "session") : "No sessions yet";
     fill(parts.asking, forms(history.lacking));
     fill(list, rows(history.sessions));
+    fill(known, named(history).map((value) => h("option", { value })));
+    fill(parts.aim, aimForms([[named(history).toSorted(), history.aim]]));
     fill(parts.more, history.count > history.sessions.length && button("Show older ones", saying(() => { count *= 5; return refresh(); }), { id: "older" }));
     deletedTitle.textContent = `Deleted sessions (${history.deleted.length})`;
     fill(deletedList, deletedRows(history.deleted));
@@ -116,9 +141,11 @@ export function showPerson(view, who, history) {
       h("h1", { tabindex: -1 }, history.name, who.practice && h("span", { class: "tag" }, "simulator")),
       h("a", { id: "new", class: "button primary", href: `${who.link}/start` }, "Start a session")),
     who.practice && h("p", { class: "made-up" }, "These practice sessions come from the simulator or a replay. They are no part of anyone's real history."),
-    h("section", { id: "answers", "aria-label": "Answers", "aria-live": "polite" }, about, answers),
-    h("section", {}, parts.asking, title, list, parts.more, comparing, parts.deleted),
-    h("section", {}, h("h2", {}, "Recordings from other programs"), dropZone(view, actions)),
+    h("section", { id: "answers", "aria-label": "Answers" }, tabs, h("div", { "aria-live": "polite" }, about, answers)),
+    days,
+    h("section", {}, h("h2", {}, "Drop in your sessions"), dropZone(view, actions)),
+    h("section", {}, parts.asking, title, list, parts.more, comparing, parts.deleted, known),
+    h("section", {}, h("h2", {}, "Your target"), aimed, parts.aim),
     h("section", {}, h("h2", {}, "Calibration"), history.calibrations.length
       ? h("ul", { id: "calibrations", class: "cards" }, history.calibrations.map((one) => calibrationCard(who, one)))
       : h("p", {}, "None yet. Your first focus session begins with two minutes in which your focused state is learned.")),

@@ -1,7 +1,8 @@
 // One session in the list, with what can be done to it.
 
+import { activityForm } from "./activities.js";
 import { ask, button, download, field, h, option, plainly, saying, toast } from "./dom.js";
-import { headsetName, inWordsOf, levelWords, signalWords, spanWords, strip, table, when } from "./facts.js";
+import { courseWords, headsetName, levelWords, signalWords, spanWords, strip, table, when } from "./facts.js";
 import { questions } from "./importing.js";
 import { capitalised, clock, percent } from "./shared/words.js";
 
@@ -47,15 +48,16 @@ function details(entry, shownNote, actions) {
     parts.length > 0 && table(["Part", "When", "Level", "In target"], parts.map((part) => [capitalised(part.part), spanWords(part), levelWords(aim, part), share(part)])),
     headset && h("p", { class: "quiet" }, [`Recorded with ${headsetName(headset)}.`, imported && `Imported from ${imported}.`, ...notes.map(plainly)].filter(Boolean).join(" ")),
     noteField(entry, shownNote, actions),
-    imported && entry.is_read && !entry.lacks.length && h("details", {}, h("summary", {}, "Change its rest or its date"), questions(entry, actions, true)),
+    activityForm("Activity", () => [number], entry.activity, actions),
+    imported && entry.is_read && !entry.lacks.length && h("details", {}, h("summary", {}, "Give its rest, or change its date"), questions(entry, actions, true)),
     h("div", { class: "buttons" }, exporting(entry, actions), button("Delete", saying(() => actions.remove(entry)), { id: `delete-${number}` })));
 }
 
 export function sessionRow(entry, actions) {
-  const { number, started, seconds, protocol, imported, starred, course, unjudged, aim, in_target: share } = entry;
-  const note = h("p", { class: "note" }, entry.note), head = h("h3", {}, when(started));
+  const { number, started, seconds, protocol, imported, starred, activity } = entry;
+  const note = h("p", { class: "note" }, entry.note), head = h("h3", {}, h("a", { href: `${actions.who.link}/session/${number}` }, when(started)));
   if (entry.is_pending) return h("li", { class: "session" }, h("span"), h("div", {}, head, h("p", { class: "quiet" }, `Session ${number}`)), h("div", { class: "how quiet" }, "It is being recorded or read\u2026"));
-  const more = h("details", { open: actions.opened.has(number) }, h("summary", { id: `more-${number}` }, "Note, export and more"));
+  const more = h("details", { open: actions.opened.has(number) }, h("summary", { id: `more-${number}` }, "Details, note and export"));
   actions.changes.addEventListener("refresh", () => {
     const now = actions.history().sessions.find((one) => one.number === number);
     if (now && more.children.length < 2) note.textContent = now.note;
@@ -64,10 +66,10 @@ export function sessionRow(entry, actions) {
   more.addEventListener("toggle", () => { actions.opened[more.open ? "add" : "delete"](number); open(); });
   open();
   return h("li", { class: "session", id: `session-${number}` },
-    h("input", { type: "checkbox", id: `tick-${number}`, "aria-label": `Compare session ${number}`, checked: actions.chosen.has(number), onchange: ({ target }) => actions.choose(entry, target.checked) }),
-    h("div", {}, head, h("p", { class: "quiet" }, [`Session ${number}`, protocol || (imported && "imported"), seconds > 0 && clock(seconds)].filter(Boolean).join(" \u00b7 "))),
+    h("input", { type: "checkbox", id: `tick-${number}`, "aria-label": `Choose session ${number}`, checked: actions.chosen.has(number), onchange: ({ target }) => actions.choose(entry, target.checked) }),
+    h("div", {}, head, h("p", { class: "quiet" }, [`Session ${number}`, activity || protocol || (imported && "imported"), seconds > 0 && clock(seconds)].filter(Boolean).join(" \u00b7 "))),
     h("div", { class: "how" },
-      h("p", {}, unjudged ? plainly(unjudged) : `${capitalised(inWordsOf(aim, course))}.${share === null ? "" : ` ${percent(share)} of the time in target.`}`),
+      h("p", {}, courseWords(entry)),
       strip(entry), h("p", { class: "quiet" }, signalWords(entry)), note),
     button(starred ? "\u2605" : "\u2606", saying(() => actions.edit(entry, { starred: !starred })),
       { class: "star", id: `star-${number}`, "aria-label": `Star session ${number}`, "aria-pressed": String(starred) }),

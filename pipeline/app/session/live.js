@@ -2,7 +2,7 @@
 
 import { drawCourse, drawHead, drawTraces } from "./drawing.js";
 import { soundIn, speak } from "./sound.js";
-import { LEVELS, VERDICTS, briefly, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
+import { AT_REST, LEVELS, VERDICTS, briefly, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
 
 const POLL_MS = 100, SIGNAL_MS = 200, RETRY_MS = 1000, SAME_CLICK_MS = 700, MARKER_MS = 5000;
 const SHOWN_CELLS = 120;
@@ -174,7 +174,7 @@ function verdictOf({ reference, rules, app }) {
   }
   if (!app?.number || !state.summary.shares || app.reference) return null;
   if (!app.answer) return { question: "Like last time?", word: "Comparing\u2026", text: "" };
-  return app.answer.verdict ? { question: "Like last time?", word: VERDICTS[app.answer.verdict], text: briefly(app.answer.text), sessions: app.answer.sessions } : null;
+  return app.answer.verdict ? { question: "Like last time?", word: app.answer.is_at_rest ? AT_REST : VERDICTS[app.answer.verdict], text: `${briefly(app.answer.text)} ${app.answer.remedy ?? ""}`, sessions: app.answer.sessions } : null;
 }
 
 function showVerdict() {

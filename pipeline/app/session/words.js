@@ -10,6 +10,7 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const LEVELS = { "+": "focused", 0: "neutral", "-": "unfocused" };
 export const VERDICTS = { bisimilar: "Yes", "not-bisimilar": "No", unknown: "Cannot tell" };
+export const AT_REST = "Both at rest";
 
 // Where a band is trained, the upper level is no claim of focus.
 export const ofBand = (text) => text.replace(/\b(un)?focused\b/gi, (word, un) => {
@@ -35,6 +36,7 @@ const FIELDS = [
   [/Streams for --stream/, "Its streams"],
   [/another --stream/, "another stream"],
   [/, longer sessions or a target make/, " or longer sessions make"],
+  [/A --target would tell/, "A target activity would tell"],
   [/(;|, or) [^.;]*--[a-z][^.;]*/g, ""],
 ];
 

@@ -83,7 +83,9 @@ class Gathering:
     def calibration(self, has_target: bool) -> Calibration | None:
         """None if they are the blocks of a sitting or two. Raises if they are whole sessions, but too few."""
         rests, targets = self.rests, self.targets
-        if rests and (targets and have_days_for_a_line(rests, targets) if has_target else not sessions_missing(rests)):
+        if rests and (
+            targets and have_days_for_a_line(rests, targets) if has_target else not sessions_missing(day_numbers(rests))
+        ):
             return calibration_from(rests, targets, self.settings)
         days = [len(set(day_numbers(own))) for own in (rests, targets)]
         if self.is_long and has_target and targets and max(days) > 1:
@@ -94,7 +96,7 @@ class Gathering:
         if self.is_long and not has_target and len(rests) > 1:
             raise NeurobisimError(
                 f"these are {len(rests)} sessions from {plural(days[0], 'day')}. A usual range takes {FEWEST_SESSIONS} "
-                f"from {FEWEST_DAYS} days or more, so add {plural(sessions_missing(rests), 'more day')}. "
+                f"from {FEWEST_DAYS} days or more, so add {plural(sessions_missing(day_numbers(rests)), 'more day')}. "
                 "For a sitting's rest, give only that."
             )
         return None

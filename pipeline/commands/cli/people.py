@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import clock, plural, printable, some
+from ...answers.comparison import EXIT_CODES
+from ...answers.words.lines import usual_lines
+from ...answers.words.plain import each_part
+from ...person.history.asking import pair_in
 from ...person.history.entry import FOCUS, Entry, when_words
 from ...person.history.history import History
+from ...person.history.pairs import in_words
+from ...person.history.settling import settle_all
+from ...person.history.teachers import Aim
 from ...person.person import Person
 from ..history import history as history_of
 from ..history import people
-from .output import answer_with, emit_json, say, showing_progress
+from .output import answer_with, emit_json, headline, say, showing_progress
 from .shared import argument, command, flag
 
 _QUESTIONS = {"last": "Like last time?", "best": "Like your best?", "trend": "Improving?"}
@@ -39,34 +49,116 @@ def _row(entry: Entry) -> str:
         return f"{head}  still being recorded"
     usable = "" if found.usable is None else f"signal {found.usable:4.0%}  "
     share = "" if found.in_target is None else f"; {found.in_target:.0%} in target"
-    kind = f"{found.protocol or found.aim}: " if found.protocol or found.aim != FOCUS else ""
+    kind = entry.activity or found.protocol or (found.aim if found.aim != FOCUS else "")
+    is_plain = entry.needs_nothing
+    said = ": ".join(filter(None, [kind, "" if is_plain else found.unjudged or found.course]))
+    peak = f"  alpha peak {found.alpha_peak:g} Hz" if found.alpha_peak and is_plain else ""
     note = f"  ({' '.join(entry.note.split())})" if entry.note else ""
-    return printable(
-        f"{head} {clock(round(found.seconds)):>7}  {usable}{kind}{found.unjudged or found.course}{share}{note}"
-    )
+    return printable(f"{head} {clock(round(found.seconds)):>7}  {usable}{said}{share}{peak}{note}".rstrip())
 
 
-def _told(own: History) -> tuple[dict[str, Any], list[str]]:
-    sessions, found = own.sessions, own.answers()
+def _said(answer: dict[str, Any]) -> str:
+    return f"{answer['text']} {answer.get('remedy', '')}".strip()
+
+
+def _told(own: History, activity: str | None) -> tuple[dict[str, Any], list[str]]:
+    sessions, found = own.sessions, own.answers(activity)
     kept = [shelf.described() for shelf in own.person.kept(own.practice)]
     facts = {"sessions": [entry.to_json() for entry in sessions], "answers": found, "calibrations": kept}
     title = "practice session" if own.practice else "session"
     lines = [f"{own.name} has {plural(len(sessions), title)}" + (f", in {own.store.folder}" if sessions else ".")]
-    lines += [printable(f"{asked} {found[key]['text']}") for key, asked in _QUESTIONS.items() if found[key]]
+    if found["latest"]:
+        of = f", the latest of {found['activity']}" * bool(found["activity"])
+        said = [f"{asked} {_said(found[key])}" for key, asked in _QUESTIONS.items()]
+        lines += map(printable, filter(None, [f"About session {found['latest']}{of}:", *said, found["target"]]))
     lines += [
         f"Calibration for {one['headset']}: {one['quality']}, made {when_words(one.get('made'))}." for one in kept
     ]
     return facts, [*lines, *map(_row, sessions)] if sessions or kept or not own.practice else []
 
 
-@command(argument("person", "Whose. Without a name, list the people.", required=False))
-def history(person: str | None, as_json: bool) -> None:
+def _numbers(text: str) -> list[int]:
+    ranges = [re.fullmatch(r" *(\d{1,6})(?:-(\d{1,6}))? *", part) for part in text.split(",")]
+    numbers = [
+        number for found in filter(None, ranges) for number in range(int(found[1]), int(found[2] or found[1]) + 1)
+    ]
+    if not (all(ranges) and numbers):
+        raise NeurobisimError(f"cannot read --sessions {text!r}. Write their numbers as 3,5,8-12.")
+    return numbers
+
+
+def _change(own: History, add: Sequence[str], activity: str | None, sessions: str | None, aim: Aim | None) -> list[str]:
+    """Returns what was done."""
+    done = []
+    if sessions is not None and activity is None:
+        raise NeurobisimError("--sessions needs the --activity to give them.")
+    if add:
+        added = own.add_all(add, activity)
+        if not added:
+            raise NeurobisimError("none of those files was added.")
+        counts = Counter(one.activity for one in added)
+        done += [f"Added {plural(count, 'session')}{f' of {name}' * bool(name)}." for name, count in counts.items()]
+    if sessions is not None and activity is not None:
+        own.name_activity(numbers := _numbers(sessions), activity)
+        done.append(f"Named the activity of {plural(len(numbers), 'session')}.")
+    if aim is not None:
+        own.choose_target(aim.target, aim.zero)
+    return list(map(printable, done))
+
+
+def _compare(own: History, a: int, b: int, as_json: bool) -> int:
+    with showing_progress():
+        settle_all(own.store)
+        found = in_words(*pair_in(own.store, a, b))
+    holds = {"bisimilar": True, "not-bisimilar": False}.get(found["verdict"])
+    lines = [headline(found["verdict"], holds, _said(found))]
+    if found["parts"] and "features" in (found["parts"][0]["a"] or {}):
+        named = [(f"session {a if side == 'A' else b}", row) for side, row in each_part(found["parts"])]
+        lines += ["", *usual_lines(named)]
+    answer_with(found, as_json, *lines)
+    return EXIT_CODES[holds]
+
+
+@command(
+    argument("person", "Whose. Without a name, list the people.", required=False),
+    flag(
+        "--add", "Recordings to copy in, or folders, whose names become activities.", multiple=True, metavar="PATH..."
+    ),
+    flag("--activity", "The activity of what is added, or of --sessions. By itself: answer about that one."),
+    flag("--sessions", "The sessions to give the --activity, as 3,5,8-12."),
+    flag("--target", "The activity to train toward."),
+    flag("--zero", "The activity that the target is measured from."),
+    flag("--compare", "Two sessions, by their numbers.", type=int, nargs=2),
+    gathering="--add",
+)
+def history(
+    person: str | None,
+    add: tuple[str, ...],
+    activity: str | None,
+    sessions: str | None,
+    target: str | None,
+    zero: str | None,
+    compare: tuple[int, int] | None,
+    as_json: bool,
+) -> int | None:
+    aim = None if target is None and zero is None else Aim(target or "", zero or "")
+    if person is None and (add or compare or aim is not None or activity is not None or sessions is not None):
+        raise NeurobisimError("say whose history it is, before any flag: `neurobisim history NAME --add FILES`.")
     if person is None:
         names = people()
         answer_with({"people": names}, as_json, *names or ["Nobody yet. Begin with `neurobisim app`."])
-        return
-    if not Person(person).is_known:
+        return None
+    if not (add or Person(person).is_known):
         raise NeurobisimError(f"nobody is called {person!r} here. The people are: {some(people()) or 'none yet'}.")
+    real, practice = (history_of(person, kind) for kind in (False, True))
+    own = practice if practice.store.count() and not (add or real.store.count()) else real
     with showing_progress():
-        (facts, lines), (practice, more) = (_told(history_of(person, kind)) for kind in (False, True))
-    answer_with({"person": history_of(person).name, **facts, "practice": practice}, as_json, *lines, *more)
+        done = _change(own, add, activity, sessions, aim)
+    for line in done:
+        say(line, err=True)
+    if compare:
+        return _compare(own, *compare, as_json)
+    with showing_progress():
+        (facts, lines), (practised, more) = (_told(one, activity if one is own else None) for one in (real, practice))
+    answer_with({"person": real.name, **facts, "practice": practised}, as_json, *lines, *more)
+    return None

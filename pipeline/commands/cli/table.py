@@ -41,7 +41,7 @@ COMMANDS = {
     "live": CommandRow(
         "headsets", "Record with feedback centred on your own baseline, and compare with a reference as it happens."
     ),
-    "history": CommandRow("people", "List a person's sessions, and say how the latest compares."),
+    "history": CommandRow("people", "Add to a person's sessions, list them, and say how the latest compares."),
     "group": CommandRow("studies", "Sort many sessions into classes of equal behaviour."),
     "check": CommandRow(
         "studies", "Block if a tracked system, .trits file or recording behaves differently than at a git revision."

@@ -26,9 +26,9 @@ FEWEST_FOR_CHANGE, _SURENESS, _LEAST_CHANGE = 8, 0.999, 0.15
 """A slow change takes this many days, and this log of power in all. Six features are tried after every session."""
 
 
-def sessions_missing(profiles: Sequence[Profile]) -> int:
-    """How many more a usual range takes, each on a day of its own."""
-    return max(0, FEWEST_SESSIONS - len(profiles), FEWEST_DAYS - len(set(day_numbers(profiles))))
+def sessions_missing(days: Sequence[object]) -> int:
+    """Given the day of each session: how many more a usual range takes, each on a day of its own."""
+    return max(0, FEWEST_SESSIONS - len(days), FEWEST_DAYS - len(set(days)))
 
 
 def feature_names(sites: Sites) -> tuple[str, ...]:

@@ -17,10 +17,9 @@ _LEAST_PEAK = 0.4
 """Of log power above the background: a half more."""
 
 
-def alpha_peak(rest: Spectra) -> float | None:
-    """The frequency of the highest local maximum over the 1/f background, if it stands out."""
-    logs = np.log(np.maximum(np.abs(rest.values[rest.usable]) ** 2, 1e-30)).mean(axis=0)
-    freqs, (low, high) = rest.freqs, PEAK_WITHIN_HZ
+def _peak(freqs: Floats, logs: Floats) -> tuple[int | None, Floats]:
+    """The place of the highest local maximum over the 1/f background, if it stands out, and each height over that."""
+    low, high = PEAK_WITHIN_HZ
     inside = (freqs >= low) & (freqs <= high)
     around = (freqs >= _BACKGROUND_HZ[0]) & (freqs <= _BACKGROUND_HZ[1]) & ~inside
     line = np.polynomial.Polynomial.fit(np.log(freqs[around]), logs[around], 1)
@@ -28,7 +27,24 @@ def alpha_peak(rest: Spectra) -> float | None:
     peaks = np.flatnonzero(
         inside & (above >= np.roll(above, 1)) & (above >= np.roll(above, -1)) & (above > _LEAST_PEAK)
     )
-    return float(freqs[peaks[above[peaks].argmax()]]) if len(peaks) else None
+    return int(peaks[above[peaks].argmax()]) if len(peaks) else None, above
+
+
+def alpha_peak(rest: Spectra) -> float | None:
+    """One of the window's frequencies, from which bands are laid out."""
+    at, _ = _peak(rest.freqs, np.log(np.maximum(np.abs(rest.values[rest.usable]) ** 2, 1e-30)).mean(axis=0))
+    return None if at is None else float(rest.freqs[at])
+
+
+def fine_alpha_peak(freqs: Floats, power: Floats) -> float | None:
+    """To a tenth of a hertz: the top of a parabola through the logs of a mean spectrum."""
+    if len(freqs) < 2 or freqs[1] > 2 or not power.any():
+        return None
+    at, above = _peak(freqs, np.log(np.maximum(power, 1e-30)))
+    if at is None:
+        return None
+    left, top, right = above[at - 1 : at + 2]
+    return round(float(freqs[at] + freqs[1] * (right - left) / max(2 * (2 * top - left - right), 1e-9)), 1)
 
 
 class Power(FeatureDecoder):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from math import inf
 from pathlib import Path
 from typing import Any, Literal
@@ -17,11 +18,12 @@ from ....devices.stored import Stored
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import clock
 from ...focus.calibration import Calibration
+from ...focus.days.profile import Profile
 from ...focus.decoders.registry import needs_target, trains_band
-from ...inputs.cropping import SHORTEST_REMAINDER_S, blocks_in, cues_of
+from ...inputs.cropping import SHORTEST_REMAINDER_S, blocks_in
 from ...inputs.defaults import WITH_REST, served_in_place_of
 from ...inputs.loading import Input, load_eeg
-from ...inputs.options.spans import parse_span
+from ...inputs.options.spans import Span, parse_span
 
 FOCUS = "focus"
 """The aim of a session that trains no band."""
@@ -78,6 +80,13 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
     is_read: bool = False
     spot_values: tuple[float, ...] = ()
     """A few values from all along the signal, by which a second copy is known in any format."""
+    alpha_peak: float | None = None
+    is_false_start: bool = False
+    has_conditions: bool = False
+    profile: str = ""
+    """Its `Profile` as JSON, which only the few that teach a calibration need decoded."""
+    scored_by: str = ""
+    """If it is scored toward the person's target activity: `Teachers.key` at that time."""
 
     def is_twin_of(self, other: Summary) -> bool:
         is_alike = (
@@ -114,6 +123,8 @@ class Entry:
         In ISO 8601. Without a zone, it is the time on the clock where it was recorded.
     imported : str or None
         The name that the file had, if it came from another program.
+    activity : str
+        What the person was doing, if they have said. Sessions are compared with those of their own activity.
     summary
         Its ``seconds``, ``parts``, ``course``, ``in_target``, ``usable`` share and ``failed`` electrodes, or why it is
         ``unjudged``. None while it is still being recorded.
@@ -132,6 +143,7 @@ class Entry:
     """Where it is being recorded, until the history has its copy."""
     is_new: bool = field(default=False, repr=False)
     """Whether it has never been read."""
+    activity: str = ""
 
     @property
     def name(self) -> str:
@@ -144,8 +156,35 @@ class Entry:
 
     @property
     def judged(self) -> Summary | None:
-        """Its summary, if it can be set beside other sessions."""
+        """Its summary, if it has focus by which to be set beside other sessions."""
         return self.summary if self.summary and not (self.summary.unjudged or self.summary.lacks) else None
+
+    @property
+    def has_profile(self) -> bool:
+        """Whether it can be set beside the person's usual, and teach it."""
+        return bool(self.summary and self.summary.profile)
+
+    @cached_property
+    def profile(self) -> Profile:
+        assert self.summary
+        return replace(msgspec.json.decode(self.summary.profile, type=Profile), started=self.started)
+
+    @property
+    def has_rest(self) -> bool:
+        return bool(self.summary and self.summary.has_own_rest) or self.told.rest in ("span", "other")
+
+    @property
+    def needs_nothing(self) -> bool:
+        """Whether it is sound, and lacks focus only for want of a rest or a target."""
+        return self.has_profile and not (
+            self.has_rest or self.told.rest == "all" or (self.summary and self.summary.metric)
+        )
+
+    @property
+    def series(self) -> tuple[Any, ...]:
+        """Sessions that share this are of one activity and kind, and are asked about together."""
+        assert self.summary
+        return self.activity, self.summary.kind, self.summary.has_signal
 
     def recording(self) -> Recording:
         """With the rest that it was told of, so that `compare` needs no ``baseline`` for it."""
@@ -156,6 +195,11 @@ class Entry:
 
     def as_input(self) -> Input:
         return Input(self.name, self.recording())
+
+    def without_rest(self) -> tuple[Input, Span | None]:
+        """To be measured from other days, with the part of it that is the session."""
+        recording = self.as_saved()
+        return Input(self.name, replace(recording, stored=None)), session_part(recording)
 
     def as_reference(self) -> Input:
         """For a live session. A target that it did not train toward, as after a failed calibration, is left behind."""
@@ -187,16 +231,24 @@ class Entry:
             raise NeurobisimError(
                 f"that rest leaves nothing of its {clock(int(recording.duration))}. If all of it is rest, say that."
             )
-        is_by_times = span.is_by_times(cues_of(recording))
-        stored = Stored({"metric": [WITH_REST.pooled]}, crop=(0.0, None), self_centred=is_by_times)
+        stored = Stored({"metric": [WITH_REST.pooled]}, crop=(0.0, None))
         return replace(recording, stored=stored.with_blocks(rests, ()))
 
     def to_json(self) -> dict[str, Any]:
-        own = ("number", "started", "imported", "note", "starred", "deleted")
+        own = ("number", "started", "imported", "note", "starred", "deleted", "activity")
         found = msgspec.structs.asdict(self.summary) if self.summary else {}
-        found.pop("spot_values", None)
-        facts = {name: getattr(self, name) for name in own} | {"path": str(self.path), "is_pending": not found}
+        found = {name: value for name, value in found.items() if name not in ("spot_values", "profile", "scored_by")}
+        facts = {name: getattr(self, name) for name in own} | {
+            "path": str(self.path),
+            "is_pending": not found,
+            "needs_nothing": self.needs_nothing,
+        }
         return dict(msgspec.to_builtins(facts | {"told": self.told} | found))
+
+
+def session_part(recording: Recording) -> Span | None:
+    """That of a saved session which is no calibration."""
+    return recording.stored.scored_part if recording.stored else None
 
 
 def aim_of(metrics: Sequence[str]) -> str:

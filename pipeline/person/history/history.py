@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,22 @@ from ....devices.readers.file_types import files_of, main_file
 from ....models.helpers.documents import typed
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.files import PathLike, existing_file
+from ....models.helpers.progress import note, progress
 from ...answers.result import Result
 from ...inputs.channels import Header
+from ...inputs.folders import is_folder, with_folders_opened
 from ...inputs.options.chosen import Options
 from ..kept import STAND_INS, device_of
 from ..person import Person
+from .asking import answers_in, pair_in
 from .entry import Entry, OwnerFacts, Summary, aim_of
 from .importing import examine, receiving
 from .pairs import compared
-from .questions import answers, best_of, sittings
+from .questions import best_of
+from .scoring import aim_words, choose_aim, up_to_date
 from .settling import Arrival, settle_all, tell
-from .store import Store
+from .store import MOST_ACTIVITY, Store
+from .teachers import Aim, Teachers, sittings
 
 REFERENCES = ("last", "best")
 """The words that `--reference` takes in place of a file."""
@@ -54,18 +60,62 @@ class History:
     def sessions(self) -> list[Entry]:
         """Oldest first, without those that were deleted."""
         settle_all(self.store)
-        return self.store.newest()[::-1]
+        return list(up_to_date(self.store).sessions)
 
-    def answers(self) -> dict[str, Any]:
-        """Of the ``latest`` session: is it like the ``last`` and the ``best``, and the ``trend``. See docs/app.md."""
-        return answers(self.sessions)
+    def answers(self, activity: str | None = None) -> dict[str, Any]:
+        """Of the ``latest`` session, or an activity's: is it like the ``last`` and the ``best``, and the ``trend``.
+
+        ``days`` has each band by region over that activity's sessions. See docs/app.md.
+        """
+        settle_all(self.store)
+        return answers_in(self.store, activity)
 
     def compare(self, a: int, b: int) -> Result:
-        """Two sessions, by their numbers."""
-        return compared(self.store.entry(a), self.store.entry(b))
+        """Two sessions, by their numbers: from their own rests, or else from the person's other days."""
+        settle_all(self.store)
+        return compared(*pair_in(self.store, a, b))
 
-    def add(self, path: PathLike, rest: str | int | None = None, started: str | None = None, **reading: Any) -> Entry:
-        """Copy a recording into it.
+    def name_activity(self, numbers: int | Iterable[int], activity: str) -> None:
+        """Say what the person was doing in these sessions. An empty name takes it away."""
+        self.store.name_activity([numbers] if isinstance(numbers, int) else numbers, activity)
+
+    def choose_target(self, target: str, zero: str) -> str:
+        """One activity to train toward, and another to measure it from. Two empty names take the choice back.
+
+        Imported sessions then have focus and a time in target. Returns how well the two are told apart.
+        """
+        choose_aim(self.store, Aim(target, zero))
+        settle_all(self.store)
+        return aim_words(Teachers.of(self.store))
+
+    def add_all(self, paths: PathLike | Iterable[PathLike], activity: str | None = None) -> list[Entry]:
+        """Copy recordings into it, and all that are in folders. Each of those has its folder's name as its activity.
+
+        A file that is already there, or cannot be read, is passed over with a note. Returns those that were added.
+        """
+        given, added = [paths] if isinstance(paths, str | os.PathLike) else list(paths), []
+        files = [(file, file is not one) for one in given for file in with_folders_opened([one])]
+        self.store.activity_named(activity or "")
+        for at, (file, is_in_folder) in enumerate(files, 1):
+            progress("Adding file %d of %d", at, len(files))
+            offer = Path(file).resolve().parent.name[:MOST_ACTIVITY] if is_in_folder else ""
+            try:
+                added.append(self.add(file, activity=offer if activity is None else activity))
+            except NeurobisimError as error:
+                if len(files) == 1:
+                    raise
+                note(f"Not added: {error}")
+        return added
+
+    def add(
+        self,
+        path: PathLike,
+        rest: str | int | None = None,
+        started: str | None = None,
+        activity: str = "",
+        **reading: Any,
+    ) -> Entry:
+        """Copy a recording into it. Most need nothing else.
 
         Parameters
         ----------
@@ -73,16 +123,20 @@ class History:
             A span or a phase of the recording, the number of a session that is its rest, or ``all`` or ``none``.
         started : str
             When it began, in ISO 8601, in place of what the file says.
+        activity : str
+            What the person was doing.
         **reading
             ``sfreq``, ``unit``, ``board``, ``stream``, ``channels`` and ``allow_truncated``, where the file needs them.
         """
+        if is_folder(Path(path)):
+            raise NeurobisimError(f"{path}: is a folder. `add_all` takes those.")
         kind = "other" if isinstance(rest, int) else rest if rest in ("all", "none", None) else "span"
         where = {"other": rest} if kind == "other" else {"span": rest} if kind == "span" else {}
         told = typed({"rest": kind, "started": started, **where, **reading}, OwnerFacts, path)
         files = files_of(existing_file(main_file(Path(path))))
         self.begin()
         size = sum(file.stat().st_size for file in files)
-        with receiving(self.store, [file.name for file in files], size) as (number, scratches):
+        with receiving(self.store, [file.name for file in files], size, activity) as (number, scratches):
             for file, scratch in zip(files, scratches, strict=True):
                 shutil.copyfile(file, scratch)
         entry = examine(self.store, number)

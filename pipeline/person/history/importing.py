@@ -47,18 +47,19 @@ def _check(store: Store, names: Sequence[str], size: int) -> None:
 
 
 @contextmanager
-def receiving(store: Store, names: Sequence[str], size: int) -> Iterator[tuple[int, list[Path]]]:
+def receiving(store: Store, names: Sequence[str], size: int, activity: str = "") -> Iterator[tuple[int, list[Path]]]:
     """Yields the new entry's number, and a scratch file to fill for each name. The main file is named first.
 
     That one appears last, so an entry whose upload was cut has no file, and is taken off the list.
     """
     names = list(map(marker_name, names))
-    stem = store.new_file("")
+    stem, activity = store.new_file(""), store.activity_named(activity)
     _check(store, names, size)
     files = [stem.with_name(stem.name + _suffix(name)) for name in names]
     with store.lock(files[0]):
         number = store.add(files[0], imported=names[0] or "a file without a name")
         try:
+            store.name_activity([number], activity)
             with ExitStack() as stack:
                 scratches = [stack.enter_context(replacing(file)) for file in files]
                 yield number, scratches

@@ -7,7 +7,8 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ....devices.readers.file_types import by_name
+from ....devices.recording import marker_name
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.files import private_folder
 from ..person import PRACTICE
@@ -25,10 +27,10 @@ from .entry import Entry, OwnerFacts, Summary
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-APPLICATION_ID, VERSION = 0x4E425348, 1
-EDITION = 2
+APPLICATION_ID, VERSION = 0x4E425348, 2
+EDITION = 3
 """Of the summaries. Raise it when they would come out differently, and each is worked out again."""
-MOST_NOTE = 10_000
+MOST_NOTE, MOST_ACTIVITY = 10_000, 60
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE sessions (
@@ -38,7 +40,8 @@ CREATE TABLE sessions (
     lacks INTEGER NOT NULL DEFAULT 0, may_be_rest INTEGER NOT NULL DEFAULT 0, summary TEXT);
 CREATE INDEX in_order ON sessions (deleted, at, number, edition, lacks, may_be_rest)
 """
-_COLUMNS = "number, file, origin, imported, started, note, starred, deleted, told, edition, summary"
+_SINCE_1 = "ALTER TABLE sessions ADD COLUMN activity TEXT NOT NULL DEFAULT ''"
+_COLUMNS = "number, file, origin, imported, started, note, starred, deleted, told, edition, summary, activity"
 _STEM = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -76,17 +79,19 @@ class Store:
             raise NeurobisimError(
                 f"{self._file}: has history format {version}, newer than this release. Upgrade neurobisim."
             )
-        if version:
+        if version == VERSION:
             return
         database.execute("BEGIN IMMEDIATE")
-        if not database.execute("PRAGMA user_version").fetchone()[0]:
-            marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}"
-            for statement in f"{marks}; {_TABLES}".split(";"):
+        if not (version := database.execute("PRAGMA user_version").fetchone()[0]):
+            for statement in f"PRAGMA application_id = {APPLICATION_ID}; {_TABLES}".split(";"):
                 database.execute(statement)
             for file in sorted(self.folder.iterdir()):
                 if _STEM.fullmatch(file.name.partition(".")[0]) and by_name(file):
                     row = (file.name, None if file.suffix == ".nbs" else file.name, file.stat().st_mtime)
                     database.execute("INSERT INTO sessions (file, imported, at, edition) VALUES (?, ?, ?, -1)", row)
+        if version < VERSION:
+            database.execute(_SINCE_1)
+            database.execute(f"PRAGMA user_version = {VERSION}")
         database.commit()
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
@@ -99,12 +104,14 @@ class Store:
         return list(map(self._entry, self._rows(f"SELECT {_COLUMNS} FROM sessions WHERE {where}", *values)))
 
     def _entry(self, row: tuple[Any, ...]) -> Entry:
-        number, file, origin, imported, started, note, starred, deleted, told, edition, summary = row
+        number, file, origin, imported, started, note, starred, deleted, told, edition, summary, activity = row
         found = msgspec.json.decode(summary, type=Summary) if edition == EDITION else None
         said, path = msgspec.json.decode(told, type=OwnerFacts), self.folder / Path(file).name
         origin = origin and Path(os.fsdecode(origin))
         marks = note, bool(starred), bool(deleted)
-        return Entry(number, path, started, imported, *marks, found, said, origin, is_new=edition == 0)
+        return Entry(
+            number, path, started, imported, *marks, found, said, origin, is_new=edition == 0, activity=activity
+        )
 
     def newest(self, count: int = -1, deleted: bool = False) -> list[Entry]:
         """Newest first. By default, all."""
@@ -129,6 +136,27 @@ class Store:
         if not 0 < number < 1 << 62 or not (found := self._entries("number = ?", number)):
             raise NeurobisimError(f"there is no session {number} in this history.")
         return found[0]
+
+    def activities(self) -> dict[str, int]:
+        """How many sessions each has, the latest first. Those that have none are under the empty name."""
+        return dict(
+            self._rows("SELECT activity, count(*) FROM sessions WHERE deleted = 0 GROUP BY 1 ORDER BY max(at) DESC")
+        )
+
+    def activity_named(self, text: str) -> str:
+        """As it was first written, whatever the letter case."""
+        if len(name := marker_name(unicodedata.normalize("NFC", text))) > MOST_ACTIVITY:
+            raise NeurobisimError(
+                f"the name of an activity may have {MOST_ACTIVITY} characters, and this has {len(name)}."
+            )
+        return next((own for own in self.activities() if own.casefold() == name.casefold()), name)
+
+    def name_activity(self, numbers: Iterable[int], activity: str) -> None:
+        """All or none of them. The empty name takes it away."""
+        name, entries = self.activity_named(activity), list(map(self.entry, numbers))
+        with self._opened() as database:
+            rows = [(name, entry.number) for entry in entries]
+            database.executemany("UPDATE sessions SET activity = ? WHERE number = ?", rows)
 
     def get(self, key: str) -> Any:
         return next((json.loads(value) for (value,) in self._rows("SELECT value FROM meta WHERE key = ?", key)), None)
@@ -191,7 +219,8 @@ class Store:
         told, summary = (msgspec.json.encode(one).decode() for one in (entry.told, entry.summary))
         dates = {"started": entry.started, "at": moment(entry.started)} if entry.started else {}
         lacks = entry.summary.lacks
-        marks = {"edition": EDITION, "lacks": bool(lacks), "may_be_rest": entry.told.rest == "all" or "rest" in lacks}
+        is_untold = bool(entry.imported and entry.summary.is_read and not (entry.told.rest or entry.has_rest))
+        marks = {"edition": EDITION, "lacks": bool(lacks), "may_be_rest": entry.told.rest == "all" or is_untold}
         self._update(entry.number, told=told, summary=summary, **marks, **dates)
         self._drop_lock(entry)
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ....devices.channels import channel_key
@@ -15,30 +17,36 @@ from ....models.budget import Budget, Undecided
 from ....models.cells import NOTHING, thinned, time_in_target, to_text, usable_share
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.phases import END_SUFFIX
+from ...cells.calibrating.state_signal import StateSignal
 from ...cells.encoded import Encoded
 from ...cells.systems import encode_inputs
 from ...cells.table import cells_in, window_columns
+from ...focus.calibration import Calibration
+from ...focus.needs import MIN_BASELINE_S
 from ...inputs.loading import Input
 from ...inputs.options.chosen import Options
 from ...inputs.options.keywords import TritsOptions
+from ...inputs.options.settings import DEFAULTS
 from ...inputs.protocol import protocol_name
 from ..kept import STAND_INS, device_of, headset_words
-from .entry import Entry, Summary, aim_of
+from .entry import Entry, Summary, aim_of, session_part
 
 _STRIP_CELLS, _MOST_MARKERS, _SPOT_VALUES = 100, 50, 64
 _READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
 _WITHOUT_ZONE = ("edf", "bdf", "gdf", "brainvision")
 """These formats hold the time on the local clock, which MNE calls UTC."""
 _TOO_EARLY = "It ended before the training began."
-_UNJUDGED = {
-    None: "It is not yet known which part was rest.",
-    "none": "It has no rest to measure from, so it cannot be compared.",
-    "all": "It is a recording of rest, for other recordings to be measured from.",
-}
+_WITHOUT_FOCUS = "It has no rest or target to measure focus from."
+_ALL_REST = "It is a recording of rest, for other recordings to be measured from."
+_SHORTEST_S = 15.0
+"""Less than this is a false start."""
 
 
-def summed_up(entry: Entry, strict: bool = False) -> Entry:
-    """With a summary, and with its date. If ``strict``, it raises where what it was told makes it unusable."""
+def summed_up(entry: Entry, strict: bool = False, target: Calibration | None = None) -> Entry:
+    """With a summary, and with its date. If ``strict``, it raises where what it was told makes it unusable.
+
+    ``target`` is from the person's other days.
+    """
     try:
         saved = entry.as_saved()
     except NeurobisimError as error:
@@ -50,25 +58,43 @@ def summed_up(entry: Entry, strict: bool = False) -> Entry:
     entry = replace(entry, started=entry.told.started or own_date or entry.started)
     facts = _of_the_file(saved)
     has_rest = facts["has_own_rest"] or entry.told.rest in ("span", "other")
-    lacking = {"rest": entry.imported and not (has_rest or entry.told.rest), "date": not entry.started}
-    facts["lacks"] = tuple(name for name, is_lacking in lacking.items() if is_lacking)
+    facts["lacks"] = () if entry.started else ("date",)
     if saved.stored and not saved.stored.scored:
-        return replace(entry, summary=Summary(**facts, unjudged=_TOO_EARLY))
+        return replace(entry, summary=Summary(**facts, unjudged=_TOO_EARLY, is_false_start=True))
+    facts |= _of_the_session(saved)
     try:
         recording = entry.with_rest(saved)
-        options = Options("trits", {}, TritsOptions)
-        session = encode_inputs([Input("It", recording)], options, Budget(), ["It"])[0][0].session
+        session = encoded(recording, target=target)
     except NeurobisimError as error:
         if strict:
             raise NeurobisimError(as_told(error, entry)) from error
         return replace(entry, summary=Summary(**facts, unjudged=as_told(error, entry)))
     if session.signal and len(session.signal.faults):
         facts |= {"usable": round(usable_share(session.cells), 4), "failed": tuple(session.signal.failed)}
-    if not has_rest:
+        facts["alpha_peak"] = session.signal.alpha_peak
+    if not (has_rest or target):
         return replace(
-            entry, summary=Summary(**facts, unjudged=_UNJUDGED[entry.told.rest if entry.imported else "none"])
+            entry, summary=Summary(**facts, unjudged=_ALL_REST if entry.told.rest == "all" else _WITHOUT_FOCUS)
         )
     return replace(entry, summary=Summary(**facts, **_of_the_training(session, recording)))
+
+
+def encoded(recording: Recording, **options: Any) -> Encoded:
+    """As `trits` gives it, under the name "It"."""
+    return encode_inputs([Input("It", recording)], Options("trits", options, TritsOptions), Budget(), ["It"])[0][
+        0
+    ].session
+
+
+def _of_the_session(saved: Recording) -> dict[str, Any]:
+    """Of the part that is no calibration."""
+    with suppress(NeurobisimError):
+        signal = StateSignal.of(saved, session_part(saved))
+        if signal.seconds < _SHORTEST_S:
+            return {"is_false_start": True}
+        if signal.seconds >= MIN_BASELINE_S and (profile := signal.profile(DEFAULTS)):
+            return {"profile": msgspec.json.encode(profile).decode()}
+    return {}
 
 
 def as_told(error: Exception, entry: Entry) -> str:
@@ -123,6 +149,7 @@ def _of_the_training(session: Encoded, recording: Recording) -> dict[str, Any]:
     is_of_conditions = "condition" in parts[0] and not recording.shown  # a small lead over its rests is focus there
     trained = trained[(trained < NOTHING) & (not is_of_conditions)]
     return facts | {
+        "has_conditions": is_of_conditions,
         "course": session.model.course(session),
         "parts": tuple(parts),
         "strip": to_text(thinned(session.cells, _STRIP_CELLS)),

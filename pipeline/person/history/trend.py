@@ -31,8 +31,22 @@ def series_of(sessions: Sequence[Entry]) -> list[Entry]:
     ]
 
 
+def _why_unscored(latest: Entry) -> str:
+    """If more sessions like it would bring no answer."""
+    if latest.judged and latest.judged.has_conditions:
+        return (
+            "A session with marked conditions has no one time in target to follow. Compare two to see each condition."
+        )
+    if latest.needs_nothing:
+        return (
+            "That takes a direction. Choose one activity as your target and another as its zero, with three days of "
+            "each, and every session gets a time in target."
+        )
+    return ""
+
+
 def trend(sessions: Sequence[Entry]) -> dict[str, Any]:
-    """``verdict`` is improving, worsening, no-clear-change or too-few. ``sessions`` are oldest first."""
+    """``verdict`` is improving, worsening, no-clear-change, too-few or no-score. ``sessions`` are oldest first."""
     series = series_of(sessions)
     found = [entry.judged for entry in series if entry.judged]
     alike = [one.number for one in sessions if found and one.summary and one.summary.kind == found[-1].kind]
@@ -47,6 +61,8 @@ def trend(sessions: Sequence[Entry]) -> dict[str, Any]:
     facts: dict[str, Any] = {"points": points, "slope": None, "low": None, "high": None}
     is_of_latest = not series or (sessions[-1].judged and sessions[-1].judged.scale == found[-1].scale)
     count = f"{plural(len(series), 'session')} {'of this kind' if is_of_latest else f'like {series[-1].name}'}"
+    if not series and (why := _why_unscored(sessions[-1])):
+        return facts | {"verdict": "no-score", "text": why}
     missing = FEWEST - len(series) + max(0, len(set(calibrations)) - 1)
     if missing > 0 or not (fit := learning_slope(practice, SURENESS)):
         why = " Each new calibration moves the scale, and so takes one more." if len(set(calibrations)) > 1 else ""

@@ -1,0 +1,91 @@
+// Dropping in the recordings of other programs, or whole folders of them.
+
+import { activityForm } from "./activities.js";
+import { ask, field, fill, h, plainly, saying } from "./dom.js";
+import { plural } from "./facts.js";
+import { lastChanged } from "./importing.js";
+
+const SHOWN_LINES = 5;
+
+const split = (name) => /^(.*?)(\.[^.]*)?$/s.exec(name.toLowerCase()).slice(1);
+
+// Each is a file with the path of its folder, if that was dropped.
+async function filesIn(entry, folder = "") {
+  if (entry.isFile) return [{ file: await new Promise((...outcomes) => entry.file(...outcomes)), folder }];
+  const reader = entry.createReader(), found = [];
+  for (let some; (some = await new Promise((...outcomes) => reader.readEntries(...outcomes))).length;) {
+    for (const one of some) found.push(...await filesIn(one, `${folder}/${entry.name}`));
+  }
+  return found;
+}
+
+async function dropped({ items, files }) {
+  const entries = [...items].map((item) => item.webkitGetAsEntry?.()).filter(Boolean), loose = chosen(files);
+  return entries.some((entry) => entry.isDirectory) ? (await Promise.all(entries.map((entry) => filesIn(entry)))).flat() : loose;
+}
+
+const chosen = (files) => [...files].map((file) => ({ file, folder: file.webkitRelativePath.split("/").slice(0, -1).join("/") }));
+
+// A recording's main file first, and then those that belong to it. What else lies in a folder is passed over.
+function grouped(found, { companions, suffixes }) {
+  const belongs = (one, main) => one.folder === main.folder && split(one.file.name)[0] === split(main.file.name)[0]
+    && companions[split(main.file.name)[1]]?.includes(split(one.file.name)[1]);
+  const isRecording = ({ file, folder }) => !folder
+    || (!/(^|\/)(\.|__MACOSX)|_events\.tsv$/.test(`${folder}/${file.name}`) && suffixes.includes(split(file.name.replace(/\.gz$/i, ""))[1]));
+  return found.filter((one) => isRecording(one) && !found.some((main) => belongs(one, main)))
+    .toSorted((a, b) => a.file.name.localeCompare(b.file.name, undefined, { numeric: true }))
+    .map((main) => ({ folder: main.folder.split("/").at(-1), files: [main, ...found.filter((one) => belongs(one, main))].map(({ file }) => file) }));
+}
+
+export function dropZone(view, actions) {
+  const { who, history, refresh } = actions, { limits } = history(), limit = `${limits.bytes / 2 ** 30} GiB`;
+  const told = h("ul", { id: "imports", "aria-live": "polite" }), naming = h("div", { id: "naming" });
+  async function sendOne({ folder, files: [main, ...more] }) {
+    const body = new Blob([main, ...more]), query = new URLSearchParams([main, ...more].flatMap((file) => [["name", file.name], ["size", file.size]]));
+    query.set("activity", [...folder].slice(0, limits.activity).join(""));
+    if (body.size > limits.bytes) throw new Error(`${main.name}: is larger than the limit of ${limit}. Crop it or split it.`);
+    await main.slice(0, 1).arrayBuffer().catch(() => { throw new Error(`${main.name}: cannot be read.`); });
+    const entry = await ask(`${who.path}/imports?${query}`, "POST", body);
+    lastChanged.set(entry.path, new Date(main.lastModified - 1000 * entry.seconds));
+    return entry;
+  }
+  async function send(found) {
+    const groups = grouped(found, limits), added = [], status = h("li", { class: "quiet" });
+    fill(told, status);
+    fill(naming);
+    actions.importing += 1;
+    for (const [at, group] of groups.entries()) {
+      status.textContent = `Reading ${group.files[0].name} (${at + 1} of ${groups.length})\u2026`;
+      try {
+        const entry = await sendOne(group);
+        added.push(entry);
+        if (groups.length <= SHOWN_LINES) status.before(h("li", { class: "quiet" }, `${entry.imported} is now session ${entry.number}.`));
+        await refresh();
+      } catch (error) {
+        status.before(h("li", { class: "fault" }, plainly(error.message)));
+      }
+    }
+    actions.importing -= 1;
+    status.textContent = !groups.length ? "No recording was found there." : groups.length > SHOWN_LINES ? `${plural(added.length, "session")} added.` : "";
+    fill(naming, [...Map.groupBy(added, (entry) => entry.activity)].map(([offer, entries]) => {
+      const whose = entries.length > 1 ? `these ${entries.length}` : `session ${entries[0].number}`;
+      return activityForm(offer ? `The activity of ${whose}, from the folder's name` : `The activity of ${whose}, if you like`, () => entries.map(({ number }) => number), offer, actions);
+    }));
+    await refresh();
+    if (added.some((entry) => entry.lacks.length) && !told.querySelector(".fault")) view.querySelector(".asking input")?.focus();
+  }
+  view.addEventListener("dragover", () => view.classList.add("dragging"));
+  view.addEventListener("dragleave", () => view.classList.remove("dragging"));
+  view.addEventListener("drop", saying(async ({ dataTransfer }) => { view.classList.remove("dragging"); await send(await dropped(dataTransfer)); }));
+  const chooser = (id, more) => h("input", { id, type: "file", ...more, onchange: saying(({ target }) => {
+    const found = chosen(target.files);
+    target.value = "";
+    return send(found);
+  }) });
+  return h("div", { id: "drop" },
+    h("div", { class: "cards" },
+      field("Drop files on this page, or choose them", chooser("files", { multiple: true })),
+      field("Or a folder, with one inside it for each activity", chooser("folder", { webkitdirectory: true }))),
+    h("small", { class: "quiet" }, `Mind Monitor, muse-lsl, OpenBCI, BrainFlow, EDF, FIF, XDF and more, up to ${limit} each. A copy is kept, and your file stays as it is.`),
+    told, naming);
+}
