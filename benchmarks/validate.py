@@ -3,6 +3,7 @@
 python benchmarks/validate.py trials FOLDER    (it holds trials.jsonl; docs/accuracy.md gives the form)
 python benchmarks/validate.py following|artifacts|checks|sessions|rules FOLDER    (it holds cases.jsonl)
 python benchmarks/validate.py diary FOLDER     (it has a folder of one person's sessions for each activity)
+python benchmarks/validate.py days [FOLDER]    (on the simulator, or on the raw sittings beside cases.jsonl)
 python benchmarks/validate.py real FOLDER      (sNN-rest.edf and sNN-task.edf of PhysioNet's eegmat)
 python benchmarks/validate.py simulated|drifting
 """
@@ -10,7 +11,7 @@ python benchmarks/validate.py simulated|drifting
 import sys
 from pathlib import Path
 
-from accuracy import courses, diary, eegmat, rules, sessions, simulated, trials
+from accuracy import courses, days, diary, eegmat, rules, sessions, simulated, trials
 
 if __name__ == "__main__":
     match sys.argv[1:]:
@@ -24,6 +25,10 @@ if __name__ == "__main__":
             sessions.report_real(Path(folder))
         case ["rules", folder]:
             rules.report(Path(folder))
+        case ["days"]:
+            days.report_simulated()
+        case ["days", folder]:
+            days.report_raw(Path(folder))
         case ["drifting"]:
             sessions.report_simulated()
         case ["real", folder]:

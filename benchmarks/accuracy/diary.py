@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import tempfile
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from joblib import Parallel, delayed
-from measure import table
+from measure import require, table
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from neurobisim.devices import read_recording
-from neurobisim.pipeline import NeurobisimError, Recording, calibrate, compare, trits
+from neurobisim.pipeline import NeurobisimError, Recording, calibrate, compare, history, trits
 
 FOLDS = 4
 Sessions = Sequence[Recording]
@@ -82,6 +85,14 @@ def like_last_time(own: Sessions, others: Sessions) -> list[Trial]:
     return trials
 
 
+def in_a_history(files: Sequence[Path]) -> list[str | None]:
+    """ "Like last time?" after each from the seventh on, with nothing told."""
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, XDG_DATA_HOME=home):
+        own = history("someone")
+        require(str(own.store.folder).startswith(home), "the people's folder cannot be moved here")
+        return [own.add(file) and own.answers()["last"]["verdict"] for file in files][6:]
+
+
 def _orders(days: list[str]) -> dict[str, list[list[str]]]:
     rng = np.random.default_rng(0)
     return {"As they came": [days], "Days shuffled, 12 times": [rng.permutation(days).tolist() for _ in range(12)]}
@@ -108,3 +119,14 @@ def report(folder: Path) -> None:
         trials = [one for own in found for one in own]
         rows.append([name, *("{:.2f} / {:.2f}".format(*shares(trials, kind)) for kind in (True, False)), len(trials)])
     table(["Like last time", "Own activity: the same / different", "Another: different / the same", "Pairs"], rows)
+    said = [one for name in activities for one in in_a_history(sorted((folder / name).iterdir()))]
+    table(
+        ["In a history", "Yes", "No", "Neither"],
+        [
+            [
+                "From the seventh on",
+                *(yes_no := [*map(said.count, ("bisimilar", "not-bisimilar"))]),
+                len(said) - sum(yes_no),
+            ]
+        ],
+    )

@@ -4,19 +4,19 @@ import { h } from "./dom.js";
 import { table, when } from "./facts.js";
 import { capitalised, clock } from "./shared/words.js";
 
-const WIDTH = 200, HEIGHT = 92, LEFT = 34, TOP = 8, BOTTOM = 74;
+const WIDTH = 200, HEIGHT = 96, LEFT = 34, TOP = 2, BOTTOM = 80;
 const LEAST_REACH = 0.4;
 const BEYOND = { "+": ", above", "-": ", below", 0: "" };
 
 const rounded = (value) => Number(value.toPrecision(2)).toLocaleString();
-const signed = (share) => `${share < 0 ? "\u2212" : "+"}${Math.abs(Math.round(100 * share))}%`;
+const signed = (share) => `${share <= -0.005 ? "\u2212" : "+"}${Math.abs(Math.round(100 * share))}%`;
 const shortDate = (time) => new Date(time).toLocaleDateString(undefined, { day: "numeric", month: "short" });
 
 // A point has its `x`, its `value` or null, and perhaps a `title`, which makes it a dot. `band` is shaded.
 function chart(name, points, { from, to, ends, band = [], lines = [], scale = Math.log, reach = LEAST_REACH, width = WIDTH, say = rounded }) {
   const known = points.filter(({ value }) => value !== null), values = [...known.map(({ value }) => value), ...band];
   if (!known.length) return h("figure", {}, h("figcaption", {}, name), h("p", { class: "quiet" }, "No signal"));
-  const [least, most] = [Math.min(...values), Math.max(...values)], span = Math.max(scale(most) - scale(least), reach);
+  const [least, most] = [Math.min(...values), Math.max(...values)], span = Math.max(1.2 * (scale(most) - scale(least)), reach);
   const x = (at) => LEFT + (to > from ? (at - from) / (to - from) : 0.5) * (width - LEFT - 6);
   const y = (value) => (TOP + BOTTOM) / 2 - ((scale(value) - (scale(most) + scale(least)) / 2) / span) * (BOTTOM - TOP);
   const runs = points.reduce((own, point) => (point.value === null ? [...own, []] : [...own.slice(0, -1), [...own.at(-1), point]]), [[]]);
@@ -24,9 +24,9 @@ function chart(name, points, { from, to, ends, band = [], lines = [], scale = Ma
   return h("figure", {}, h("figcaption", {}, name),
     h("svg", { class: "trend", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": label },
       band.length > 0 && h("rect", { class: "usual", x: LEFT, width: width - LEFT, y: y(band[1]), height: y(band[0]) - y(band[1]) }),
-      lines.map((line) => h("line", { class: "marker", x1: x(line.seconds), x2: x(line.seconds), y1: 0, y2: BOTTOM + 4 }, h("title", {}, line.name))),
+      lines.map((line) => h("line", { class: "marker", x1: x(line.seconds), x2: x(line.seconds), y1: 0, y2: BOTTOM }, h("title", {}, line.name))),
       (y(least) - y(most) > 12 ? [least, most] : [most]).map((value) => h("text", { x: 0, y: y(value) + 4 }, say(value))),
-      [...new Set(ends)].map((text, at) => h("text", { x: at ? width : LEFT, y: HEIGHT - 1, "text-anchor": at ? "end" : "start" }, text)),
+      [...new Set(ends)].map((text, at) => h("text", { x: at ? width : LEFT, y: HEIGHT - 4, "text-anchor": at ? "end" : "start" }, text)),
       runs.map((run) => h("polyline", { points: run.map((point) => `${x(point.x)},${y(point.value)}`).join(" ") })),
       known.filter(({ title }) => title).map((point) => h("circle", { cx: x(point.x), cy: y(point.value), r: point === known.at(-1) ? 4 : 2 }, h("title", {}, point.title)))));
 }

@@ -69,7 +69,7 @@ export function dropZone(view, actions) {
     status.textContent = !groups.length ? "No recording was found there." : groups.length > SHOWN_LINES ? `${plural(added.length, "session")} added.` : "";
     fill(naming, [...Map.groupBy(added, (entry) => entry.activity)].map(([offer, entries]) => {
       const whose = entries.length > 1 ? `these ${entries.length}` : `session ${entries[0].number}`;
-      return activityForm(offer ? `The activity of ${whose}, from the folder's name` : `The activity of ${whose}, if you like`, () => entries.map(({ number }) => number), offer, actions);
+      return activityForm(offer ? `The activity of ${whose} is the folder's name, unless you change it` : `The activity of ${whose}, if you like`, () => entries.map(({ number }) => number), offer, actions);
     }));
     await refresh();
     if (added.some((entry) => entry.lacks.length) && !told.querySelector(".fault")) view.querySelector(".asking input")?.focus();

@@ -144,8 +144,8 @@ export function showPerson(view, who, history) {
     h("section", { id: "answers", "aria-label": "Answers" }, tabs, h("div", { "aria-live": "polite" }, about, answers)),
     days,
     h("section", {}, h("h2", {}, "Drop in your sessions"), dropZone(view, actions)),
-    h("section", {}, parts.asking, title, list, parts.more, comparing, parts.deleted, known),
     h("section", {}, h("h2", {}, "Your target"), aimed, parts.aim),
+    h("section", {}, parts.asking, title, list, parts.more, comparing, parts.deleted, known),
     h("section", {}, h("h2", {}, "Calibration"), history.calibrations.length
       ? h("ul", { id: "calibrations", class: "cards" }, history.calibrations.map((one) => calibrationCard(who, one)))
       : h("p", {}, "None yet. Your first focus session begins with two minutes in which your focused state is learned.")),
