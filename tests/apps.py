@@ -39,3 +39,8 @@ def call(address, method="GET", sent=None, **headers):
     with answer:
         content = answer.read()
         return answer.status, json.loads(content) if "json" in answer.headers.get("Content-Type", "") else content
+
+
+def of_day(day, course="neutral:90", seed=None):
+    """Two electrodes at the front and two over the middle, with that day's fit."""
+    return simulate(course, seed=day if seed is None else seed, n_channels=4, sfreq=100, day=day)

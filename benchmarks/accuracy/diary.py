@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
@@ -15,12 +16,25 @@ from measure import require, table
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from neurobisim.devices import read_recording
-from neurobisim.pipeline import NeurobisimError, Recording, calibrate, compare, history, trits
+from neurobisim.pipeline import Encoding, NeurobisimError, Recording, calibrate, compare, history, trits
 
-FOLDS = 4
+TEACHING = {
+    "All days but a session's own": (None, None),
+    "Three quarters of the days": (4, None),
+    "Five sessions of each": (4, 5),
+    "Three sessions of each": (4, 3),
+}
 Sessions = Sequence[Recording]
 Trial = tuple[bool, bool | None]
 """Whether the pair should be the same, and what was said."""
+
+
+class _Judged(NamedTuple):
+    fold: int
+    day: str
+    kind: int
+    cells: Encoding | None
+    vote: bool
 
 
 def day(session: Recording) -> str:
@@ -52,24 +66,28 @@ def _plain_discriminant(taught: Sequence[Sessions], judged: Sessions) -> list[bo
     return [bool(fitted.decision_function(np.nan_to_num(_tenths(one) - usual)).mean() > 0) for one in judged]
 
 
-def two_activities(both: Sequence[Sessions], most: int | None = None) -> list[list[Trial]]:
-    """Ours and the plain discriminant's, with every fourth day left out in turn. ``most`` of each teach."""
-    days, ours, plain = sorted({day(one) for own in both for one in own}), [], []
-    for fold in range(FOLDS):
-        taught = [[one for one in own if day(one) not in days[fold::FOLDS]][-(most or 0) :] for own in both]
-        judged = [(kind, one) for kind, own in enumerate(both) for one in own if day(one) in days[fold::FOLDS]]
+def two_activities(both: Sequence[Sessions], folds: int | None, most: int | None = None) -> list[list[Trial]]:
+    """Ours and the plain discriminant's. ``most`` of each activity teach.
+
+    With ``folds``, pairs are of the days that are left out together. Without, each session lacks only its own day.
+    """
+    days, judged = sorted({day(one) for own in both for one in own}), []
+    for fold in range(folds or len(days)):
+        left_out = days[fold :: folds or len(days)]
+        taught = [[one for one in own if day(one) not in left_out][-(most or 0) :] for own in both]
+        held = [(kind, one) for kind, own in enumerate(both) for one in own if day(one) in left_out]
         try:
             target = calibrate(taught[0], target=taught[1])
-            cells = [trits(one, target=target) for _, one in judged]
+            cells = [trits(one, target=target) for _, one in held]
         except NeurobisimError:
-            cells = []
-        votes = _plain_discriminant(taught, [one for _, one in judged])
-        for a, b in combinations(range(len(judged)), 2):
-            if day(judged[a][1]) != day(judged[b][1]):
-                is_same = judged[a][0] == judged[b][0]
-                ours.append((is_same, compare(cells[a], cells[b]).holds if cells else None))
-                plain.append((is_same, votes[a] == votes[b]))
-    return [ours, plain]
+            cells = [None] * len(held)
+        each = zip(held, cells, _plain_discriminant(taught, [one for _, one in held]), strict=True)
+        judged += [_Judged(fold if folds else 0, day(one), kind, own, vote) for (kind, one), own, vote in each]
+    pairs = [(a, b) for a, b in combinations(judged, 2) if a.fold == b.fold and a.day != b.day]
+    return [
+        [(a.kind == b.kind, a.cells and b.cells and compare(a.cells, b.cells).holds) for a, b in pairs],
+        [(a.kind == b.kind, a.vote == b.vote) for a, b in pairs],
+    ]
 
 
 def like_last_time(own: Sessions, others: Sessions) -> list[Trial]:
@@ -101,8 +119,8 @@ def _orders(days: list[str]) -> dict[str, list[list[str]]]:
 def report(folder: Path) -> None:
     activities, run = read(folder), Parallel(n_jobs=-1)
     rows = []
-    for name, most in (("All other days", None), ("Five sessions of each", 5), ("Three sessions of each", 3)):
-        found = run(delayed(two_activities)(both, most) for both in combinations(activities.values(), 2))
+    for name, how in TEACHING.items():
+        found = run(delayed(two_activities)(both, *how) for both in combinations(activities.values(), 2))
         means = np.mean([[(shares(one, True) + shares(one, False)) / 2 for one in own] for own in found], axis=0)
         rows.append([name, *(f"{right:.2f} / {wrong:.2f}" for right, wrong in means)])
     table(["Two activities, taught on", "Ours: right / wrong", "The plain discriminant"], rows)

@@ -114,13 +114,12 @@ class Calibration:
         names = [name for name in other.aimed_metrics if name in self.fits]
         return self._with_axes({name: decoder_class(name).reordered(other.fits[name]["axis"], order) for name in names})
 
-    def beside(self, sitting: Calibration) -> Calibration:
-        """This one of many days, with what the same signal gave as one sitting, if that has the same channels."""
-        if sitting.channels != self.channels:
+    def beside(self, other: Calibration) -> Calibration:
+        """With what the same signal taught in another way, if on the same channels. Its own `separation` stays."""
+        if other.channels != self.channels:
             return self
-        return replace(
-            sitting, fits={name: fit for name, fit in sitting.fits.items() if name not in self.fits} | self.fits
-        )
+        served = metrics_served(self.fits)
+        return replace(self, fits=self.fits | {name: fit for name, fit in other.fits.items() if name not in served})
 
     def having_failed_check(self) -> Calibration:
         axes = {name: self.fits[name]["axis"] for name in self.aimed_metrics}

@@ -110,7 +110,7 @@ class KeptCalibration:
             gathering.add(target_in(sitting), is_target=True)
         if not have_days_for_a_line(gathering.rests, gathering.targets):
             return learned
-        return calibration_from(gathering.rests, gathering.targets, settings).beside(learned)
+        return learned.beside(calibration_from(gathering.rests, gathering.targets, settings))
 
     def set_aside(self, *paths: Path) -> None:
         """Move what a new calibration replaces to a folder `earlier`."""

@@ -10,7 +10,11 @@ from sessions import ScriptedBoard, query, stored_trits
 from spoilers import SPOILERS
 
 from neurobisim.devices import read_recording
+from neurobisim.devices.stored import Stored
 from neurobisim.pipeline import Calibration, LiveSession, NeurobisimError, calibrate, compare, group, simulate, trits
+from neurobisim.pipeline.inputs.channels import Header
+from neurobisim.pipeline.inputs.options.settings import DEFAULTS
+from neurobisim.pipeline.person.person import Person
 
 REST, TASK = simulate("neutral:40", seed=1), simulate("high:40", seed=2)
 ME = calibrate(REST, target=TASK)
@@ -67,12 +71,12 @@ def test_a_person_alternates_once_and_later_sessions_open_with_a_check(tmp_path,
     assert trits(first.path, window=2).trits.endswith("+" * 10)
 
 
-def test_a_failed_calibration_is_not_kept_and_gives_no_feedback_score_or_match(tmp_path, people):
+def test_a_failed_calibration_serves_nobody_and_gives_no_feedback_score_or_match(tmp_path, people):
     options = {"person": "p1", "reference": simulate("neutral:60"), "reference_baseline": ME}
     session, said, seen = run(tmp_path / "a.nbs", "neutral:160", 500, preset="state", **options)
     assert "do not separate" in said
     assert not any(feedback["on"] for _, feedback in seen)
-    assert not list(people.glob("*.[js]*"))
+    assert not list(people.glob("*.json"))
     assert (read_recording(session.path).duration, stored_trits(session.path)) == (160, "")
     summary = session.state()["summary"]
     assert (summary["shares"], "could not tell the task from rest" in summary["unjudged"]) == (None, True)
@@ -86,6 +90,38 @@ def test_a_failed_calibration_can_be_tried_again(tmp_path, people):
     assert stored_trits(session.path) == trits(session.path).trits
     assert stored_trits(session.path).endswith("+" * 16)
     assert Calibration.load(people / "p1.json").separation.confirmed
+
+
+def test_tries_that_fail_add_up_to_a_calibration(tmp_path, people):
+    def try_on(day):
+        faint = simulate("neutral:20,0.56:20," * 3 + "high:15", seed=day, day=day)
+        return calibrate(faint, crop="0:20,40:60,80:100", target="20:40,60:80,100:120"), faint
+
+    said = []
+    while not (people / "p1.json").exists():
+        alone, recording = try_on((2, 3, 9, 11)[len(said)])
+        assert not alone.separation.confirmed
+        session, told, _ = run(tmp_path / f"{len(said)}.nbs", recording, 2500, person="p1")
+        said.append(told)
+    assert ("Your next try adds to this one" in said[0], "Together with your earlier tries" in said[-1]) == (True, True)
+    assert Calibration.load(people / "p1.json").separation.alternations == 3 * len(said)
+    assert stored_trits(session.path) == trits(session.path).trits
+    assert stored_trits(session.path).endswith("+" * 8)
+
+
+def test_after_some_days_of_checks_a_persons_calibration_needs_no_rest(people):
+    shelf = Person("p1").shelves(Header.of(REST), "muse")[1]
+    for day in range(1, 5):
+        sitting = simulate("neutral:40,high:20", seed=day, day=day)
+        shelf.add(replace(sitting, stored=Stored({}).with_blocks([(0, 40)], [(40, 60)])), "muse")
+    kept = shelf.relearned(DEFAULTS)
+    a, b = (simulate(f"{level}:90", seed=day, day=day) for day, level in ((8, "high"), (9, "neutral")))
+    without, with_rest = compare(a, b, target=kept), trits(a, target=kept, baseline=simulate("neutral:40", day=8))
+    assert (without.verdict, without.settings["metric"], with_rest.recipe.settings.metric) == (
+        "not-bisimilar",
+        ["days"],
+        ("tracking",),
+    )
 
 
 def test_a_failed_calibration_can_give_way_to_a_plain_band(tmp_path, people):

@@ -19,9 +19,9 @@ from ..track import Mask, Pair, Track
 from .reading import USUAL, UsualPart, parts_of, side_by_side_in_time
 from .words import AS_USUAL, part_row, unusual_words, with_verb
 
-CLOSE, APART = 0.9, 0.8
+CLOSE, APART = 0.85, 0.7
 """Equal trits stand if the parts lie within the first distance of each other, and unequal ones beyond the second."""
-CLEARLY_UNUSUAL = USUAL + 0.1
+CLEARLY_UNUSUAL = USUAL + 0.05
 BOTH_UNUSUAL_APART = 1.3
 """Where both are unusual, a feature that is nearly out can part their trits, so it takes more."""
 _BY_PLACE = "so there each band is set against the others at its own place only."

@@ -14,7 +14,7 @@ from ..cuts import best_cuts
 from ..track import Deviations, Track
 from .distance import Floats, distance, spreads, whitener, without_gain
 
-USUAL = 1.15
+USUAL = 1.2
 """A part within this distance is as usual in every feature. About seven ordinary sessions in eight are."""
 RANGE = 1.5
 """Beyond it, a feature is above or below past this many standard deviations. The furthest always is."""

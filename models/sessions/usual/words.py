@@ -22,7 +22,10 @@ def unusual_words(part: UsualPart) -> str:
         for name in (name for name, own in zip(part.usual.names, part.trits, strict=True) if own == trit):
             band, place = name.split(" ", 1)
             places.setdefault(place, []).append(band)
-        kinds += [f"{word} {listed(bands)} {place}" for place, bands in places.items()]
+        for bands in dict.fromkeys(map(tuple, places.values())):
+            kinds.append(
+                f"{word} {listed(bands)} {listed([place for place in places if tuple(places[place]) == bands])}"
+            )
     return f"{', and '.join(kinds)}{',' * (len(kinds) > 1)} than usual" if kinds else AS_USUAL
 
 

@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....models.helpers.words import plural
+from ....models.sessions.usual.distance import distance
 from ....models.slopes import fitted_slope
 from ..decoders.coupling import as_json, known_mean
 from ..decoders.decoder import Fit, known_median
 from ..spectra import Floats
 from .profile import DAY_BANDS, Profile, day_numbers
 from .sites import Sites
-from .spread import Spread, centred
+from .spread import Spread, assumed_spread, centred
 
 FEWEST_SESSIONS, FEWEST_DAYS = 5, 3
 USUAL_BANDS = ("theta", "alpha", "beta")
 """Delta is mostly the eyes and the skin, and gamma mostly muscle."""
 USUAL_COLUMNS = [DAY_BANDS.index(band) for band in USUAL_BANDS]
+_ASSUMED_WANDERING = 0.7
+"""People wander within a session about as far as between days. However steady they seem, this share is assumed."""
+_ORDINARY, _ASSUMED_DISTANCES, _MOST_FOLDS = 0.75, 2, 10
+"""The limits of the model `usual` are set for days that lie this far out, as a median."""
 FEWEST_FOR_CHANGE, _SURENESS, _LEAST_CHANGE = 8, 0.999, 0.15
 """A slow change takes this many days, and this log of power in all. Six features are tried after every session."""
 
@@ -76,6 +81,33 @@ def _days(profiles: Sequence[Profile]) -> tuple[Floats, NDArray[np.intp]]:
     return days.astype(float), of_day
 
 
+def feature_weights(sites: Sites, is_heard: NDArray[np.bool_]) -> Floats:
+    """From the features of `Spread` to those of `feature_names`, by the sites that have a signal."""
+    weights = sites.region_weights * is_heard
+    weights = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+    return np.asarray(np.kron(weights, np.eye(len(DAY_BANDS))[USUAL_COLUMNS]), float)
+
+
+def _spread(sites: Sites, profiles: Sequence[Profile], residuals: Floats, freedom: int) -> Spread:
+    own = Spread.learn(sites, profiles, residuals, freedom)
+    return replace(own, within=(1 - _ASSUMED_WANDERING) * own.within + _ASSUMED_WANDERING * assumed_spread(sites))
+
+
+def _widening(sites: Sites, profiles: Sequence[Profile], residuals: Floats, of_day: NDArray[np.intp]) -> float:
+    """Of the variances, for a person whose days, each left out in turn, lie further out than ordinary ones do."""
+    found, folds = [_ORDINARY] * _ASSUMED_DISTANCES, of_day % _MOST_FOLDS
+    for fold in np.unique(folds):
+        taught = np.flatnonzero(folds != fold)
+        own = residuals - known_mean(residuals[taught], axis=0)
+        spread = _spread(sites, [profiles[at] for at in taught.tolist()], own[taught], len(set(of_day[taught])) - 1)
+        for at in np.flatnonzero(folds == fold).tolist():
+            weights = feature_weights(sites, np.isfinite(own[at]).reshape(-1, len(DAY_BANDS)).all(axis=1))
+            if weights.any(axis=1).all():
+                noise = weights @ spread.noise(profiles[at].seconds) @ weights.T
+                found.append(distance(weights @ np.nan_to_num(own[at]), noise, (0,) * len(weights)))
+    return max(1.0, float(np.median(found)) / _ORDINARY) ** 2
+
+
 def learn_usual(profiles: Sequence[Profile]) -> Fit:
     """The profiles have the same channels. A slow change does not widen the range, so that its two ends differ."""
     sites, (days, of_day) = Sites.of(profiles[0].channels, profiles[0].named), _days(profiles)
@@ -83,7 +115,9 @@ def learn_usual(profiles: Sequence[Profile]) -> Fit:
     if changes:
         times = days[of_day] - days[of_day].mean()
         residuals = residuals - np.outer(times, times @ np.nan_to_num(residuals) / (times @ times))
-    spread = Spread.learn(sites, profiles, residuals, len(days) - 1 - bool(changes))
+    spread = _spread(sites, profiles, residuals, len(days) - 1 - bool(changes))
+    factor = _widening(sites, profiles, residuals, of_day)
+    spread = Spread(sites, factor * spread.between, factor * spread.within)
     counts = {"sessions": len(profiles), "days": len(days), "changes": list(map(asdict, changes))}
     return {"zero": as_json(zero), **spread.to_fit(), **counts}
 
