@@ -107,7 +107,7 @@ def test_a_protocol():
 
 
 def test_a_newer_document_asks_for_an_upgrade(write):
-    newer = write("c.json", (V1 / "calibration.json").read_text().replace('"version": 1', '"version": 2'))
+    newer = write("c.json", (V1 / "calibration.json").read_text().replace('"version": 1', '"version": 3'))
     with pytest.raises(NeurobisimError, match="Upgrade"):
         Calibration.load(newer)
 
@@ -251,5 +251,24 @@ def test_a_witness_whose_sets_cover_larger_ones():
 
 
 def test_a_witness_of_sessions_that_open_with_their_rest():
-    found = verify(V1.with_name("v4") / "witness-proper.json", V1 / "cued-a.edf", V1 / "cued-b.edf")
+    found = verify(V4 / "witness-proper.json", V1 / "cued-a.edf", V1 / "cued-b.edf")
     assert (found.valid, found.verdict) == (True, "not-bisimilar")
+
+
+V4 = V1.with_name("v4")
+
+
+@pytest.mark.parametrize("name", ["days", "usual"])
+def test_a_calibration_from_many_days_and_its_witness(name):
+    expected, pair = json.loads((V4 / "expected.json").read_text())[name], (V4 / "calm.edf", V4 / "task.edf")
+    result = compare(*pair, baseline=V4 / f"{name}.json")
+    assert (result.parts, result.sessions[1].trits) == (expected["parts"], expected["trits"])
+    assert verify(V4 / f"witness-{name}.json", *pair).verdict == "not-bisimilar"
+    assert compare(V4 / f"{name}.trits", result.sessions[1]).parts == result.parts
+
+
+def test_a_history_with_activities_and_a_target(people_folder):
+    shutil.copytree(V1.with_name("history-2"), people_folder)
+    own = history("ada")
+    assert [(one.imported, one.activity) for one in own.sessions] == [("calm.edf", "calm"), ("task.edf", "sums")]
+    assert own.answers()["target"].startswith("Focus is the way from calm to sums.")

@@ -154,7 +154,8 @@ class Calibrator:
         with suppress(NeurobisimError, OSError), shelf.locked():
             if shelf.file.exists() or not (self.has_failed or shelf.folder.exists()):
                 return ""
-            if learned := shelf.with_earlier_tries(self._sitting(), device_of(self._info.board), self.settings):
+            learned = shelf.with_earlier_tries(self._sitting(), device_of(self._info.board), self.settings)
+            if learned and learned.separation and (self.has_failed or learned.separation.score > self.separation.score):
                 learned.save(shelf.file)
                 self.calibration, self._stamp = self.calibration.aimed_like(learned), shelf.stamp
                 return "Together with your earlier tries, this is enough for a calibration, which is kept."

@@ -189,7 +189,7 @@ def test_a_kill_during_a_session_and_an_import_loses_nothing_that_was_saved(peop
             waited(lambda kind=kind: not (own := call(f"{address}api/{kind}/ada")[1])["is_pending"] and own["sessions"])
             for kind in ("person", "practice")
         )
-        assert [(one["imported"], one["seconds"], one["lacks"]) for one in real] == [("whole.edf", 250, ["rest"])]
+        assert [(one["imported"], one["seconds"], one["lacks"]) for one in real] == [("whole.edf", 250, [])]
         assert (practice[0]["seconds"] > 90, practice[0]["course"]) == (True, "focused throughout")
         recording_past(address, 5)
         process.send_signal(signal.SIGINT)

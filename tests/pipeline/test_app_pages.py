@@ -125,25 +125,28 @@ def test_imports_are_asked_for_what_they_lack_and_any_two_are_compared_with_proo
     ]
     page.set_input_files("#files", sent)
     user.sees("#imports .fault", f"{SCRIPT}notes.txt: ", "asking")
-    user.type(".asking [name=to]", "0:10\n")
-    user.sees(".asking >> nth=0", "lasts 10 s. In all it must last from 30 s")
-    page.keyboard.press("Control+a")
-    page.keyboard.type("0:40")
-    user.press(".asking [type=checkbox]", "Space")
-    user.press(".asking button.primary")
     expect(page.locator(".asking")).to_have_count(1)
     user.sees(".asking", "When did it begin?")
     page.fill(".asking [name=started]", "2024-03-05T08:00")
     user.press(".asking button.primary")
+    user.sees("#like-last", re.compile("takes 4 more days.*give its times in the details"))
+    user.press("#more-1")
+    user.press("#session-1 >> text=Give its rest")
+    user.type("#session-1 [name=to]", "0:10\n")
+    user.sees("#session-1", "lasts 10 s. In all it must last 30 s")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("0:40")
+    user.press("#session-1 form [type=checkbox]", "Space")
+    user.press("#session-1 button.primary")
     user.sees("#sessions", re.compile(r"Mar 9, 2024, 9:30.*Mar 5, 2024, 8:00.*Mar 2, 2024, 9:30", re.S))
     user.sees(
         "#like-last",
         re.compile(
-            r"No.*Session 1 was focused, but unfocused from 1:\d\d to \d:\d\d\. Session 3 was focused throughout\.S"
+            r"No.*Session 2 was focused, but unfocused from 1:\d\d to \d:\d\d\. Session 3 was focused throughout\.S"
         ),
         "imported",
     )
-    for number in (3, 2):
+    for number in (3, 1):
         user.press(f"#tick-{number}", "Space")
     user.press("#compare")
     user.sees("#verdict", "The sameBoth were focused throughout.", "pair")
@@ -151,7 +154,7 @@ def test_imports_are_asked_for_what_they_lack_and_any_two_are_compared_with_proo
     user.sees("#checked", "The proof holds.")
     with page.expect_download() as witness:
         user.press("#witness")
-    assert verify(witness.value.path(), *(history("ada").store.entry(number).recording() for number in (3, 2)))
+    assert verify(witness.value.path(), *(history("ada").store.entry(number).recording() for number in (3, 1)))
     with page.expect_popup() as report:
         user.press("#report")
     expect(report.value.locator("body")).to_contain_text("session 3")

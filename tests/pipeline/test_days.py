@@ -4,6 +4,7 @@ import json
 import tracemalloc
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,12 +57,13 @@ def files(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("basis", BASES)
 def test_sessions_of_other_days_need_no_rest(basis):
+    options = BASES[basis] if basis == "target" else {"baseline": calibrate([of_day(day) for day in range(1, 13)])}
     calm, focused = (
-        [trits(of_day(day, f"{level}:60"), **BASES[basis]) for day in range(20, 40)] for level in ("neutral", "high")
+        [trits(of_day(day, f"{level}:90"), **options) for day in range(20, 60)] for level in ("neutral", "high")
     )
     same = [compare(a, b).holds for a, b in pairwise(calm)]
-    assert (same.count(True) >= 13, same.count(False) <= 2) == (True, True)
-    assert [compare(a, b).holds for a, b in zip(calm[1:], focused, strict=False)].count(False) >= 18
+    assert (same.count(True) >= 22, same.count(False) <= 6) == (True, True)
+    assert [compare(a, b).holds for a, b in zip(calm[1:], focused, strict=False)].count(False) >= 36
 
 
 @pytest.mark.parametrize("basis", BASES)
@@ -140,7 +142,7 @@ def test_the_usual_names_the_band_and_the_place_and_never_says_focused(cli, file
         *cli("compare", "new/0.edf", "new/1.edf", "--baseline", "u.json", "-v")[1:],
         *cli("trits", "new/1.edf", "--baseline", "u.json")[1:],
         *cli("group", "new", "--baseline", "u.json", "--jobs", 1)[1:],
-        open("r.html", encoding="utf-8").read().partition("<body>")[2].partition("<script")[0],  # noqa: SIM115
+        Path("r.html").read_text("utf-8").partition("<body>")[2].partition("<script")[0],
     ]
     assert [text for text in told if "focused" in text] == []
 

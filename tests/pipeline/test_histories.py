@@ -17,6 +17,7 @@ from neurobisim.pipeline import Entry, LiveSession, NeurobisimError, compare, ex
 from neurobisim.pipeline.person.history.entry import OwnerFacts, Summary
 from neurobisim.pipeline.person.history.questions import answers
 from neurobisim.pipeline.person.history.settling import tell
+from neurobisim.pipeline.person.history.teachers import Teachers
 from neurobisim.pipeline.person.history.trend import trend
 from neurobisim.pipeline.person.learning import Practice, learning_slope
 
@@ -100,7 +101,7 @@ def test_imports_keep_their_dates_and_compare_as_their_files_do(tmp_path):
     own = history("Ada")
     late = own.add(saved("late.edf", LAPSE, 1, day=9))
     early = own.add(saved("early.edf", day=2), rest=REST)
-    assert (late.summary.lacks, late.summary.course, own.answers()["latest"]) == (("rest",), "", early.number)
+    assert (late.summary.lacks, late.summary.course, own.answers()["latest"]) == ((), "", late.number)
     tell(own.store, late.number, OwnerFacts("span", REST))
     assert [(one.imported, one.started) for one in own.sessions] == [
         ("early.edf", "2024-03-02T09:30:00"),
@@ -128,7 +129,7 @@ def test_what_a_file_lacks_is_asked_for_and_a_wrong_answer_changes_nothing(write
     own = history("Ada")
     entry = own.add(write("bare.csv", f"Fp1,Fp2\n{rows}\n"))
     assert (entry.summary.lacks, entry.summary.unjudged[:9]) == (("sfreq",), "bare.csv:")
-    assert tell(own.store, 1, OwnerFacts(sfreq=128)).summary.lacks == ("rest", "date")
+    assert tell(own.store, 1, OwnerFacts(sfreq=128)).summary.lacks == ("date",)
     told = OwnerFacts("span", "1:00-1:40", started="2024-03-05T08:00", sfreq=128)
     assert tell(own.store, 1, told).summary.parts[0]["spans"] == [[0, 60]]
     for change, cause in [
@@ -177,12 +178,9 @@ def test_sessions_without_a_rest_or_a_shared_electrode_get_no_verdict():
     own.add(saved("b.edf", seed=1, day=2), rest="none")
     export(replace(small(STEADY, 2), channels=("O1", "O2")), "c.edf")
     own.add("c.edf", rest=REST, started="2024-01-01T10:00")
-    assert own.answers()["last"] == {
-        "verdict": "unknown",
-        "text": "Session 2 cannot be judged. It has no rest to measure from, so it cannot be compared.",
-        "sessions": None,
-    }
-    for other, cause in ((2, "no rest"), (3, "share no channel"), (1, "two different"), (9, "no session 9")):
+    last = own.answers()["last"]
+    assert (last["verdict"], last["text"]) == (None, "A verdict takes 5 more days, from which your usual is learned.")
+    for other, cause in ((2, "takes 5 more days"), (3, "share no channel"), (1, "two different"), (9, "no session 9")):
         with pytest.raises(NeurobisimError, match=cause):
             own.compare(1, other)
 
@@ -193,14 +191,14 @@ def test_a_lost_list_is_made_anew_and_a_newer_or_damaged_one_is_refused():
     own.add(saved("a.edf", day=1), rest=REST)
     file = own.store.folder / "history.db"
     with closing(sqlite3.connect(file)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(NeurobisimError, match="Upgrade neurobisim"):
         own.answers()
     file.write_text("torn" * 999)
     with pytest.raises(NeurobisimError, match="Move it away"):
         own.answers()
     file.unlink()
-    assert [(one.summary.seconds, one.summary.lacks) for one in own.sessions] == [(250, ("rest",)), (50, ())]
+    assert [(one.summary.seconds, one.summary.lacks) for one in own.sessions] == [(250, ()), (50, ())]
 
 
 def entries(shares, **changes):
@@ -247,7 +245,7 @@ def test_the_slope_is_that_of_least_squares_and_chance_seldom_passes_for_one(rng
 
 def test_the_best_is_the_latest_with_a_star_or_else_the_most_time_in_target():
     def asked(sessions):
-        found = answers(sessions, lambda a, b: {"sessions": [a.number, b.number], "text": ""})
+        found = answers(Teachers(sessions), lambda a, b: {"sessions": [a.number, b.number], "text": ""})
         return found["last"]["sessions"], found["best"]["sessions"]
 
     sessions = entries([0.4, 0.7, 0.9, 0.5, 0.99, 0.6], trained_seconds={2: 70}, aim={4: "smr"})
@@ -258,7 +256,10 @@ def test_the_best_is_the_latest_with_a_star_or_else_the_most_time_in_target():
 
 def test_a_best_stands_out_on_the_scale_of_the_latest():
     for sessions in (entries([0.02, 0.04, 0.0]), entries([0.9, 0.5], metric={0: "guarded"})):
-        assert answers(sessions, lambda a, b: {"text": ""})["best"]["sessions"] is None
+        assert (
+            answers(Teachers(sessions), lambda a, b: {"text": "", "sessions": [a.number, b.number]})["best"]["sessions"]
+            is None
+        )
 
 
 def test_a_rise_across_a_new_calibration_is_not_told_by_its_ends():
@@ -298,8 +299,13 @@ def test_a_recording_that_differs_only_in_its_second_half_is_no_second_copy():
     assert [own.add(saved(f"{at}.edf", course)).number for at, course in enumerate((STEADY, LAPSE))] == [1, 2]
 
 
-def test_sessions_that_never_leave_a_rest_given_by_times_are_not_called_the_same():
+def test_times_are_the_persons_word_and_two_that_stay_at_rest_are_told_as_that():
     own = history("Ada")
     a, b = (own.add(saved(f"{day}.edf", "neutral:200", day, day), rest=REST) for day in (1, 2))
-    assert compare(a.recording(), b.recording()).verdict == "unknown"
-    assert own.answers()["last"]["verdict"] == "unknown"
+    last = own.answers()["last"]
+    assert (compare(a.recording(), b.recording()).verdict, last["verdict"], last["is_at_rest"]) == (
+        "bisimilar",
+        "bisimilar",
+        True,
+    )
+    assert last["text"].startswith("Each stayed at the level of its own rest. That does not show")

@@ -101,7 +101,7 @@ def test_tries_that_fail_add_up_to_a_calibration(tmp_path, people):
     while not (people / "p1.json").exists():
         alone, recording = try_on((2, 3, 9, 11)[len(said)])
         assert not alone.separation.confirmed
-        session, told, _ = run(tmp_path / f"{len(said)}.nbs", recording, 2500, person="p1")
+        session, told, _ = run(tmp_path / f"{len(said)}.nbs", recording, 500, ["go"] * bool(said), person="p1")
         said.append(told)
     assert ("Your next try adds to this one" in said[0], "Together with your earlier tries" in said[-1]) == (True, True)
     assert Calibration.load(people / "p1.json").separation.alternations == 3 * len(said)
@@ -129,7 +129,7 @@ def test_a_failed_calibration_can_give_way_to_a_plain_band(tmp_path, people):
     assert stored_trits(session.path) == trits(session.path).trits
     assert (stored_trits(session.path)[-15:], seen[-1][1]["rewarded"]) == ("+" * 15, True)
     assert session.state()["summary"]["shares"]["+"] > 0.7
-    assert not list(people.glob("*.[js]*"))
+    assert not list(people.glob("*.json"))
     with pytest.raises(NeurobisimError, match="not on offer"):
         session.choose("again")
 

@@ -66,7 +66,8 @@ export function dropZone(view, actions) {
       }
     }
     actions.importing -= 1;
-    status.textContent = !groups.length ? "No recording was found there." : groups.length > SHOWN_LINES ? `${plural(added.length, "session")} added.` : "";
+    status.textContent = groups.length ? `${plural(added.length, "session")} added.` : "No recording was found there.";
+    status.hidden = groups.length > 0 && groups.length <= SHOWN_LINES;
     fill(naming, [...Map.groupBy(added, (entry) => entry.activity)].map(([offer, entries]) => {
       const whose = entries.length > 1 ? `these ${entries.length}` : `session ${entries[0].number}`;
       return activityForm(offer ? `The activity of ${whose} is the folder's name, unless you change it` : `The activity of ${whose}, if you like`, () => entries.map(({ number }) => number), offer, actions);

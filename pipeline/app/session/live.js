@@ -57,13 +57,17 @@ function showFeedback({ cell, word, brightness }) {
   sound?.follow(cell in LEVELS ? (brightness - 0.2) / 0.8 : null);
 }
 
+// The session that has had a phase of training. For a moment after its last one it has no phase, and no summary yet.
+let trainedIn = null;
+
 // What someone with closed eyes must be told, once: a tune, and words.
-function cueOf({ summary, alert, offer, phase, stage, status, waiting }) {
+function cueOf({ id, summary, alert, offer, phase, stage, status, waiting }) {
   if (summary) return ["end", "The session is over. You can open your eyes."];
   if (alert) return ["trouble", "There is no signal. Check the headset."];
   if (offer) return ["trouble", "Look at the screen, and choose how to go on."];
+  if (phase?.kind === "train") trainedIn = id;
   if (phase) return [phase.kind, phase.cue, phase.number];
-  return stage === "train" && status === "running" && !waiting ? ["train", "The training begins."] : null;
+  return stage === "train" && status === "running" && !waiting && trainedIn !== id ? ["train", "The training begins."] : null;
 }
 
 function announce(cue) {

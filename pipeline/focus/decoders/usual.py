@@ -61,7 +61,7 @@ class Usual(AcrossDays):
         by_site = np.where(np.isfinite(mean), evidence, np.nan).reshape(len(evidence), -1, len(DAY_BANDS))
         centres = mean.reshape(-1, len(DAY_BANDS))  # apart, so that a site that comes and goes moves no region
         rows = (sites.by_region(by_site - centres) + sites.by_region(centres))[..., USUAL_COLUMNS]
-        weights = feature_weights(sites, np.isfinite(centres).any(axis=1))
+        weights = feature_weights(sites, np.asarray(np.isfinite(centres).any(axis=1)))
         regions = np.repeat(range(len(sites.region_names)), len(USUAL_COLUMNS))
         gains = regions * self._spread.is_refitted(mean, seconds)
         between, within = ((weights @ own @ weights.T).ravel() for own in (self._spread.between, self._spread.within))
