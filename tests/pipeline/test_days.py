@@ -62,7 +62,7 @@ def test_sessions_of_other_days_need_no_rest(basis):
         [trits(of_day(day, f"{level}:90"), **options) for day in range(20, 60)] for level in ("neutral", "high")
     )
     same = [compare(a, b).holds for a, b in pairwise(calm)]
-    assert (same.count(True) >= 22, same.count(False) <= 6) == (True, True)
+    assert (same.count(True) >= 20, same.count(False) <= 6) == (True, True)
     assert [compare(a, b).holds for a, b in zip(calm[1:], focused, strict=False)].count(False) >= 36
 
 

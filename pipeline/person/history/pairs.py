@@ -77,8 +77,8 @@ def _stay_at_rest(result: Result) -> bool:
 
 
 def _results(a: Entry, b: Entry, teachers: Teachers) -> Iterator[Result]:
-    """The line to the target is made for its two activities. Any others are better told by the usual."""
-    is_of_aim = {a.activity, b.activity} == {teachers.aim.target, teachers.aim.zero}
+    """The line is made for the target activity, against itself or its zero. Any others are better told by the usual."""
+    is_of_aim = {a.activity, b.activity} - {teachers.aim.zero} == {teachers.aim.target}
     for road in (_by_own_rests, *((_by_target, _by_usual) if is_of_aim else (_by_usual, _by_target))):
         if (result := road(a, b, teachers)) is not None:
             yield result
