@@ -13,6 +13,7 @@ from .bands import Band
 from .decoders.artifacts import MUSCLE
 from .decoders.coupling import as_json, known_mean
 from .decoders.decoder import Fit, centre_and_spread
+from .screen.sharing import is_swamped, learn_sharing
 from .spectra import Fault, Floats, Spectra
 
 MUSCLE_BAND = (32.0, 44.0)
@@ -25,6 +26,7 @@ BAND_LIMIT = 1.5
 """In standard deviations. About one resting window in fifteen lies above it."""
 PREFIX = "inhibit:"
 """Before its name, among the fits of a calibration."""
+SHARING_FIT = "screen:sharing"
 
 
 def _band(name: str) -> tuple[float, float]:
@@ -43,6 +45,8 @@ def learn_inhibits(rest: Spectra, names: Iterable[str]) -> dict[str, Fit]:
             centres, spreads = (np.array([one[key] for one in own]) for key in ("centre", "spread"))
             together = centre_and_spread(known_mean(logs - centres, axis=1))
             fits[PREFIX + name] = {"centres": as_json(centres), "spreads": as_json(spreads), **together}
+    if rest.sharing is not None and (sharing := learn_sharing(rest.sharing[rest.usable.any(axis=1)])):
+        fits[SHARING_FIT] = sharing
     return fits
 
 
@@ -54,6 +58,7 @@ def withheld(focus: Floats, inhibited: NDArray[np.str_]) -> Floats:
 class Inhibits:
     def __init__(self, names: Collection[str], fits: Mapping[str, Fit]) -> None:
         self._fits = {name: fits[PREFIX + name] for name in names if PREFIX + name in fits}
+        self._sharing = fits.get(SHARING_FIT)
         self._lacks_rest = MUSCLE in names and MUSCLE not in self._fits
 
     def _rises(self, spectra: Spectra, name: str) -> tuple[Floats, Floats]:
@@ -73,8 +78,17 @@ class Inhibits:
         in_one = (each > limit(np.array(fit["spreads"], float), MUSCLE_IN_ONE)).any(axis=1)
         return np.asarray(in_one | (mean > limit(fit["spread"], MUSCLE_IN_ALL)))
 
+    def unswamped(self, spectra: Spectra) -> Spectra:
+        """Without the windows whose channels have far more in common than at rest."""
+        if not self._sharing or spectra.sharing is None:
+            return spectra
+        return spectra.without(
+            (is_swamped(spectra.sharing, self._sharing)[:, None] & spectra.usable) * np.uint8(Fault.SHARED)
+        )
+
     def screened(self, spectra: Spectra) -> Spectra:
         """With every channel rejected in the windows that have muscle, since it spreads over the whole head."""
+        spectra = self.unswamped(spectra)
         tense = self._has_muscle(spectra)
         if not tense.any():
             return spectra

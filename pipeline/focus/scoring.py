@@ -73,6 +73,7 @@ class Scorer:
 
     def glance(self, spectra: Spectra) -> tuple[Floats, NDArray[np.uint8], NDArray[np.str_]]:
         """For feedback: focus, each channel's fault, and what withholds reward."""
+        spectra = self.inhibits.unswamped(spectra)
         seen, faults = [decoder.glance(spectra) for decoder in self._decoders], spectra.faults
         decoded = [one if isinstance(one, Decoded) else Decoded(one, one) for one in seen]
         for noisy in (one.noisy for one in decoded if one.noisy is not None):

@@ -10,6 +10,7 @@ from ...models.sessions.model import Model
 
 ALL_CHANNELS = ("all",)
 AVERAGE = ("average",)
+BRAIN, UNSCREENED = "brain", "none"
 
 
 class Settings(SimpleNamespace):

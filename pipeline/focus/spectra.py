@@ -37,6 +37,19 @@ class Fault(IntEnum):
     FLAT = 4
     AMPLITUDE = 5
     MUSCLE = 6
+    NOISE = 7
+    """The channels share nothing and have no rhythm, as off the head."""
+    SHARED = 8
+    """One signal is on every channel."""
+    SPIKES = 9
+
+
+NO_BRAIN = {
+    Fault.NOISE: ("only noise, as when the headset is off", "put it on, with each electrode on the skin"),
+    Fault.SHARED: ("one signal on every channel, as with a loose reference", "press that on, and keep still"),
+    Fault.SPIKES: ("a run of spikes, as from knocks on a cable", "fix the cables, and keep still"),
+}
+"""What each is, and what to do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +71,12 @@ class Spectra:
     """In a calibration: which alternation of rest and target each window is from."""
     sittings: NDArray[np.intp] | None = None
     """In a calibration: windows with one number share a rest."""
+    sharing: Floats | None = None
+    """If it was screened: how much the channels have shared of late."""
+    tone_hz: Floats | None = None
+    """And the largest steady tone that was taken out of each window, or NaN."""
+    is_covered: NDArray[np.bool_] | None = None
+    """And whether a spike was."""
     has_phase: bool = True
     """False for an app's band powers."""
 
@@ -144,7 +163,15 @@ def _without(signal: Floats, basis: Floats) -> Floats:
     return np.subtract(signal, fitted, out=fitted)
 
 
-def _bridge(windows: Floats, lost: NDArray[np.bool_], sfreq: float) -> None:
+def without_line(signal: Floats, sfreq: float) -> Floats:
+    return _without(signal, _bases(signal.shape[-1], sfreq)[0])
+
+
+def without_drift_and_mains(signal: Floats, sfreq: float) -> Floats:
+    return _without(signal, np.concatenate(_bases(signal.shape[-1], sfreq)))
+
+
+def bridge(windows: Floats, lost: NDArray[np.bool_], sfreq: float) -> None:
     """Fill lost samples with the fitted drift and mains, plus a straight line through what remains."""
     basis = np.concatenate(_bases(windows.shape[-1], sfreq))
     for window, missing in zip(windows, lost, strict=True):
@@ -169,8 +196,12 @@ def analyse(
     reference: Rereference | None = None,
     keeps_samples: bool = False,
     adds_flat: bool = False,
+    screening: NDArray[np.uint8] | None = None,
 ) -> Spectra:
-    """``windows`` is (windows, channels, samples) in microvolts, and ``lost`` is (windows, samples)."""
+    """``windows`` is (windows, channels, samples) in microvolts, and ``lost`` is (windows, samples).
+
+    With the faults that ``screening`` found, the windows have had their lost samples bridged.
+    """
     n = windows.shape[-1]
     freqs = np.arange(n // 2 + 1) * (sfreq / n)
     freqs = freqs[freqs <= top_hz + _EDGE_HZ]
@@ -182,12 +213,16 @@ def analyse(
     samples = np.zeros((*shape, n)) if keeps_samples else None
     flat = np.zeros_like(values) if adds_flat else None
     if len(signal):
-        if counts[whole].any():
-            _bridge(signal, lost[whole], sfreq)
+        if counts[whole].any() and screening is None:
+            bridge(signal, lost[whole], sfreq)
         if reference:
             signal, faults[whole] = _rereferenced(signal, sfreq, rails, max_ptp, reference)
         else:
             faults[whole] = _judge_and_detrend(signal, sfreq, rails, max_ptp)
+        if screening is not None:
+            own = screening[whole, : shape[1]]
+            faults[whole] = np.where((own != 0) & np.isin(faults[whole], (Fault.NONE, Fault.FLAT)), own, faults[whole])
+            signal[own != 0] = 0
         hann, flat_top = _tapers(n)
         values[whole] = _transformed(signal, hann, sfreq, len(freqs))
         if flat is not None:  # this taper would let mains leak into the bands
@@ -233,6 +268,14 @@ def _rereferenced(
     return signal, np.where(own, own, _judge_and_detrend(signal, sfreq, (), max_ptp))
 
 
+def is_railed(high: Floats, low: Floats, rails: Sequence[float]) -> NDArray[np.bool_]:
+    railed = np.maximum(high, -low) > SATURATED_UV
+    for rail in rails:
+        margin = _RAIL_MARGIN * (abs(rail) or max(rails))
+        railed |= (np.abs(high - rail) <= margin) | (np.abs(low - rail) <= margin)
+    return railed
+
+
 def _judge_and_detrend(signal: Floats, sfreq: float, rails: Sequence[float], max_ptp: float) -> NDArray[np.uint8]:
     """Remove each channel's line in place, zero those with a fault, and return the faults."""
     n = signal.shape[-1]
@@ -240,10 +283,7 @@ def _judge_and_detrend(signal: Floats, sfreq: float, rails: Sequence[float], max
     highs, lows = np.maximum.reduceat(signal, parts, axis=-1), np.minimum.reduceat(signal, parts, axis=-1)
     high, low = highs.max(axis=-1), lows.min(axis=-1)
     broken = ~(np.isfinite(high) & np.isfinite(low))
-    railed = np.maximum(high, -low) > SATURATED_UV
-    for rail in rails:
-        margin = _RAIL_MARGIN * (abs(rail) or max(rails))
-        railed |= (np.abs(high - rail) <= margin) | (np.abs(low - rail) <= margin)
+    railed = is_railed(high, low, rails)
     signal[broken] = 0
     line, hum = _bases(n, sfreq)
     signal -= signal @ line.T @ line

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,9 @@ from ...devices.recording import Recording, Samples
 from ...models.helpers.errors import NeurobisimError
 from .decoders.registry import decoder_class
 from .needs import needed_bands
-from .settings import AVERAGE, Settings
-from .spectra import Rereference, Spectra, analyse
+from .screen.screen import Screen
+from .settings import AVERAGE, BRAIN, Settings
+from .spectra import MAX_LOST_SAMPLES, Rereference, Spectra, analyse, bridge
 
 TOP_HZ = 45.0
 _VALUES_PER_BATCH = 250_000
@@ -21,6 +23,8 @@ _VALUES_PER_BATCH = 250_000
 
 class WindowCutter:
     """Windows are counted in samples from the first one given, lost ones included."""
+
+    _screen: Screen | None = None
 
     def __init__(
         self,
@@ -37,6 +41,8 @@ class WindowCutter:
         kinds = list(map(decoder_class, settings.metric))
         self._extras = any(kind.sees_samples for kind in kinds), any(kind.sees_flat for kind in kinds)
         self._top_hz = max(TOP_HZ, settings.band[1], *(high for _, (_, high) in needed_bands(settings)))
+        if settings.screen == BRAIN and Screen.serves(sfreq):
+            self._screen = Screen(sfreq, self.size, len(self._columns), rails, all(kind.passes_sines for kind in kinds))
         low, high = settings.band
         if high - low < sfreq / self.size or low > sfreq / 2 - sfreq / self.size:
             raise NeurobisimError(f"--band {low:g}-{high:g} holds no frequency of a {settings.window:g} s window.")
@@ -65,6 +71,8 @@ class WindowCutter:
         if self._is_new and len(rows):
             self._lost[0] |= not self._rows[0].any()  # a Cyton's first row is all zeros
             self._is_new = False
+        if self._screen and len(rows):
+            self._screen.hear(self._rows[-len(rows) :], self._lost[-len(rows) :])
         count = max(0, (len(self._lost) - self._next - self.size) // self.hop + 1)
         starts, spectra = self.hop * np.arange(self._count, self._count + count), None
         if count:
@@ -90,7 +98,14 @@ class WindowCutter:
     def _analyse(self, start: int) -> Spectra:
         windows, lost = self._windows(start)
         limits = (self._rails, self._settings.max_ptp, self._top_hz)
-        return analyse(windows, lost, self._sfreq, *limits, self._reference, *self._extras)
+        if not self._screen:
+            return analyse(windows, lost, self._sfreq, *limits, self._reference, *self._extras)
+        signal, counts = np.array(windows, np.float64, order="C"), lost.sum(axis=1)
+        bridge(signal, lost & (counts <= MAX_LOST_SAMPLES)[:, None], self._sfreq)
+        signal[counts > MAX_LOST_SAMPLES] = np.nan
+        found = self._screen.cleaned(signal, self.size + self.hop * np.arange(self._count, self._count + len(signal)))
+        spectra = analyse(found.signal, lost, self._sfreq, *limits, self._reference, *self._extras, found.faults)
+        return replace(spectra, sharing=found.sharing, tone_hz=found.tone_hz, is_covered=found.is_covered)
 
     def over(self, recording: Recording, start: int, stop: int) -> Iterator[Spectra]:
         """Feed the positions ``start:stop`` of a recording."""

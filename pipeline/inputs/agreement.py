@@ -199,7 +199,8 @@ def _stored_in_common(sessions: Sequence[Header], asked: Collection[str]) -> tup
     """
     saved = [(one, stored_settings(one.stored.settings, one.name)) for one in sessions if one.stored]
     values, notes = dict[str, Any](), []
-    for option in (SETTINGS[name] for name in cell_settings() if name not in asked):
+    shared = [name for name in cell_settings() if name != "screen" or len(saved) == len(sessions)]
+    for option in (SETTINGS[name] for name in shared if name not in asked):
         counts = Counter(
             getattr(own, option.name) for one, own in saved if one.has_baseline or option.name != "inhibit"
         )

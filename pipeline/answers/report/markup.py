@@ -24,6 +24,9 @@ FAULT_COLOURS = {
     "flat": "#56B4E9",
     "too large": "#E69F00",
     "muscle": "#009E73",
+    "only noise": "#F0E442",
+    "one signal": "#7B5EA7",
+    "spikes": "#8C564B",
 }
 """In the order of `Fault`."""
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10_800, 21_600, 86_400, 172_800)

@@ -62,6 +62,8 @@ class Decoder(ABC):
     """Whether it wants `Spectra.samples`."""
     takes_band_powers = False
     """Whether it can do with an app's powers of whole bands."""
+    passes_sines = False
+    """Whether a signal of pure tones is a test of it, and so not screened out."""
     sees_flat = False
     """Whether it wants `Spectra.flat`."""
     screens_itself = False

@@ -19,7 +19,7 @@ class BetaAlpha(FeatureDecoder):
 
     slower: tuple[tuple[float, float], ...] = (ALPHA,)
     bands: tuple[tuple[float, float], ...] = (ALPHA, BETA)
-    uses_scale = takes_band_powers = True
+    uses_scale = takes_band_powers = passes_sines = True
 
     def features(self, spectra: Spectra) -> Floats:
         below = sum(spectra.power(band) for band in self.slower)

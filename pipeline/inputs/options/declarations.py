@@ -17,6 +17,7 @@ from ....models.relations import EQUIVALENCES, PREORDERS
 from ....models.rules.given import RulesLike
 from ....models.sessions import MODELS
 from ...focus.decoders.registry import FORMS
+from ...focus.settings import BRAIN, UNSCREENED
 from .option import Option, Stage
 from .presets import PRESETS
 from .spans import parse_span
@@ -95,6 +96,15 @@ class SettingOptions(TypedDict, total=False):
             (),
             parse=inhibit_names,
             repeats=True,
+        ),
+    ]
+    screen: Annotated[
+        str | None,
+        Option(
+            CELLS,
+            "Take tones and spikes out, and reject what is no brain's signal. none is for test signals.",
+            BRAIN,
+            choices=(BRAIN, UNSCREENED),
         ),
     ]
     smooth: Annotated[float | None, Option(CELLS, "A running median over this many past seconds.", 0.0, (0, 600))]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....models.helpers.errors import NeurobisimError
-from ...focus.settings import Settings
+from ...focus.settings import BRAIN, UNSCREENED, Settings
 from .declarations import SettingOptions
 from .option import Stage, declared
 
@@ -27,6 +27,7 @@ def stored_settings(values: Mapping[str, Any], source: str) -> Settings:
     """As a file has them. One that it lacks takes its default."""
     if newer := [name for name in values if name not in SETTINGS]:
         raise later_setting(source, newer[0])
+    values = {"screen": UNSCREENED if "window" in values else BRAIN, **values}  # all but it: from before the screen
     return DEFAULTS.but(**{name: SETTINGS[name].checked(value) for name, value in values.items() if value is not None})
 
 

@@ -1,0 +1,63 @@
+"""The spectrum of each of the seconds that lead up to a window's end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....devices.recording import Samples
+from ..decoders.coupling import known_mean
+from ..spectra import FLAT_UV, MAX_LOST_SAMPLES, Floats, is_railed, without_line
+
+PAST = 16
+"""So many are looked at."""
+TOP_BIN, _MAINS_HZ = 47, (50, 60)
+
+
+@dataclass(frozen=True, eq=False)
+class Seconds:
+    """Windows that overlap share seconds, so each is listed once. ``of_window`` has each window's, the latest first."""
+
+    values: NDArray[np.complex64]
+    """(seconds, channels, whole hertz), under Hann's taper, and zero where a channel is not sound."""
+    is_sound: NDArray[np.bool_]
+    hum: Floats
+    """(seconds, channels): the amplitude of the mains."""
+    of_window: NDArray[np.intp]
+    size: int
+
+    @classmethod
+    def before(cls, ends: NDArray[np.intp], rows: Samples, size: int, rails: Sequence[float]) -> Seconds:
+        """``rows`` reach `PAST` seconds back, and are NaN where there was no sample."""
+        from scipy.fft import rfft
+
+        starts, of_window = np.unique(ends[:, None] - size * np.arange(1, PAST + 1), return_inverse=True)
+        signal = np.lib.stride_tricks.sliding_window_view(rows, size, axis=0)[starts].astype(np.float64)
+        is_gone = np.isnan(signal)
+        if is_gone.any():  # a few lost samples do no harm
+            signal = np.where(is_gone, known_mean(signal, axis=2, least=size - MAX_LOST_SAMPLES)[..., None], signal)
+        high, low = signal.max(axis=2), signal.min(axis=2)
+        with np.errstate(invalid="ignore"):
+            is_sound = np.isfinite(high - low) & (high - low >= FLAT_UV) & ~is_railed(high, low, rails)
+        signal[~is_sound] = 0
+        values = rfft((without_line(signal, size) * taper_of(size)).astype(np.float32))
+        hum = np.abs(values[..., [hertz for hertz in _MAINS_HZ if hertz < values.shape[2]]]).max(axis=2, initial=0)
+        return cls(values[..., : TOP_BIN + 1].copy(), is_sound, hum, of_window.reshape(len(ends), PAST), size)
+
+    @cached_property
+    def phases(self) -> NDArray[np.complex64]:
+        """The values, with a size of 1."""
+        return np.asarray(self.values / np.sqrt(np.maximum(self.powers, 1e-30)))
+
+    @cached_property
+    def powers(self) -> NDArray[np.float32]:
+        return np.asarray(self.values.real**2 + self.values.imag**2)
+
+
+def taper_of(size: int) -> Floats:
+    """A sine at a whole hertz then has its amplitude as its value."""
+    return np.sin(np.pi * np.arange(size) / size) ** 2 * (4 / size)

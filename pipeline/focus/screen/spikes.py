@@ -1,0 +1,108 @@
+"""Spikes, such as a heartbeat or a knock on the cable. Each is covered with the signal from just beside it."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..spectra import Floats, without_drift_and_mains
+
+LEAD_S = 0.4
+"""So much signal before a window is looked at too."""
+_BAND_HZ, _SLOPE_HZ = (16.0, 40.0), 4.0
+"""Above alpha and blinks, and below the mains."""
+_PEAK, _SKIRT = 4.5, 2.6
+"""A spike's envelope reaches the first many times its median, and lasts while it is above the second."""
+_MARGIN_S, _EDGE_S = 0.03, 0.02
+_SHIFTS_S = (-0.2, 0.2, -0.3, 0.3, -0.4, 0.4, -0.1, 0.1)
+"""Each is about whole cycles of alpha."""
+_MOST_COVERED, _MOST_REMOVED = 0.45, 1.0
+"""Of a window's time, and of the power that is left. What a larger spike drags along cannot be covered."""
+
+
+@cache
+def _passband(size: int, sfreq: float) -> Floats:
+    hertz = np.fft.rfftfreq(size, 1 / sfreq)
+    inside = np.minimum(hertz - _BAND_HZ[0], _BAND_HZ[1] - hertz) / (2 * _SLOPE_HZ) + 0.5
+    return np.sin(np.pi / 2 * np.clip(inside, 0, 1)) ** 2
+
+
+def _heights(signal: Floats, sfreq: float) -> NDArray[np.float32]:
+    """The envelope of each channel and then of their mean, over its own median."""
+    from scipy.fft import ifft, next_fast_len, rfft
+
+    size, pad = signal.shape[2], round(0.15 * sfreq)
+    smooth = np.concatenate([signal, signal.mean(axis=1, keepdims=True)], axis=1, dtype=np.float32)
+    fade = np.cos(np.linspace(0, np.pi / 2, pad, dtype=np.float32)) ** 2
+    padded = np.concatenate(
+        [smooth[..., pad:0:-1] * fade[::-1], smooth, smooth[..., -2 : -pad - 2 : -1] * fade], axis=2
+    )
+    length = next_fast_len(padded.shape[2], real=True)
+    envelope = np.abs(ifft(rfft(padded, length) * _passband(length, sfreq).astype(np.float32), length))[
+        ..., pad : pad + size
+    ]
+    sparse = np.sort(envelope[..., :: max(1, round(sfreq / 40))], axis=2)
+    return np.asarray(envelope / np.maximum(sparse[..., sparse.shape[2] // 2, None], 1e-3))
+
+
+def _runs(mask: NDArray[np.bool_]) -> list[list[int]]:
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+
+def _spiking(heights: NDArray[np.float32], sfreq: float) -> NDArray[np.bool_]:
+    found, margin = np.zeros(len(heights), bool), round(_MARGIN_S * sfreq)
+    for start, stop in _runs(heights > _SKIRT):
+        found[max(0, start - margin) : stop + margin] |= heights[start:stop].max() > _PEAK
+    return found
+
+
+def _cover(signal: Floats, is_spike: NDArray[np.bool_], first: int, sfreq: float) -> bool:
+    """In place, for (channels, samples), from the sample ``first`` on. False if there is nothing to cover one with."""
+    size, edge, source = len(is_spike), max(2, round(_EDGE_S * sfreq)), signal.copy()
+    for start, stop in _runs(is_spike):
+        if stop <= first:
+            continue
+        low, high = max(0, start - edge), min(size, stop + edge)
+        shifts = (round(seconds * sfreq) for seconds in _SHIFTS_S)
+        fitting = (
+            by for by in shifts if low + by >= 0 and high + by <= size and not is_spike[start + by : stop + by].any()
+        )
+        if (shift := next(fitting, None)) is None:
+            return False
+        excess, places = source[:, low:high] - source[:, low + shift : high + shift], np.arange(low, high)
+        before, after = excess[:, :edge].mean(axis=1), excess[:, -edge:].mean(axis=1) if stop < size else None
+        level = before[:, None] + np.outer(0 if after is None else after - before, (places - low) / (high - low))
+        signal[:, low:high] -= (excess - level) * np.interp(places, [low - 1, start, stop - 1, high], [0, 1, 1, 0])
+    return True
+
+
+def cover_spikes(
+    signal: Floats, is_sound: NDArray[np.bool_], size: int, sfreq: float
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """In place. ``signal`` is (windows, channels, samples), and ends with each window's ``size`` samples.
+
+    Returns which windows had one covered, and which of their channels have too many for that. All channels are covered
+    alike, so that a spike too faint to be found in one goes too, and they keep what they share.
+    """
+    is_covered, is_riddled = np.zeros(len(signal), bool), np.zeros(is_sound.shape, bool)
+    smooth = without_drift_and_mains(np.where(is_sound[..., None], signal, 0), sfreq)
+    heights = _heights(smooth, sfreq)
+    first = signal.shape[2] - size
+    for window in np.flatnonzero(
+        heights[..., max(0, first - round(_MARGIN_S * sfreq)) :].max(axis=(1, 2)) > _PEAK
+    ).tolist():
+        own, sound = heights[window], is_sound[window]
+        is_spike = _spiking(own.max(axis=0), sfreq)
+        covered = smooth[window, sound]
+        if is_spike[first:].mean() <= _MOST_COVERED and _cover(covered, is_spike, first, sfreq):
+            before = smooth[window, sound]
+            is_riddled[window, sound] = before[:, first:].var(axis=1) > (1 + _MOST_REMOVED) * covered[:, first:].var(
+                axis=1
+            )
+            signal[window, sound] += covered - before
+            is_covered[window] = True
+        else:
+            is_riddled[window] = sound & (own[:-1].max(axis=1) > min(_PEAK, 0.7 * own[:-1].max()))
+    return is_covered, is_riddled
