@@ -75,15 +75,13 @@ class Screen:
         is_gone = has_intruder & (signal[..., -self._size :].std(axis=2) * is_sound < _LEAST_LEFT_UV).all(axis=1)
         is_blank, is_single = is_noise(seconds, tones) | is_gone, is_one_signal(sharing)
         is_single[has_intruder] &= _is_single(signal[has_intruder], is_sound[has_intruder])
-        faults = np.select(
-            [is_blank[:, None], is_single[:, None], is_riddled], [Fault.NOISE, Fault.SHARED, Fault.SPIKES]
-        )
+        faults = np.select([is_blank, is_single, is_riddled], [Fault.NOISE, Fault.SHARED, Fault.SPIKES])
         signal = signal[..., -self._size :]
         if self._passes_sines:
             is_test = _has_line(seconds) & (is_blank | is_single | (is_sound.sum(axis=1) < 2) & _is_white(seconds))
             signal[is_test], faults[is_test], tone_hz[is_test], is_covered[is_test] = windows[is_test], 0, np.nan, False
         sharing[tones.windows[(sizes > _FAINT_UV) & (tones.cycles < SHARING_TOP_HZ + 2)]] = np.nan
-        return Cleaned(signal, (faults * is_sound).astype(np.uint8), sharing, tone_hz, is_covered)
+        return Cleaned(signal, (faults[:, None] * is_sound).astype(np.uint8), sharing, tone_hz, is_covered)
 
 
 def _is_single(signal: Floats, is_sound: NDArray[np.bool_]) -> NDArray[np.bool_]:

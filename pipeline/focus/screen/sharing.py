@@ -26,7 +26,7 @@ SHARING_TOP_HZ = 30
 _SHARING_BANDS = (slice(4, 8), slice(8, 13), slice(14, SHARING_TOP_HZ + 1))
 _ONE_SIGNAL, _ONE_SIGNAL_OF_TWO = 100.0, 1000.0
 """The power in common over that in which channels differ. Two that lie side by side can share far more than many."""
-_LEAST_RISE, _RISE_SDS = 1.2, 4.0
+_LEAST_RISE, _RISE_SDS = 1.0, 3.0
 """Over rest, in the log of that ratio and of the power in common."""
 
 

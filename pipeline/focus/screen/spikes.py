@@ -13,20 +13,23 @@ LEAD_S = 0.4
 """So much signal before a window is looked at too."""
 _BAND_HZ, _SLOPE_HZ = (16.0, 40.0), 4.0
 """Above alpha and blinks, and below the mains."""
+_LOW_BAND_HZ = (10.0, 24.0)
+"""Where muscle is strong, a heartbeat stands out only here, in the mean of the channels."""
 _PEAK, _SKIRT = 4.5, 2.6
 """A spike's envelope reaches the first many times its median, and lasts while it is above the second."""
 _MARGIN_S, _EDGE_S = 0.03, 0.02
 _SHIFTS_S = (-0.2, 0.2, -0.3, 0.3, -0.4, 0.4, -0.1, 0.1)
 """Each is about whole cycles of alpha."""
-_MOST_COVERED, _MOST_REMOVED = 0.45, 1.0
+_MOST_COVERED, _MOST_REMOVED = 0.45, 0.7
 """Of a window's time, and of the power that is left. What a larger spike drags along cannot be covered."""
 
 
 @cache
-def _passband(size: int, sfreq: float) -> Floats:
-    hertz = np.fft.rfftfreq(size, 1 / sfreq)
-    inside = np.minimum(hertz - _BAND_HZ[0], _BAND_HZ[1] - hertz) / (2 * _SLOPE_HZ) + 0.5
-    return np.sin(np.pi / 2 * np.clip(inside, 0, 1)) ** 2
+def _passbands(size: int, sfreq: float, channels: int) -> NDArray[np.float32]:
+    """For each channel, and twice for their mean."""
+    hertz, (low, high) = np.fft.rfftfreq(size, 1 / sfreq), np.array([_BAND_HZ] * (channels + 1) + [_LOW_BAND_HZ]).T
+    inside = np.minimum(hertz - low[:, None], high[:, None] - hertz) / (2 * _SLOPE_HZ) + 0.5
+    return np.asarray(np.sin(np.pi / 2 * np.clip(inside, 0, 1)) ** 2, np.float32)
 
 
 def _heights(signal: Floats, sfreq: float) -> NDArray[np.float32]:
@@ -34,13 +37,13 @@ def _heights(signal: Floats, sfreq: float) -> NDArray[np.float32]:
     from scipy.fft import ifft, next_fast_len, rfft
 
     size, pad = signal.shape[2], round(0.15 * sfreq)
-    smooth = np.concatenate([signal, signal.mean(axis=1, keepdims=True)], axis=1, dtype=np.float32)
+    smooth = np.concatenate([signal, *[signal.mean(axis=1, keepdims=True)] * 2], axis=1, dtype=np.float32)
     fade = np.cos(np.linspace(0, np.pi / 2, pad, dtype=np.float32)) ** 2
     padded = np.concatenate(
         [smooth[..., pad:0:-1] * fade[::-1], smooth, smooth[..., -2 : -pad - 2 : -1] * fade], axis=2
     )
     length = next_fast_len(padded.shape[2], real=True)
-    envelope = np.abs(ifft(rfft(padded, length) * _passband(length, sfreq).astype(np.float32), length))[
+    envelope = np.abs(ifft(rfft(padded, length) * _passbands(length, sfreq, signal.shape[1]), length))[
         ..., pad : pad + size
     ]
     sparse = np.sort(envelope[..., :: max(1, round(sfreq / 40))], axis=2)
@@ -83,26 +86,20 @@ def cover_spikes(
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """In place. ``signal`` is (windows, channels, samples), and ends with each window's ``size`` samples.
 
-    Returns which windows had one covered, and which of their channels have too many for that. All channels are covered
+    Returns which windows had one covered, and which have too much of them for that. All channels are covered
     alike, so that a spike too faint to be found in one goes too, and they keep what they share.
     """
-    is_covered, is_riddled = np.zeros(len(signal), bool), np.zeros(is_sound.shape, bool)
+    is_covered, is_riddled = np.zeros((2, len(signal)), bool)
     smooth = without_drift_and_mains(np.where(is_sound[..., None], signal, 0), sfreq)
-    heights = _heights(smooth, sfreq)
-    first = signal.shape[2] - size
-    for window in np.flatnonzero(
-        heights[..., max(0, first - round(_MARGIN_S * sfreq)) :].max(axis=(1, 2)) > _PEAK
-    ).tolist():
-        own, sound = heights[window], is_sound[window]
-        is_spike = _spiking(own.max(axis=0), sfreq)
-        covered = smooth[window, sound]
+    heights, first = _heights(smooth, sfreq).max(axis=1), signal.shape[2] - size
+    for window in np.flatnonzero(heights[:, max(0, first - round(_MARGIN_S * sfreq)) :].max(axis=1) > _PEAK).tolist():
+        is_spike, before = _spiking(heights[window], sfreq), smooth[window, is_sound[window]]
+        covered, is_too_much = before.copy(), True
         if is_spike[first:].mean() <= _MOST_COVERED and _cover(covered, is_spike, first, sfreq):
-            before = smooth[window, sound]
-            is_riddled[window, sound] = before[:, first:].var(axis=1) > (1 + _MOST_REMOVED) * covered[:, first:].var(
-                axis=1
-            )
-            signal[window, sound] += covered - before
+            signal[window, is_sound[window]] += covered - before
             is_covered[window] = True
-        else:
-            is_riddled[window] = sound & (own[:-1].max(axis=1) > min(_PEAK, 0.7 * own[:-1].max()))
+            is_too_much = (
+                np.mean(before[:, first:].var(axis=1) > (1 + _MOST_REMOVED) * covered[:, first:].var(axis=1)) > 0.5
+            )
+        is_riddled[window] = is_too_much and len(_runs(is_spike)) > 1  # one alone is left to the limit of size
     return is_covered, is_riddled

@@ -20,7 +20,9 @@ _ALONE = 0.1
 """And again, for a tone that only one channel has."""
 _GATES = ((3, 0.97), (6, 0.85), (PAST, 0.6))
 """A cheap test comes first: over so many seconds, the phase in some channel must advance by one step this surely."""
-_LOWEST_HZ, _PHASES, _LEAST_HEIGHT = 4, 96, 0.5
+_LOWEST_HZ, _LEAST_HEIGHT, _TOWERING = 4, 0.5, 250.0
+_PHASES = (96, 80, 64, 64, 64, 80)
+"""How many steps are tried for each length, so that the grid leaves less unexplained than is allowed."""
 _BESIDE = np.array([-5, -4, -3, 3, 4, 5])
 
 
@@ -62,30 +64,64 @@ def _candidates(seconds: Seconds) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 def _steadiness(values: NDArray[np.complex64], weights: Floats, is_alpha: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     """For (candidates, seconds, channels) and each of `_LENGTHS`: the evidence of one sine, if enough, and its step."""
-    from scipy.fft import ifft
-
     evidence, steps, rows = *np.zeros((2, len(values), len(_LENGTHS))), np.arange(len(values))
+    weighed = np.ascontiguousarray((values * weights).swapaxes(1, 2), np.complex64)
+    totals = np.cumsum(weights, axis=1) * np.cumsum(weights * (values.real**2 + values.imag**2), axis=1)
+    scales = np.float32(np.cumprod(weights > 0, axis=1) / np.maximum(totals, 1e-30))
+    count = np.count_nonzero(weights[:, 0], axis=1)
     for at, (length, most) in enumerate(zip(_LENGTHS, _MOST_UNSTEADY, strict=True)):
-        own, weight = values[:, :length], weights[:, :length]
-        fits = ifft(
-            (own * weight).astype(np.complex64), _PHASES * length // PAST + _PHASES // 2, axis=1, norm="forward"
+        turns = np.exp(2j * np.pi * np.outer(np.arange(length), np.arange(_PHASES[at])) / _PHASES[at])
+        fits = (weighed[..., :length].reshape(-1, length) @ turns.astype(np.complex64)).reshape(
+            *weighed.shape[:2], _PHASES[at]
         )
-        total = np.maximum(weight.sum(axis=1) * (weight * np.abs(own) ** 2).sum(axis=1), 1e-30)
-        shares = (fits.real**2 + fits.imag**2) * ((weight > 0).all(axis=1) / total)[:, None].astype(np.float32)
-        best = (shares**4).sum(axis=2).argmax(axis=1)
-        unsteady = np.sort(1 - shares[rows, best], axis=1)
-        count, first = np.count_nonzero(weight[:, 0], axis=1), unsteady[:, 0]
-        limit = most * np.where(is_alpha, _IN_ALPHA[at], 1)
+        shares = (fits.real**2 + fits.imag**2) * scales[:, length - 1, :, None]
+        best = np.square(np.square(shares)).sum(axis=1).argmax(axis=1)
+        unsteady, limit = np.sort(1 - shares[rows, :, best], axis=1), most * np.where(is_alpha, _IN_ALPHA[at], 1)
         is_shared = (count > 1) & (unsteady[rows, np.minimum(np.maximum(1, (count - 1) // 2), count - 1)] < limit)
-        is_steady = is_shared | (first < limit * _ALONE)
-        evidence[:, at], steps[:, at] = (
-            is_steady * -(length - 1) * np.log(np.clip(first, 0.01, 1)),
-            best / fits.shape[1],
-        )
+        is_steady = is_shared | (unsteady[:, 0] < limit * _ALONE)
+        evidence[:, at] = is_steady * -(length - 1) * np.log(np.clip(unsteady[:, 0], 0.01, 1))
+        steps[:, at] = best / _PHASES[at]
     return evidence, steps
 
 
+def _response(offsets: Floats, size: int) -> NDArray[np.complex128]:
+    """What a frequency holds of a sine of amplitude 1 that lies so far above it."""
+    return np.asarray(np.exp(2j * np.pi * offsets[:, None] * np.arange(size) / size) @ taper_of(size) / 2)
+
+
+def _offsets(below: Floats, at: Floats, above: Floats) -> Floats:
+    """Of a sine from the middle one of three frequencies, given its size in each."""
+    return 2 * (above - below) / np.maximum(below + 2 * at + above, 1e-30)
+
+
+def _sudden(seconds: Seconds, known: Tones) -> Tones:
+    """Lines above alpha that tower over what is beside them in most channels, and so need no second to be told."""
+    latest = seconds.of_window[:, 0]
+    power, first = seconds.powers[latest], _ALPHA_HZ[1] + 2
+    beside = np.maximum(power[..., first - 3 : -6], power[..., first + 3 :])
+    beside = np.maximum(
+        beside, np.minimum(power[..., first - 2 : -5], power[..., first + 2 : -1])
+    )  # a sine is that narrow
+    towering = np.count_nonzero(power[..., first:-3] > _TOWERING * beside, axis=1)
+    total, needed = power.sum(axis=1), np.maximum(2, 0.6 * seconds.is_sound[latest].sum(axis=1, keepdims=True))
+    is_found = (towering >= needed) & (
+        total[:, first:-3] > np.maximum(total[:, first - 1 : -4], total[:, first + 1 : -2])
+    )
+    windows, bins = np.nonzero(is_found)
+    bins += first
+    is_new = ~((windows[:, None] == known.windows) & (np.abs(bins[:, None] - known.cycles) < 2)).any(axis=1)
+    windows, bins = windows[is_new], bins[is_new]
+    offsets = _offsets(*(np.sqrt(total[windows, bins + side], dtype=float) for side in (-1, 0, 1)))
+    amplitudes = seconds.values[latest[windows], :, bins] / _response(offsets, seconds.size)[:, None]
+    return Tones(windows, bins + offsets, amplitudes, np.ones(len(bins), np.intp))
+
+
 def tones_in(seconds: Seconds) -> Tones:
+    steady = _steady(seconds)
+    return Tones(*map(np.concatenate, zip(steady, _sudden(seconds, steady), strict=True)))
+
+
+def _steady(seconds: Seconds) -> Tones:
     """A second counts for less in a channel the more power lies beside the tone there, so a blink hides none."""
     windows, bins = _candidates(seconds)
     own, places = seconds.of_window[windows], np.clip(bins[:, None] + _BESIDE, 1, seconds.powers.shape[2] - 1)
@@ -103,10 +139,8 @@ def tones_in(seconds: Seconds) -> Tones:
     below, at, above = (
         np.abs((seconds.values[own, :, bins[:, None] + side] * turns).sum(axis=(1, 2))) for side in (-1, 0, 1)
     )
-    offsets = step + np.round(2 * (above - below) / np.maximum(below + 2 * at + above, 1e-30) - step)
-    response = (
-        np.exp(2j * np.pi * offsets[:, None] * np.arange(seconds.size) / seconds.size) @ taper_of(seconds.size) / 2
-    )
+    offsets = step + np.round(_offsets(below, at, above) - step)
+    response = _response(offsets, seconds.size)
     is_near = (np.abs(offsets) < 1.5) & amplitudes.any(axis=1)
     return Tones(
         windows[is_near],
