@@ -14,7 +14,7 @@ from ...models.cells import NOTHING, runs
 from ...models.helpers.words import clock, some
 from ..cells.changed import Change
 from ..cells.signal import TOLD_BANDS
-from ..focus.spectra import Fault, Floats
+from ..focus.spectra import NO_BRAIN, Fault, Floats
 from ..inputs.channels import Header, columns_of, cutter_for
 
 _SAMPLED_WINDOWS = 60
@@ -27,7 +27,7 @@ _FAULTS = {
     Fault.FLAT: "flat, or far too small",
     Fault.AMPLITUDE: "far too large",
     Fault.MUSCLE: "rejected as muscle",
-}
+} | {fault: what for fault, (what, _) in NO_BRAIN.items()}
 
 
 def damage(change: Change) -> dict[str, Any]:

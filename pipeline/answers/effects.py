@@ -18,14 +18,13 @@ from ...models.sessions.parts.part import Part
 from ...models.sessions.parts.table import described
 from ...models.slopes import student
 from ..cells.encoded import Encoded
-from ..focus.spectra import Fault
+from ..focus.spectra import FAULT_WORDS, Fault
 
 Row = dict[str, Any]
 REST, UNMARKED = "rest", "(unmarked)"
 FAULTS = tuple(fault.name.lower() for fault in list(Fault)[1:])
-FAULT_TITLES = {
-    name: {"nan": "NaN", "amplitude": "Too large", "artifacts": "Rejected"}.get(name, name.title())
-    for name in ("artifacts", *FAULTS)
+FAULT_TITLES = {"artifacts": "Rejected"} | {
+    fault.name.lower(): word[0].upper() + word[1:] for fault, word in FAULT_WORDS.items()
 }
 BEFORE_S, AFTER_S = 10.0, 30.0
 _MOST_MARKERS = 12

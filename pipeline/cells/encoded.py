@@ -16,6 +16,7 @@ from ...models.sessions.track import Caveats, Track
 from ..focus.days.profile import mark_of
 from ..focus.decoders.decoder import Decoder
 from ..focus.scoring import decoders_for
+from ..focus.spectra import no_brain_in
 from ..inputs.blinding import HIDDEN
 from ..inputs.options.settings import DEFAULTS
 from .recipe import Recipe
@@ -86,6 +87,8 @@ class Encoded(Track):
                 raise Undecided(HIDDEN)
             if not len(self.cells):
                 raise Undecided(self.why_empty)
+            if not self.has_enough and self.signal and (found := no_brain_in(self.signal.faults)):
+                raise Undecided(f"is no brain's signal for much of its length, but {found[0]}. {found[1]}")
             if not self.has_enough and self.signal and self.signal.is_mostly_tense:
                 raise Undecided(
                     "has far more power above 30 Hz than its rest, for most of its length. That is muscle or "

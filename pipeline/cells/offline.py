@@ -20,6 +20,7 @@ from ..inputs.cropping import cues_of, positions
 from ..inputs.loading import Input
 from .coder import Coder
 from .encoded import Encoded
+from .intruders import Intruders
 from .recipe import Recipe
 from .signal import TABLE_BANDS, TOLD_BANDS, Signal, band_powers
 
@@ -42,9 +43,8 @@ def encode(found: Input, recipe: Recipe, budget: Budget, rejected: NDArray[np.ui
         caveats = replace(caveats, stuck=signal.shares())
     has_focus = recipe.settings.session_model().has_focus
     track = Track(cells, step_s, cues, found.name, start_s, scores if has_focus else None, caveats, measure)
-    return Encoded(
-        **vars(track), recipe=recipe, signal=signal, notes=(*content.notes, *recipe.notes), recording=content
-    )
+    notes = (*content.notes, *recipe.notes, *(signal.intruders if signal else ()))
+    return Encoded(**vars(track), recipe=recipe, signal=signal, notes=notes, recording=content)
 
 
 def _pooled(table: Recording, recipe: Recipe) -> tuple[Floats, float, None, Caveats, None]:
@@ -61,7 +61,7 @@ def _measured(
         Coder(name, recording, recipe.settings, recipe.calibration),
         positions(recording, recipe.crop),
     )
-    scores, scored = [], []
+    scores, scored, intruders = [], [], Intruders()
     faults, bands = [np.zeros((0, len(coder.channels)), np.uint8)], [np.zeros((0, len(TABLE_BANDS)))]
     freqs, power, logs = np.zeros(0), np.zeros(1), np.zeros((len(coder.channels), len(TOLD_BANDS)))
     for at in range(first, stop, coder.batch):
@@ -75,6 +75,7 @@ def _measured(
             if (noisy := batch.scored.noisy) is not None:
                 spectra = spectra.without(noisy * np.uint8(Fault.AMPLITUDE))
             faults.append(spectra.faults)
+            intruders.see(spectra)
             logs = logs + np.nansum([spectra.log_power(band) for band in TOLD_BANDS.values()], axis=1).T
             bands.append(band_powers(spectra))
             freqs, power = spectra.freqs, power + 2 * (np.abs(spectra.values) ** 2).sum(axis=(0, 1))
@@ -93,6 +94,7 @@ def _measured(
         feature,
         inhibited,
         logs / np.where(counts, counts, np.nan),
+        intruders.notes(name),
     )
     caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=recipe.is_self_centred)
     measure = coder.measure(whole, recipe.proper) if whole else None

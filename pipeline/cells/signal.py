@@ -47,6 +47,8 @@ class Signal:
     inhibited: NDArray[np.str_]
     by_channel: Floats
     """The mean log power of each channel in each of `TOLD_BANDS`."""
+    intruders: tuple[str, ...] = ()
+    """A note on each kind of signal that was no brain's."""
 
     @property
     def is_mostly_tense(self) -> bool:

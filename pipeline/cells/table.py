@@ -82,7 +82,11 @@ def _of_signal(signal: Signal | None, count: int, is_hidden: bool) -> Columns:
     usable = np.count_nonzero(signal.faults == Fault.NONE, axis=1)
     counts = np.column_stack([np.count_nonzero(signal.faults == fault, axis=1) for fault in list(Fault)[1:]])
     causes = np.array([fault.name.lower() for fault in list(Fault)[1:]])[counts.argmax(axis=1)]
-    causes = np.where(counts[:, -1] > 0, Fault.MUSCLE.name.lower(), np.where(counts.any(axis=1), causes, "no value"))
+    causes = np.where(
+        (signal.faults == Fault.MUSCLE).any(axis=1),
+        Fault.MUSCLE.name.lower(),
+        np.where(counts.any(axis=1), causes, "no value"),
+    )
     return {
         "feature": signal.feature,
         **dict(zip(TABLE_BANDS, signal.bands.T, strict=True)),

@@ -22,7 +22,7 @@ from ..answers.result import Result
 from ..inputs.loading import Input, load
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import CheckOptions
-from ..inputs.options.presets import EXACT
+from ..inputs.options.presets import GUARDING
 from ..inputs.options.signatures import takes
 from ..inputs.repository import Repository
 
@@ -73,7 +73,7 @@ def check(paths: Iterable[PathLike] = (), **options: Unpack[CheckOptions]) -> li
     >>> [item.path for item in check(rev="HEAD") if item.blocks]
     []
     """
-    chosen = Options("check", options, CheckOptions, EXACT)
+    chosen = Options("check", options, CheckOptions, GUARDING)
     rev = chosen["rev"]
     repository = Repository(rev, chosen["staged"])
     scopes = [Path(os.path.relpath(Path(path).parent.resolve() / Path(path).name, repository.root)) for path in paths]

@@ -24,7 +24,7 @@ from ..inputs.options.settings import DEFAULTS
 from ..inputs.options.signatures import takes
 from ..inputs.unused import unused_by, unused_in_reading
 
-_USED = ("window", "hop", "max_ptp", "channels", "rereference", "crop")
+_USED = ("window", "hop", "max_ptp", "channels", "rereference", "screen", "crop")
 
 
 @takes(InspectOptions)

@@ -8,7 +8,7 @@ from ..answers.preservation import Preservation, preservation
 from ..cells.systems import Source
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import PreservesOptions
-from ..inputs.options.presets import EXACT
+from ..inputs.options.presets import GUARDING
 from ..inputs.options.signatures import takes
 from ..inputs.processing import Processing
 
@@ -41,4 +41,4 @@ def preserves(before: Source, after: Source | Processing, **options: Unpack[Pres
     >>> preserves(session, lambda raw: raw.filter(1, 14, verbose=False)).verdict
     'does-not-refine'
     """
-    return preservation(before, after, Options("preserves", options, PreservesOptions, EXACT))
+    return preservation(before, after, Options("preserves", options, PreservesOptions, GUARDING))

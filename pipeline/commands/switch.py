@@ -11,7 +11,7 @@ from ..cells.systems import Source
 from ..inputs.loading import is_array, is_epochs, is_path
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import SwitchOptions
-from ..inputs.options.presets import EXACT
+from ..inputs.options.presets import GUARDING
 from ..inputs.options.signatures import takes
 from ..inputs.processing import Processing
 from ..study.discovery import discover
@@ -49,7 +49,7 @@ def switch(
     >>> switch(old, new, [simulate("low:15,high:15")]).verdict
     'refines'
     """
-    chosen, named = Options("switch", options, SwitchOptions, EXACT), _named(recordings)
+    chosen, named = Options("switch", options, SwitchOptions, GUARDING), _named(recordings)
     if not (callable(old) and callable(new) and named):
         raise NeurobisimError("switch takes two functions of a Raw, and then at least one recording.")
     trials = []

@@ -23,8 +23,9 @@ from .decoders.artifacts import MUSCLE
 from .decoders.decoder import Fit
 from .decoders.registry import DECODERS, RETIRED, decoder_class, is_built_in, needs_target
 from .decoders.separation import Separation
-from .inhibits import PREFIX, Inhibits, learn_inhibits
+from .inhibits import ALPHA_FIT, PREFIX, Inhibits, learn_inhibits
 from .needs import MAX_BASELINE_S
+from .screen.closed_eyes import falls_from_rest
 from .settings import Settings
 from .spectra import Spectra
 
@@ -184,6 +185,7 @@ class Calibration:
         inhibits = tuple(name.removeprefix(PREFIX) for name in self.fits if name.startswith(PREFIX))
         Inhibits(inhibits, self.fits).causes(window)
         Inhibits((), self.fits).unswamped(replace(window, sharing=np.zeros((1, 7))))
+        falls_from_rest(window, self.fits.get(ALPHA_FIT))
         self.separation_under(self.aimed_metrics)
         settings = Settings(window=1.0, hop=None, band=self.band, scale="personal")
         with np.errstate(divide="raise", invalid="raise"):

@@ -13,6 +13,7 @@ from .bands import Band
 from .decoders.artifacts import MUSCLE
 from .decoders.coupling import as_json, known_mean
 from .decoders.decoder import Fit, centre_and_spread
+from .screen.closed_eyes import learn_alpha
 from .screen.sharing import is_swamped, learn_sharing
 from .spectra import Fault, Floats, Spectra
 
@@ -26,7 +27,7 @@ BAND_LIMIT = 1.5
 """In standard deviations. About one resting window in fifteen lies above it."""
 PREFIX = "inhibit:"
 """Before its name, among the fits of a calibration."""
-SHARING_FIT = "screen:sharing"
+SHARING_FIT, ALPHA_FIT = "screen:sharing", "screen:alpha"
 
 
 def _band(name: str) -> tuple[float, float]:
@@ -47,6 +48,8 @@ def learn_inhibits(rest: Spectra, names: Iterable[str]) -> dict[str, Fit]:
             fits[PREFIX + name] = {"centres": as_json(centres), "spreads": as_json(spreads), **together}
     if rest.sharing is not None and (sharing := learn_sharing(rest.sharing[rest.usable.any(axis=1)])):
         fits[SHARING_FIT] = sharing
+    if (rest.sharing is not None or not rest.has_phase) and (alpha := learn_alpha(rest)):
+        fits[ALPHA_FIT] = alpha
     return fits
 
 

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from ...models.cells import Cells, merge, quantize
 from .calibration import Calibration
 from .decoders.decoder import Decoded, Decoder, known_median
-from .decoders.registry import decoder_class
-from .inhibits import Inhibits, withheld
-from .settings import Settings
+from .decoders.registry import decoder_class, trains_band
+from .inhibits import ALPHA_FIT, Inhibits, withheld
+from .screen.closed_eyes import falls_from_rest, rest_was_closed
+from .settings import BRAIN, Settings
 from .spectra import Fault, Floats, Spectra
 
 _VALUES_PER_SORT = 4_000_000
@@ -33,21 +34,31 @@ class Scored:
     inhibited: NDArray[np.str_]
     evidence: dict[int, Floats]
     """By the column of each decoder that gives some."""
+    falls: Floats
+    """Of alpha and beta, from rest."""
     noisy: NDArray[np.bool_] | None = None
     """The channels that the first decoder left out of each window. It is not kept when they are joined."""
 
     @classmethod
     def joined(cls, parts: Sequence[Scored]) -> Scored:
         evidence = {at: np.concatenate([part.evidence[at] for part in parts]) for at in parts[0].evidence}
-        focus, feature, inhibited = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("focus", "feature", "inhibited")
+        focus, feature, inhibited, falls = (
+            np.concatenate([getattr(part, name) for part in parts])
+            for name in ("focus", "feature", "inhibited", "falls")
         )
-        return cls(focus, feature, inhibited, evidence)
+        return cls(focus, feature, inhibited, evidence, falls)
 
 
 def decoders_for(settings: Settings, calibration: Calibration | None) -> list[Decoder]:
     fits = calibration.fits if calibration else {}
     return [decoder_class(name)(settings, fits.get(name)) for name in settings.metric]
+
+
+def _needs_like_eyes(settings: Settings, calibration: Calibration) -> bool:
+    """A band that is trained is no claim of focus, and a target may be the opening of the eyes itself."""
+    found = calibration.separation_under(settings.metric)
+    is_claim = settings.screen == BRAIN and settings.scale != "fixed" and not trains_band(settings.metric)
+    return is_claim and not (found and "eyelids" in found.looks_like)
 
 
 def _first_cause(causes: NDArray[np.str_], decoded: Sequence[Decoded]) -> NDArray[np.str_]:
@@ -62,6 +73,8 @@ class Scorer:
     def __init__(self, settings: Settings, calibration: Calibration | None, feedback_inhibits: Collection[str]) -> None:
         self._decoders, fits = decoders_for(settings, calibration), calibration.fits if calibration else {}
         self.inhibits, self._of_feedback = Inhibits(settings.inhibit, fits), Inhibits(feedback_inhibits, fits)
+        self._alpha = fits.get(ALPHA_FIT) if calibration and _needs_like_eyes(settings, calibration) else None
+        self._hop_s = settings.hop_s
 
     def feed(self, spectra: Spectra) -> Scored:
         """Of spectra that `Inhibits.screened` has seen."""
@@ -69,7 +82,9 @@ class Scorer:
         inhibited = _first_cause(self.inhibits.exceeded(spectra), decoded)
         evidence = {at: one.evidence for at, one in enumerate(decoded) if one.evidence is not None}
         focus = withheld(np.column_stack([one.focus for one in decoded]), inhibited)
-        return Scored(focus, decoded[0].feature, inhibited, evidence, decoded[0].noisy)
+        return Scored(
+            focus, decoded[0].feature, inhibited, evidence, falls_from_rest(spectra, self._alpha), decoded[0].noisy
+        )
 
     def glance(self, spectra: Spectra) -> tuple[Floats, NDArray[np.uint8], NDArray[np.str_]]:
         """For feedback: focus, each channel's fault, and what withholds reward."""
@@ -82,7 +97,8 @@ class Scorer:
         return np.column_stack([one.focus for one in decoded]), faults, causes
 
     def doubt(self, whole: Scored) -> str | None:
-        return next(filter(None, (self._decoders[at].doubt(evidence) for at, evidence in whole.evidence.items())), None)
+        own = (self._decoders[at].doubt(evidence) for at, evidence in whole.evidence.items())
+        return rest_was_closed(whole.falls, self._hop_s) or next(filter(None, own), None)
 
     def nudged(self, whole: Scored) -> list[Floats]:
         """As `Decoder.nudged`, for all of them."""

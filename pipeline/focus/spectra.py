@@ -44,12 +44,25 @@ class Fault(IntEnum):
     SPIKES = 9
 
 
+FAULT_WORDS = {fault: fault.name.lower() for fault in list(Fault)[1:]} | {
+    Fault.NAN: "NaN",
+    Fault.AMPLITUDE: "too large",
+    Fault.NOISE: "only noise",
+    Fault.SHARED: "one signal",
+}
 NO_BRAIN = {
-    Fault.NOISE: ("only noise, as when the headset is off", "put it on, with each electrode on the skin"),
-    Fault.SHARED: ("one signal on every channel, as with a loose reference", "press that on, and keep still"),
-    Fault.SPIKES: ("a run of spikes, as from knocks on a cable", "fix the cables, and keep still"),
+    Fault.NOISE: ("only noise, as when the headset is off", "Put it on, with each electrode on the skin."),
+    Fault.SHARED: ("one signal on every channel, as with a loose reference", "Press that on, and keep still."),
+    Fault.SPIKES: ("a run of spikes, as from knocks on a cable", "Fasten the cables, and keep still."),
 }
 """What each is, and what to do."""
+
+
+def no_brain_in(faults: NDArray[np.uint8]) -> tuple[str, str] | None:
+    """Of (windows, channels): the entry of `NO_BRAIN` that costs most windows, if those cost a third of the lost."""
+    lost = faults[(faults != Fault.NONE).all(axis=1)]
+    counts = {fault: int((lost == fault).any(axis=1).sum()) for fault in NO_BRAIN}
+    return NO_BRAIN[max(counts, key=counts.__getitem__)] if 3 * sum(counts.values()) > len(lost) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Recording
 from ...devices.stored import Stored
@@ -20,6 +22,7 @@ from ..focus.decoders.separation import Separation
 from ..focus.needs import aimed_metric
 from ..focus.scoring import decoders_for
 from ..focus.settings import Settings
+from ..focus.spectra import Fault, no_brain_in
 from ..inputs.channels import Header
 from ..inputs.defaults import WITH_REST, served_in_place_of
 from ..inputs.options.spans import Span
@@ -77,9 +80,12 @@ class Calibrator:
         heard, resolver = as_recording(blocks, self._info), self._given
         states = {one.role: StateSignal.of(heard, *spans_of(blocks, sfreq, one.role)) for one in blocks}
         latest = StateSignal(states[block.role].blocks[-1:])
-        usable_s = settings.hop_s * sum(int(part.usable.any(axis=1).sum()) for part in latest.batches(settings))
+        faults = np.concatenate([part.faults for part in latest.batches(settings)])
+        usable_s = settings.hop_s * int((faults == Fault.NONE).any(axis=1).sum())
+        if 2 * usable_s < settings.hop_s * len(faults) and (found := no_brain_in(faults)):
+            raise NeurobisimError(f"It was {found[0]}. {found[1]}")
         if usable_s < min(MIN_USABLE_S, (latest.seconds - settings.window + settings.hop_s) // 2):
-            raise NeurobisimError(f"only {usable_s:g} s are usable.")
+            raise NeurobisimError("Check the electrodes.")
         if BASELINE in states:
             resolver = replace(resolver, baseline=StateSource(states[BASELINE]))
         if TARGET in states:

@@ -247,10 +247,8 @@ class Timeline:
         rows, lost = map(np.concatenate, zip(*self._heard, strict=True))
         try:
             self._calibrator.take(HeardBlock(role, self._phase_start, rows, lost))
-        except NeurobisimError:
-            self._view.publish(
-                "notice", text=f"Too little of the {role} was usable. Check the electrodes; it starts again."
-            )
+        except NeurobisimError as error:
+            self._view.publish("notice", text=f"Too little of the {role} was usable, so it starts again. {error}")
             self._phases.appendleft(phase)
             self._number -= 1
             return

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ..inputs.options.presets import EXACT
+from ..inputs.options.presets import EXACT, GUARDING
 
 if TYPE_CHECKING:
     from ...models.rules.given import RulesLike
@@ -170,7 +170,7 @@ def _write_cells(path: Path, source: Source, options: dict[str, Any]) -> None:
     from ..inputs.options.chosen import Options
     from ..inputs.options.keywords import GoldenOptions
 
-    chosen = Options("golden_trits", options, GoldenOptions, EXACT)
+    chosen = Options("golden_trits", options, GoldenOptions, GUARDING)
     session = Encoding.of(encode_inputs([source], chosen, chosen.budget())[0][0].session, chosen)
     session.lts()
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -184,7 +184,7 @@ def _write_original(path: Path, source: Source, options: dict[str, Any]) -> None
     from ..inputs.options.chosen import Options
     from ..inputs.options.keywords import GoldenOptions
 
-    chosen, budget = Options("golden_trits", options, GoldenOptions, EXACT), Budget()
+    chosen, budget = Options("golden_trits", options, GoldenOptions, GUARDING), Budget()
     found = load(source, chosen.reading, budget)
     original = original_for([found], chosen, budget)[0]
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -205,6 +205,7 @@ def _hold_exactly(path: Path, source: Source, options: dict[str, Any]) -> None:
     from ..commands.trits import trits
 
     sided: dict[str, Any] = {f"{k}_b" if k == "crop" else k: v for k, v in options.items()}
+    sided.setdefault("screen", GUARDING["screen"])
     golden = trits(path)  # its caveats are about other sittings, and this is the same one
     kept = Caveats(stuck=golden.caveats.stuck)
     assert_bisimilar(replace(golden, caveats=kept) if vars(golden.caveats) != vars(kept) else path, source, **sided)

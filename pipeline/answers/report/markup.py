@@ -10,24 +10,15 @@ import numpy as np
 from ....models.cells import CONTRADICTION, NOTHING, runs, thinned
 from ....models.helpers.words import clock
 from ....models.sessions.track import Mask, Track
+from ...focus.spectra import FAULT_WORDS
 
 COLOURS = {1: "#0072B2", 0: "#A9AFB7", -1: "#E69F00", NOTHING: "#FFFFFF", CONTRADICTION: "#CC79A7"}
 """From the Okabe-Ito palette, which people with any common colour blindness can tell apart."""
 HEIGHTS = {1: 1.0, 0: 0.62, -1: 0.3, NOTHING: 0.0, CONTRADICTION: 1.0}
 KEY = "Tall blue is focused, grey is neutral, short orange is unfocused, and empty is no signal."
 INK, MARK = "#22272E", "#D55E00"
-FAULT_COLOURS = {
-    "usable": "#F1F3F5",
-    "lost": "#000000",
-    "NaN": "#CC79A7",
-    "railed": "#D55E00",
-    "flat": "#56B4E9",
-    "too large": "#E69F00",
-    "muscle": "#009E73",
-    "only noise": "#F0E442",
-    "one signal": "#7B5EA7",
-    "spikes": "#8C564B",
-}
+_OF_FAULTS = ("#000000", "#CC79A7", "#D55E00", "#56B4E9", "#E69F00", "#009E73", "#F0E442", "#7B5EA7", "#8C564B")
+FAULT_COLOURS = {"usable": "#F1F3F5"} | dict(zip(FAULT_WORDS.values(), _OF_FAULTS, strict=True))
 """In the order of `Fault`."""
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10_800, 21_600, 86_400, 172_800)
 _STRIP_BINS, _STRENGTHS = 120, 4

@@ -13,7 +13,7 @@ from ...cells.encoded import Encoded
 from ...focus import inhibits
 from ...focus.bands import Band
 from ...focus.decoders.artifacts import MUSCLE
-from ...focus.settings import AVERAGE
+from ...focus.settings import AVERAGE, BRAIN
 from ...focus.spectra import FLAT_UV, MAX_LOST_SAMPLES
 from ...inputs.options.settings import stored_settings
 
@@ -71,7 +71,15 @@ def _processing(session: Encoded) -> Iterator[str]:
             f"{in_all[0]:g} standard deviations and a factor of {in_all[1]:g} over all channels, or by "
             f"{in_one[0]:g} and {in_one[1]:g} in any one."
         )
-    yield "Artifacts were rejected, not corrected. No window depended on later samples."
+    if settings.screen == BRAIN:
+        yield (
+            "Sines that held their phase for 3 to 16 s were fitted and subtracted, and spikes were replaced by the "
+            "signal beside them. A window was rejected if its channels shared nothing and had no rhythm, if they held "
+            "one signal, or if spikes filled it. Other artifacts were rejected, not corrected."
+        )
+    else:
+        yield "Artifacts were rejected, not corrected."
+    yield "No window depended on later samples."
 
 
 def _feature(session: Encoded, own_scale: str) -> Iterator[str]:

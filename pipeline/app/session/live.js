@@ -5,7 +5,7 @@ import { soundIn, speak } from "./sound.js";
 import { AT_REST, LEVELS, VERDICTS, briefly, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
 
 const POLL_MS = 100, SIGNAL_MS = 200, RETRY_MS = 1000, SAME_CLICK_MS = 700, MARKER_MS = 5000;
-const SHOWN_CELLS = 120;
+const SHOWN_CELLS = 120, REMIND_S = 30;
 const STAGES = ["fit", "calibrate", "train", "summary"];
 const IS_IN_APP = location.pathname !== "/";
 const GUIDES = {
@@ -58,12 +58,14 @@ function showFeedback({ cell, word, brightness }) {
 }
 
 // The session that has had a phase of training. For a moment after its last one it has no phase, and no summary yet.
-let trainedIn = null;
+let trainedIn = null, outageFrom = null;
 
 // What someone with closed eyes must be told, once: a tune, and words.
-function cueOf({ id, summary, alert, offer, phase, stage, status, waiting }) {
+function cueOf({ id, summary, alert, outage, seconds, offer, phase, stage, status, waiting }) {
   if (summary) return ["end", "The session is over. You can open your eyes."];
   if (alert) return ["trouble", "There is no signal. Check the headset."];
+  if (outage) return ["trouble", outage, Math.floor((seconds - (outageFrom ??= seconds)) / REMIND_S)];
+  outageFrom = null;
   if (offer) return ["trouble", "Look at the screen, and choose how to go on."];
   if (phase?.kind === "train") trainedIn = id;
   if (phase) return [phase.kind, phase.cue, phase.number];
@@ -115,7 +117,7 @@ function showRunning() {
   const lost = state.gaps ? `, ${state.lost_seconds.toFixed(1)} s lost` : "";
   const board = state.board === "simulator" ? "the simulator" : state.board;
   say("status", { running: `Recording ${clock(state.seconds)} from ${board}${lost}`, ended: "Saving" }[state.status] ?? `${capitalised(board)}: nothing is saved yet`);
-  showAlert(state.alert);
+  showAlert(state.alert ?? state.outage);
   showFeedback(feedback);
   byId("start").hidden = !state.waiting;
   fill("offer", "button", Object.entries(state.offer ?? {}), (node, [choice, label]) => {

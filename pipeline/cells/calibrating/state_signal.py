@@ -16,7 +16,7 @@ from ...focus.calibration import Calibration
 from ...focus.days.profile import Profile, mark_of, pieces_of
 from ...focus.needs import MAX_BASELINE_S, MIN_BASELINE_S
 from ...focus.settings import Settings
-from ...focus.spectra import Spectra
+from ...focus.spectra import Spectra, no_brain_in
 from ...inputs.channels import Header, columns_of, cutter_for, require_one_kind
 from ...inputs.cropping import positions
 from ...inputs.defaults import ACROSS_DAYS
@@ -34,7 +34,11 @@ def enough_of(batches: Iterable[Spectra], seconds: float, settings: Settings, so
         )
     parts = list(batches)
     usable = sum(int(part.usable.any(axis=1).sum()) for part in parts)
-    if usable < 5 or usable * settings.hop_s < MIN_USABLE_S:
+    faults = np.concatenate([part.faults for part in parts]) if parts else np.zeros((0, 1), np.uint8)
+    is_too_little = usable < 5 or usable * settings.hop_s < MIN_USABLE_S
+    if (is_too_little or 2 * usable < len(faults)) and (found := no_brain_in(faults)):
+        raise NeurobisimError(f"{source}: the {role} is no brain's signal, but {found[0]}. {found[1]}")
+    if is_too_little:
         raise NeurobisimError(
             f"{source}: the {role} has only {usable} usable windows; it needs {MIN_USABLE_S:.0f} s and 5 "
             "windows. Check the electrodes, sit still, and record it again."

@@ -13,6 +13,7 @@ from ....models.helpers.words import clock, printable, some
 from ...answers.comparison import EXIT_CODES
 from ...answers.words.lines import strip_lines, usual_lines
 from ...cells.systems import save_lts
+from ...focus.spectra import FAULT_WORDS
 from ...inputs.options.chosen import Options
 from ...inputs.options.declarations import OverwriteOption
 from ...inputs.options.keywords import ExportOptions, InspectOptions, ReduceOptions, SessionOptions, TritsOptions
@@ -22,7 +23,6 @@ from .output import answer_with, headline, paint, showing_progress, tell
 from .shared import INPUT, argument, command, flag, output_flag
 
 _FILE = argument("file", INPUT)
-_FAULT_WORDS = {"lost": "lost", "nan": "NaN", "railed": "railed", "flat": "flat", "amplitude": "too large"}
 _NOT_OF_WINDOWS = (Stage.MODEL, "scale", "smooth", "block")
 
 
@@ -96,7 +96,8 @@ def _inspection_lines(facts: dict[str, Any]) -> list[str]:
     lines = [facts["name"], *(f"  {key:<8} {value}" for key, value in rows)]
     width = max(map(len, facts.get("quality", {})), default=0)
     for name, shares in facts.get("quality", {}).items():
-        faults = ", ".join(f"{word} {shares[key]:.0%}" for key, word in _FAULT_WORDS.items() if shares[key] >= 0.005)
+        own = {word: shares[fault.name.lower()] for fault, word in FAULT_WORDS.items()}
+        faults = ", ".join(f"{word} {share:.0%}" for word, share in own.items() if share >= 0.005)
         bar = "#" * round(10 * shares["usable"])
         lines.append(f"  {name:<{max(width, 8)}} {bar:.<10} {shares['usable']:4.0%} usable  {faults}".rstrip())
     return list(map(printable, lines))

@@ -33,8 +33,8 @@ def render(state: dict[str, Any], width: int) -> RenderableType:
     face = f"{feedback['cell'] or ''}  {feedback['word']}{score}".strip()
     style = f"bold {'black' if grey > 100 else 'white'} on rgb({grey},{grey},{grey})"
     lines = [Text(text.center(width - 4), style, no_wrap=True) for text in ("", face, "")]
-    if state["alert"]:
-        lines.append(Text(state["alert"], "bold reverse"))
+    if alert := state["alert"] or state["outage"]:
+        lines.append(Text(alert, "bold reverse"))
     if state["waiting"]:
         lines.append(Text("Fit the headset, then press Enter or Start on the page. Nothing is saved yet.", "bold"))
     if offer := state["offer"]:

@@ -27,10 +27,11 @@ LEAST_MEAN_INFORMATION = 1 / 3
 """With less, evidence builds too slowly for a change to show."""
 _SHOWN_CARRIERS = 4
 _FOREHEAD = frozenset(map(channel_key, ("Fp1", "Fp2", "Fpz", "AF3", "AF4", "AF7", "AF8")))
+_NEAR_EYES = _FOREHEAD | frozenset(map(channel_key, ("F7", "F8")))
 _LEAST_RISE = 0.4
 """Of log power: a half more."""
 _HINTS = {
-    "blinks": "Part of it looks like blinks or eye movement: slow power differs most at the forehead.",
+    "blinks": "Part of it looks like blinks or eye movement: slow power differs at the forehead.",
     "eyelids": "It looks like eyes closed against eyes open: alpha differs several times over.",
     "muscle": "Part of it looks like muscle: power differs most above 30 Hz. Keep the jaw and brow loose in both.",
 }
@@ -73,14 +74,17 @@ class Separation:
     days: int = 0
 
     @classmethod
-    def of(cls, trial: HeldOut, axis: Axis, channels: Sequence[str]) -> Separation:
+    def of(cls, trial: HeldOut, axis: Axis, channels: Sequence[str], slow: Floats) -> Separation:
+        """``slow`` has each channel's change in the log of delta and of theta."""
         if not np.nan_to_num(axis.step).any():
             raise NeurobisimError(
                 "the baseline and the target are the same signal, or no channel is usable in both. Give a recording "
                 "of each state, and see `neurobisim inspect` for the channels."
             )
-        told = _carriers(axis, channels), _resemblances(axis, channels)
-        return cls(trial.score, trial.accuracy, *told, trial.alternations, trial.in_order)
+        carriers, signs = _carriers(axis, channels), _resemblances(axis, channels)
+        if any(_is_of_eyes(one, *slow[channels.index(one["channel"])]) for one in carriers):
+            signs = list(dict.fromkeys(["blinks", *signs]))
+        return cls(trial.score, trial.accuracy, carriers, signs, trial.alternations, trial.in_order)
 
     @classmethod
     def from_fit(cls, fit: Fit) -> Separation:
@@ -214,6 +218,12 @@ def _carriers(axis: Axis, channels: Sequence[str]) -> list[dict[str, Any]]:
         what = {"channel": channels[channel], "band": list(BANDS)[band], "kind": KINDS[kind]}
         found.append(what | {"share": round(float(shares[index] / shares.sum()), 3), "rises": is_rising})
     return found
+
+
+def _is_of_eyes(carrier: dict[str, Any], delta: float, theta: float) -> bool:
+    """The brain's own theta comes and goes without delta. That of the eyes is the skirt of a larger change there."""
+    is_near = carrier["band"] == "theta" and channel_key(carrier["channel"]) in _NEAR_EYES
+    return bool(is_near and delta * np.sign(theta) > abs(theta) / 2)
 
 
 def _standing_out(change: Floats, beside: Floats) -> Floats:

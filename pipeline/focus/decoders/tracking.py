@@ -124,11 +124,12 @@ class Tracking(ScreenedDecoder):
         turns = None if rest.turns is None or target.turns is None else (rest.turns, target.turns)
         axis = _fitted(at_rest, at_target, hop_s)
         trial = HeldOut.of(at_rest, at_target, turns, lambda a, b: ClippedAxis(_fitted(a, b, hop_s)).place, hop_s)
+        rises = known_mean(_from_own_rests(rest, target, band_levels)[1], axis=0)
         return axis | {
-            "allowed": as_json(known_mean(_from_own_rests(rest, target, band_levels)[1], axis=0)),
+            "allowed": as_json(rises),
             "scatter": round(trial.scatter, 5),
             "seconds": len(at_target) * hop_s,
-            "separation": Separation.of(trial, ClippedAxis(axis), channels).to_json(),
+            "separation": Separation.of(trial, ClippedAxis(axis), channels, rises[:, :2]).to_json(),
         }
 
     @classmethod

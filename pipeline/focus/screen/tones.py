@@ -67,7 +67,7 @@ def _steadiness(values: NDArray[np.complex64], weights: Floats, is_alpha: NDArra
     evidence, steps, rows = *np.zeros((2, len(values), len(_LENGTHS))), np.arange(len(values))
     weighed = np.ascontiguousarray((values * weights).swapaxes(1, 2), np.complex64)
     totals = np.cumsum(weights, axis=1) * np.cumsum(weights * (values.real**2 + values.imag**2), axis=1)
-    scales = np.float32(np.cumprod(weights > 0, axis=1) / np.maximum(totals, 1e-30))
+    scales = (np.cumprod(weights > 0, axis=1) / np.maximum(totals, 1e-30)).astype(np.float32)
     count = np.count_nonzero(weights[:, 0], axis=1)
     for at, (length, most) in enumerate(zip(_LENGTHS, _MOST_UNSTEADY, strict=True)):
         turns = np.exp(2j * np.pi * np.outer(np.arange(length), np.arange(_PHASES[at])) / _PHASES[at])
@@ -118,7 +118,7 @@ def _sudden(seconds: Seconds, known: Tones) -> Tones:
 
 def tones_in(seconds: Seconds) -> Tones:
     steady = _steady(seconds)
-    return Tones(*map(np.concatenate, zip(steady, _sudden(seconds, steady), strict=True)))
+    return Tones._make(map(np.concatenate, zip(steady, _sudden(seconds, steady), strict=True)))
 
 
 def _steady(seconds: Seconds) -> Tones:

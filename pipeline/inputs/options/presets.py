@@ -9,3 +9,5 @@ PRESETS: dict[str, dict[str, Any]] = {
 """The scale of `state` refuses an input without a rest. Its band and dwell serve what can be named beside it."""
 EXACT = {"preset": "exact"}
 """It lies under the options of whatever guards a program, or sets a session beside a transition system."""
+GUARDING = EXACT | {"screen": "none"}
+"""Where a program's output is held to an earlier one, the screen would hide a tone or a spike that the program adds."""

@@ -46,6 +46,8 @@ class LiveState(msgspec.Struct, kw_only=True):
     seconds: float = 0.0
     alert: str | None = None
     """A warning that stands for as long as no samples come."""
+    outage: str | None = None
+    """And one for as long as those that come are of no use, with the likely cause."""
     phase: PhaseState | None = None
     board: str
     file: str

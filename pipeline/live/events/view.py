@@ -31,6 +31,9 @@ ADVICE = {
     Fault.RAILED: "railed: check the contact and the reference",
     Fault.FLAT: "flat: check the lead",
     Fault.AMPLITUDE: "noisy: hold still, or wet the electrode",
+    Fault.NOISE: "picking up only noise: put the headset on",
+    Fault.SHARED: "no different from the others: press the reference on",
+    Fault.SPIKES: "spiking: fasten the cables",
 }
 _WITHHELD_WORDS = {
     MUSCLE: "muscle: loosen your jaw and brow",

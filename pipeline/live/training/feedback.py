@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....devices.store.writer import SessionWriter
 from ....models.cells import HIGH, NOTHING
@@ -12,6 +13,7 @@ from ...cells.coder import Glances
 from ...focus.decoders.artifacts import DROWSY, ELECTRODE, MUSCLE
 from ...focus.scoring import cells_of
 from ...focus.spectra import Fault, Floats
+from ..events.outage import Outage
 from ..events.view import LiveView
 from .design import Design
 from .easing import Easing
@@ -34,6 +36,7 @@ class Feedback:
         self._easing = Easing() if design.shown.glides else None
         self._reward = AdaptiveReward(design.shown.reward_rate, design.threshold) if design.shown.reward_rate else None
         self._updates_on, self._reminded_s, self._calm_s = 0, -math.inf, 0.0
+        self._outage = Outage()
         self.oldest = 0.0
         """A window that ends before this position is too late to be shown."""
 
@@ -47,6 +50,7 @@ class Feedback:
                 shown, withheld = self._shaped(focus, str(cause), position / self._sfreq, is_on)
                 value = float(shown[0])
                 self._view.show_faults(dict(zip(channels, map(Fault, faults), strict=True)))
+                self._watch(faults, position / self._sfreq)
                 self._show(int(cells_of(shown[None])[0]), value, withheld, position / self._sfreq, is_on)
             self._updates_on += is_on
             kept = value if is_on and math.isfinite(value) else None
@@ -55,6 +59,12 @@ class Feedback:
     def withdraw(self, seconds: float, is_on: bool) -> None:
         """While no samples come."""
         self._show(NOTHING, math.nan, "", seconds, is_on)
+
+    def _watch(self, faults: NDArray[np.uint8], seconds: float) -> None:
+        self._outage.see(faults, seconds)
+        if (text := self._outage.text) != self._view.state.outage:
+            self._view.state.outage = text
+            self._view.publish("notice", text=text or "The signal can be used again.", alarm=bool(text))
 
     def _shaped(self, focus: Floats, cause: str, seconds: float, is_on: bool) -> tuple[Floats, str]:
         focus = self._easing.toward(focus, seconds) if self._easing else focus
