@@ -53,6 +53,18 @@ def marker_name(value: Any) -> str:
     return " ".join(printable.split())[:MAX_MARKER_LENGTH]
 
 
+def local_time(started: str | None) -> datetime | None:
+    """A time in ISO 8601 on this computer's clock, where one that names no zone is taken to be already."""
+    try:
+        return datetime.fromisoformat(started or "").astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def local_date(started: str | None) -> str:
+    return f"{time:%Y-%m-%d}" if (time := local_time(started)) else ""
+
+
 def no_gaps() -> Gaps:
     return np.zeros((0, 2), np.int64)
 
@@ -185,21 +197,15 @@ class Recording:
         samples, gaps = without_lost(rows[:, columns], lost)
         markers = tuple(Marker(at - start, name) for at, name in self.markers if start <= at < stop)
         channels = tuple(self.channels[column] for column in columns)
-        began = (
-            (self.began + timedelta(seconds=start / self.sfreq)).isoformat(timespec="seconds") if self.began else None
-        )
+        since = self.began and datetime.fromisoformat(self.started or "") + timedelta(seconds=start / self.sfreq)
+        began = since.isoformat(timespec="seconds") if since else None
         return replace(
             self, samples=samples, channels=channels, gaps=gaps, markers=markers, stored=None, shown=None, started=began
         )
 
     @property
     def began(self) -> datetime | None:
-        """``started`` in UTC, which is also assumed where it names no zone."""
-        try:
-            time = datetime.fromisoformat(self.started or "")
-        except ValueError:
-            return None
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        return local_time(self.started)
 
     def filled(self) -> np.ndarray:
         """A row per position in time, and zeros where it was lost."""
@@ -231,7 +237,7 @@ class Recording:
         raw = mne.io.RawArray(rows.T, mne.create_info(list(self.channels), self.sfreq, "eeg"), verbose="error")
         raw.info["description"] = rails_text(self.rails) or None
         if self.began and self.began.year in YEARS:
-            raw.set_meas_date(self.began)
+            raw.set_meas_date(self.began.astimezone(UTC))
         return raw.set_annotations(mne.Annotations(*zip(*notes, strict=True)), verbose="error") if notes else raw
 
 

@@ -9,13 +9,12 @@ from ...models.helpers.errors import NeurobisimError
 from ..loss import Stamps
 from ..recording import APP_BANDS, MAX_DURATION_S, Marker, Recording, Samples, without_lost
 from .columns import read_columns
+from .contact import without_contact
 from .options import ReadOptions
 from .table import Table
 from .timing import marker_columns, stated_time_unit, time_column, to_seconds
 
 _UPDATES_PER_S, _LONGEST_STEP_S = 10, 10.0
-_POOR_FIT = 3
-"""The app rates contact 1 for good, 2 for fair and 4 for bad."""
 _FROZEN_S = 0.4
 _REMEDY = "In Mind Monitor's settings, set Recording Interval to Constant, and record again."
 
@@ -40,12 +39,12 @@ def _step_s(table: Table, stamps: Stamps | None, options: ReadOptions) -> float:
     return float(usual.mean())
 
 
-def _unfit(powers: Samples, fit: Samples, step_s: float) -> NDArray[np.bool_]:
+def _unfit(powers: Samples, step_s: float) -> NDArray[np.bool_]:
     """By row and electrode. The app repeats its last powers while it has no contact."""
     lag, is_frozen = max(1, round(_FROZEN_S / step_s)), np.zeros(powers.shape[:2], bool)
     is_frozen[lag:] = (powers[lag:] == powers[:-lag]).all(axis=2)
     is_blank = ~np.isfinite(powers).all(axis=2) | ~powers.any(axis=2) | (np.abs(powers) > 10).any(axis=2)
-    return np.asarray(is_frozen | is_blank | (fit[:, :-1] >= _POOR_FIT) | (fit[:, -1:] == 0))
+    return np.asarray(is_frozen | is_blank)
 
 
 def read(table: Table, electrodes: tuple[str, ...], options: ReadOptions) -> Recording:
@@ -53,8 +52,7 @@ def read(table: Table, electrodes: tuple[str, ...], options: ReadOptions) -> Rec
     found = [table.find(f"{band} ?{name.lower()}") for name in electrodes for band in APP_BANDS]
     if None in found:
         raise NeurobisimError(f"{table.path}: has neither a raw signal nor all five bands of each electrode. {_REMEDY}")
-    fits = [*(table.find(f"hsi ?{name.lower()}") for name in electrodes), table.find("head ?band ?on")]
-    stamp, wanted = time_column(table), [column for column in (*found, *fits) if column is not None]
+    stamp, wanted = time_column(table), [column for column in found if column is not None]
     columns = read_columns(table, wanted, stamp, markers=marker_columns(table), event_rows=True, is_tidied=False)
     to_seconds(columns, 1.0, stated_time_unit(table, stamp))
     step_s, count = _step_s(table, columns.stamps, options), len(columns.samples)
@@ -63,9 +61,9 @@ def read(table: Table, electrodes: tuple[str, ...], options: ReadOptions) -> Rec
             f"{table.path}: has a row every {step_s:.0f} s, and band powers need one every {_LONGEST_STEP_S:g} s or "
             f"more often. {_REMEDY}"
         )
-    powers, fit = columns.samples[:, : len(found)].reshape(count, len(electrodes), -1), np.ones((count, len(fits)))
-    fit[:, [column is not None for column in fits]] = columns.samples[:, len(found) :]
-    powers = np.where(_unfit(powers, fit, step_s)[..., None], np.nan, powers)
+    powers = columns.samples.reshape(count, len(electrodes), -1)
+    is_unfit = _unfit(powers, step_s) | without_contact(columns.ratings, electrodes, count)
+    powers = np.where(is_unfit[..., None], np.nan, powers)
     times: Stamps = (
         np.arange(count, dtype=np.float64) * step_s if options.sfreq or columns.stamps is None else columns.stamps
     )

@@ -19,6 +19,7 @@ from ...models.helpers.text import text_blocks
 from ..carried import unwrapped
 from ..loss import Stamps
 from ..recording import Samples, check_size, marker_name
+from .contact import is_rating
 from .pace import date_of, in_order, rows_per_second, run_on
 from .table import PAIR, PAIRED, TRAILING_SIGN, Table, split_line
 
@@ -41,6 +42,8 @@ class Columns:
     """Of the stamps."""
     is_clock: bool = False
     """Whether they were written as times of day, which belong to no known zone."""
+    ratings: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    """The device's own, of its contact."""
 
     @property
     def started(self) -> str | None:
@@ -56,10 +59,14 @@ class Columns:
         if not rows.all():
             before = np.concatenate([[0], np.cumsum(rows)])
             self.events = [(int(before[index]), name) for index, name in self.events]
-            self.samples = self.samples[rows]
+            self._take(rows)
             vars(self).pop("pace", None)
-            self.stamps = None if self.stamps is None else self.stamps[rows]
-            self.counts = None if self.counts is None else self.counts[rows]
+
+    def _take(self, rows: NDArray[Any]) -> None:
+        self.samples = self.samples[rows]
+        self.stamps = None if self.stamps is None else self.stamps[rows]
+        self.counts = None if self.counts is None else self.counts[rows]
+        self.ratings = {name: values[rows] for name, values in self.ratings.items()}
 
     def tidy(self) -> None:
         """Put rows in the order of their stamps, and drop those without a signal that take no time."""
@@ -68,8 +75,7 @@ class Columns:
         if (order := in_order(self.stamps)) is not None:
             places = np.append(np.argsort(order), len(order))
             self.events = sorted((int(places[index]), name) for index, name in self.events)
-            self.samples, self.stamps = self.samples[order], self.stamps[order]
-            self.counts = None if self.counts is None else self.counts[order]
+            self._take(order)
             self.notes.append("Some rows were written out of order, and are sorted by their stamps.")
         is_empty = np.isnan(self.samples[:, 0])
         is_empty[is_empty] = np.isnan(self.samples[is_empty]).all(axis=1)
@@ -220,7 +226,8 @@ def read_columns(
     table.require_rows()
     clock = stamp is not None and table.is_clock(stamp)
     keys = [column for column in (stamp, count) if column is not None]
-    numbers = [*signals, *(column for column in keys if not (clock and column == stamp))]
+    rated = {at: list[pl.Series]() for at, name in enumerate(table.header) if is_rating(name) and at not in signals}
+    numbers = [*signals, *rated, *(column for column in keys if not (clock and column == stamp))]
     texts = [column for column in (*keys, *markers) if column not in numbers]
     values, times, counts = bytearray(), bytearray(), bytearray()  # these grow in place, with no second copy
     events: list[list[tuple[int, str]]] = [[] for _ in markers]
@@ -246,6 +253,8 @@ def read_columns(
         if count is not None:
             counted = frame[str(count)].cast(pl.Int32, strict=False).fill_null(strategy="forward").fill_null(0)
             counts += counted.to_numpy().data
+        for column, parts in rated.items():
+            parts.append(frame[str(column)].cast(pl.Float32))
         total += frame.height
         check_size(str(table.path), total, len(signals))
         progress("Reading %s: %s rows", table.path.name, f"{total:,}")
@@ -264,7 +273,10 @@ def read_columns(
     ]
     samples = np.frombuffer(values, dtype).reshape(total, len(signals))
     counted_rows = np.frombuffer(counts, np.int32) if count is not None else None
-    columns = Columns(samples, stamps, counted_rows, sorted(onsets), notes, is_clock=clock)
+    ratings = {
+        table.header[at]: pl.concat(own).fill_null(strategy="forward").to_numpy() for at, own in rated.items() if own
+    }
+    columns = Columns(samples, stamps, counted_rows, sorted(onsets), notes, is_clock=clock, ratings=ratings)
     if is_tidied:
         columns.tidy()
     return columns

@@ -11,6 +11,7 @@ from typing import Any
 
 import edfio
 import numpy as np
+from numpy.typing import NDArray
 
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.text import decode
@@ -81,6 +82,22 @@ class EdfHeader:
                 f"{self.file}: is truncated or damaged: {cause}. Copy it again, or pass --allow-truncated."
             )
         return [f"The file is truncated: {cause}."]
+
+    def wide_values(self, label: str) -> NDArray[np.int32] | None:
+        """The 24 bits of each sample of a BDF file's signal, if it has one of this name."""
+        with self.file.open("rb") as stream:
+            head = stream.read(self.size)
+        labels = [
+            name.strip().lower().decode("latin1") for name in np.frombuffer(head, "S16", len(self.signal_bytes), 256)
+        ]
+        if head[0] != 0xFF or label not in labels:
+            return None
+        at, width = labels.index(label), sum(self.signal_bytes)
+        records = np.memmap(
+            self.file, np.uint8, "r", self.size, ((self.file.stat().st_size - self.size) // width, width)
+        )
+        own = records[:, sum(self.signal_bytes[:at]) :][:, : self.signal_bytes[at]]
+        return np.asarray(own.reshape(-1, 3) @ np.array([1, 1 << 8, 1 << 16], np.int32))
 
     def _lists(self, records: int) -> Iterator[list[tuple[bytes, bytes, bytes]]]:
         """For each record, its onsets, durations and texts. The first onset is that of the record itself."""

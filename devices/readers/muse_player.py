@@ -19,6 +19,7 @@ from .timing import assemble
 
 _PATH = re.compile(r"\w*/(muse|eeg|acc|gyro|elements|notch_filtered_eeg)\b.*", re.I)
 _EEG, _MARKER, _DROPPED = r"(?i)/eeg/?$", r"(?i)/marker|/annotation", r"(?i)/eeg/dropped_samples"
+_RATED = {r"(?i)/touching_forehead$": ["touching forehead"], r"(?i)/horseshoe$": [f"hsi {at}" for at in range(4)]}
 _STAMP, _KIND, _VALUES = "0", "1", ["2", "3", "4", "5"]
 
 
@@ -39,26 +40,35 @@ def read(table: Table, options: ReadOptions) -> Recording:
         ]
         others |= set(frame.filter(~is_eeg)[_KIND].unique())
         drops += int(frame[_KIND].str.contains(_DROPPED).sum())
-        numbers = pl.col(_STAMP, *_VALUES).str.replace(",", ".").cast(pl.Float64, strict=False)
-        parts.append(frame.filter(is_eeg).select(numbers))
+        frame = frame.with_columns(pl.col(_STAMP, *_VALUES).str.replace(",", ".").cast(pl.Float64, strict=False))
+        latest = (
+            pl.when(pl.col(_KIND).str.contains(path)).then(column).forward_fill().alias(name)
+            for path, names in _RATED.items()
+            for column, name in zip(_VALUES, names, strict=False)
+        )
+        parts.append(frame.select(_STAMP, *_VALUES, *latest).filter(is_eeg))
         check_size(str(table.path), total := total + parts[-1].height, len(_VALUES))
     if not total:
         raise NeurobisimError(f"{table.path}: has no /muse/eeg line, so it holds no raw EEG. Record that path too.")
     rows = pl.concat(parts)
     samples, stamps = rows.select(_VALUES).to_numpy(order="c").astype(np.float32), rows[_STAMP].to_numpy().copy()
-    columns = Columns(samples, stamps, None, events, notes)
+    ratings = {one.name: one.forward_fill().to_numpy() for one in rows.drop(_STAMP, *_VALUES)}
+    columns = Columns(samples, stamps, None, events, notes, ratings=ratings)
     columns.tidy()
     sfreq = options.sfreq or nominal(columns.pace, True, columns.stamps)
     if not options.sfreq:
         notes.append(f"The file states no rate; {sfreq:g} Hz is assumed from the timestamps (--sfreq overrides).")
     if drops:
         notes.append(f"The headband reports {drops:,} dropouts. Only those that show in the timestamps are gaps.")
+    channels = EARLY_ELECTRODES if sfreq in EARLY_RATES else MUSE_ELECTRODES
+    names = ["touching forehead", *(f"hsi {name}" for name in channels)]
+    columns.ratings = dict(zip(names, columns.ratings.values(), strict=True))
     left_out = {path: "it is not the path of raw EEG" for path in sorted(others) if path.count("/") and len(path) < 99}
     return assemble(
         table.path,
         columns,
         sfreq,
-        channels=EARLY_ELECTRODES if sfreq in EARLY_RATES else MUSE_ELECTRODES,
+        channels=channels,
         format="muse-player",
         rails=UNSIGNED_RAILS,
         left_out=left_out,

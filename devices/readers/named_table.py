@@ -13,7 +13,7 @@ from .columns import Columns, read_columns
 from .described import Described
 from .eeg import BY_NAME, Choice
 from .options import ReadOptions
-from .pace import nominal_rate
+from .pace import is_even, nominal_rate
 from .scale import are_whole, to_microvolts
 from .table import Table
 from .timing import (
@@ -129,7 +129,8 @@ def read(table: Table, options: ReadOptions) -> Recording:
         counts_rows = unit is None and stamp is not None and table.numbers(stamp)[1:3] in ([1, 2], [2, 3])
         if not pace or columns.stamps is None or counts_rows:
             raise NeurobisimError(f"{table.path}: does not tell its sampling rate. Give --sfreq.")
-        sfreq = nominal_rate(pace, columns.stamps)
+        is_ours = table.header[0] == "time (s)" and table.header[-1].startswith("marker")  # our times are exact
+        sfreq = round(pace, 3) if is_ours and is_even(columns.stamps, pace) else nominal_rate(pace, columns.stamps)
         columns.notes.append(f"The file states no rate; {sfreq:g} Hz is taken from its times (--sfreq overrides).")
     else:
         sfreq = table_rate(columns, sfreq, options.sfreq, next(iter(counter_in(columns.counts)), None))

@@ -18,6 +18,8 @@ SINCE_1970 = (1e9, 3e9)
 """Seconds in this range are a date, from 2001 to 2065."""
 MUSE_RATE = 256.0
 _FEWEST_ROWS, _JUDGED_ROWS, _LONG_S, _LEAST_MISFIT = 128, 200_000, 15.0, 0.015
+_WHOLE = 5e-6
+"""Only stamps that were computed from a whole rate come this near to one."""
 _ODD_MISFIT = 0.1
 """A pace that is no standard rate may be that of a slow sender, and must differ by more."""
 
@@ -83,6 +85,8 @@ def is_even(stamps: Stamps, pace: float) -> bool:
 
 def nominal_rate(pace: float, stamps: Stamps) -> float:
     """The standard rate that a measured pace stands for. An even clock is taken nearly at its word."""
+    if abs(pace / round(max(pace, 1)) - 1) < _WHOLE and is_even(stamps, pace):
+        return float(round(pace))
     nearest = min(_STANDARD_RATES, key=lambda rate: abs(rate - pace))
     return float(nearest) if abs(nearest / pace - 1) < (0.01 if is_even(stamps, pace) else 0.03) else round(pace, 3)
 

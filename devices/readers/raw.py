@@ -26,6 +26,8 @@ from ..recording import (
     without_lost,
 )
 from . import gui_bdf
+from .biosemi import Status
+from .contact import blanked, is_rating
 from .described import Described
 from .edf_header import EdfHeader
 from .eeg import Choice
@@ -39,6 +41,8 @@ _CODED = re.compile(r"&#\d{3,7};")
 """How MNE writes a letter beyond Latin-1 into a FIF file."""
 _BLANK_YEAR = 1985
 """EDF writes this for a date that is unknown or withheld."""
+_WITHOUT_ZONE = ("RawEDF", "RawBDF", "RawGDF", "RawBrainVision")
+"""These formats hold the time on the local clock, which MNE calls UTC."""
 _RECORD_TIME = re.compile(r"\+\d+\.\d{6}")
 """Nihon Kohden writes the time of a record as if it were an annotation."""
 _SEAMS = ("boundary", "edge boundary", "bad boundary")
@@ -73,15 +77,21 @@ def from_raw(
     notes, rails = _scale(name, samples, sfreq, choice, options, header)
     if bads := [bad for bad in raw.info["bads"] if bad in choice.left_out]:
         notes.append(f"Channels marked bad were left out: {', '.join(bads)}.")
-    events = _triggers(raw, choice, gains, notes)
+    status = Status.of(header, raw.n_times)
+    pauses = status.pauses(sfreq, notes) if status and not len(pauses) else pauses
+    events = _triggers(raw, choice, gains, status, notes)
+    rated = (at for at, own in enumerate(raw.ch_names) if is_rating(own) and at not in choice.columns)
+    ratings = {raw.ch_names[at]: raw.get_data([at])[0] * (gains[at] if header else 1e6) for at in rated}
+    samples = blanked(samples, ratings | dict(status.ratings if status else {}), choice.fields()["channels"], notes)
     markers = [Marker(int(positions_of(index, pauses)), text) for index, text in events]
-    annotations = in_real_time if len(pauses) else _annotations(raw, format)
+    annotations = in_real_time or _annotations(raw, format)
     annotations = [note for note in annotations if not (header and _RECORD_TIME.fullmatch(note["description"]))]
     lost, annotated = _annotate(samples, sfreq, pauses, annotations, [raw.ch_names[i] for i in choice.columns], notes)
     present, gaps = without_lost(samples, lost)
     if len(pauses):
         gaps = gaps_between(positions_of(np.flatnonzero(~lost), pauses))
     date = raw.info["meas_date"]
+    date = date.replace(tzinfo=None) if date and type(raw).__name__ in _WITHOUT_ZONE else date
     return Recording(
         present,
         options.sfreq or sfreq,
@@ -175,13 +185,15 @@ def _annotate(
     return lost, markers
 
 
-def _triggers(raw: Any, choice: Choice, gains: NDArray[np.float64], notes: list[str]) -> list[tuple[int, str]]:
+def _triggers(
+    raw: Any, choice: Choice, gains: NDArray[np.float64], status: Status | None, notes: list[str]
+) -> list[tuple[int, str]]:
     """From the first stimulus channel, and from other channels that are named for markers."""
     stimuli = [index for index, kind in enumerate(raw.get_channel_types()) if kind == "stim"]
     events = []
     if stimuli:  # BioSemi keeps its own state above the low 16 bits
         codes = np.nan_to_num(raw.get_data(stimuli[:1])[0]).clip(0, 2**31).astype(np.int64) & 0xFFFF
-        events = events_on(raw.ch_names[stimuli[0]], codes, notes)
+        events = events_on(raw.ch_names[stimuli[0]], status.codes if status else codes, notes)
     if unread := [raw.ch_names[index] for index in stimuli[1:] if np.ptp(raw.get_data([index]))]:
         notes.append(f"Markers come from {raw.ch_names[stimuli[0]]} alone, and not from {', '.join(unread)}.")
 

@@ -45,6 +45,16 @@ def _has_eeg_beside(table: Table, scores: Columns, options: ReadOptions) -> bool
     return any(look_of(column) == Look.SIGNAL for column in read_columns(table, others).samples.T)
 
 
+def _drop_rows_of_others(table: Table, columns: Columns) -> None:
+    """Where a score hardly ever follows another, the rows between belong to faster values, and are no lost scores."""
+    has_score = np.isfinite(columns.samples[:, 0])
+    steps = np.diff(np.flatnonzero(has_score))
+    if table.width > 2 and len(steps) > 1 and np.mean(steps > 1) > 0.8:
+        columns.notes = [note for note in columns.notes if "count as NaN" not in note]
+        columns.notes.append(f"Only one row in {np.median(steps):g} has a score, so the scores have their own rate.")
+        columns.keep(has_score)
+
+
 def _usual_step(stamps: Stamps) -> tuple[float, bool] | None:
     """From one row's time to the next, and whether nearly all steps are whole multiples of it."""
     steps = np.diff(stamps)
@@ -88,6 +98,7 @@ def read(table: Table, options: ReadOptions) -> Recording:
     columns = read_columns(table, [column], stamp, count, marker_columns(table), dtype=np.float64, is_tidied=False)
     if _has_eeg_beside(table, columns, options):
         return named_table.read(table, options)
+    _drop_rows_of_others(table, columns)
     rate, is_regular = _rate(table, columns, options)
     sfreq = options.sfreq or rate or 1.0
     if not (options.sfreq or rate):

@@ -14,6 +14,7 @@ from ...models.helpers.files import PathLike
 from ..loss import PacketCounter, find_gaps
 from ..recording import Gaps, Marker, Recording, Samples, positions_of
 from .columns import Columns
+from .contact import blanked
 from .pace import SINCE_1970, misfit, settled_rate
 from .table import Table
 from .triggers import is_trigger
@@ -166,6 +167,5 @@ def assemble(
     places = positions_of([min(index, last) for index, _ in columns.events], gaps).tolist()
     markers = tuple(Marker(place, text) for place, (_, text) in zip(places, columns.events, strict=True))
     fields = {"started": columns.started} | fields
-    return Recording(
-        columns.samples, sfreq, name=str(name), gaps=gaps, markers=markers, notes=tuple(columns.notes), **fields
-    )
+    samples = blanked(columns.samples, columns.ratings, fields["channels"], columns.notes)
+    return Recording(samples, sfreq, name=str(name), gaps=gaps, markers=markers, notes=tuple(columns.notes), **fields)

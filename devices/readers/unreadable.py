@@ -5,13 +5,19 @@ from __future__ import annotations
 import re
 
 from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import byte_blocks
+from ...models.helpers.text import unknown_binary
 from .table import Table
 
 _OFFSET_IN_NAME, _MOST_OFFSETS = re.compile(r".+[ _]-?[\d.]+ ?ms"), 16
+_BINARY = re.compile(rb"(?s)(?!\xff\xfe|\xfe\xff).*[\0-\x08\x7f]")
+"""Small binary numbers can pass for text, but then for none with a row of numbers."""
 _PACKET = re.compile(r"\b[0-9a-f]{80,}", re.I)
 
 
 def refuse_known_forms(table: Table) -> None:
+    if not table.rows and _BINARY.match(next(byte_blocks(table.path, 1 << 16), b"")):
+        raise unknown_binary(table.path)
     if sum(bool(_OFFSET_IN_NAME.fullmatch(name)) for name in table.header) > _MOST_OFFSETS:
         raise NeurobisimError(
             f"{table.path}: has a whole epoch in each row, with a column for each moment, and its epochs may overlap. "

@@ -17,12 +17,16 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", 
 _ENCODINGS = ("ascii", "cp1252", *_UNICODE)
 
 
+def unknown_binary(name: PathLike) -> NeurobisimError:
+    return NeurobisimError(f"{name}: is binary data in no known format. See docs/formats.md for the list.")
+
+
 def _encoding_of(raw: bytes, name: PathLike) -> str:
     import chardet
 
     if encoding := chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]:
         return encoding
-    raise NeurobisimError(f"{name}: is binary data in no known format. See docs/formats.md for the list.")
+    raise unknown_binary(name)
 
 
 def decode(raw: bytes, name: PathLike) -> str:

@@ -27,7 +27,7 @@ class Intruders:
         self._tones.update(np.round(spectra.tone_hz[np.isfinite(spectra.tone_hz) & is_kept]).tolist())
         self._faults.update({fault: int((spectra.faults == fault).any(axis=1).sum()) for fault in NO_BRAIN})
 
-    def notes(self, name: str) -> tuple[str, ...]:
+    def notes(self) -> tuple[str, ...]:
         least, found = max(_LEAST_WINDOWS, _LEAST_SHARE * self._windows), []
         for fault, count in self._faults.items():
             if count >= least:
@@ -35,8 +35,8 @@ class Intruders:
                 found.append(f"{count / self._windows:.0%} of its windows have no value, being {what}. {remedy}")
         if self._tones.total() >= least:
             hertz, share = self._tones.most_common(1)[0][0], self._tones.total() / self._windows
-            found.append(f"a steady tone near {hertz:g} Hz was taken out of {share:.0%} of its windows.")
-        if self._covered >= max(least, _LEAST_COVERED * self._windows):
+            found.append(f"A steady tone near {hertz:g} Hz was taken out of {share:.0%} of its windows.")
+        if self._covered >= max(2 * least, _LEAST_COVERED * self._windows):
             share = self._covered / self._windows
-            found.append(f"spikes, such as a heartbeat's, were taken out of {share:.0%} of its windows.")
-        return tuple(f"{name}: {text}" for text in found)
+            found.append(f"Spikes, such as a heartbeat's, were taken out of {share:.0%} of its windows.")
+        return tuple(found)

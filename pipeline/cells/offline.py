@@ -94,7 +94,7 @@ def _measured(
         feature,
         inhibited,
         logs / np.where(counts, counts, np.nan),
-        intruders.notes(name),
+        intruders.notes(),
     )
     caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=recipe.is_self_centred)
     measure = coder.measure(whole, recipe.proper) if whole else None

@@ -184,7 +184,7 @@ class Calibration:
         window = Spectra(freqs, values, np.zeros(shape, np.uint8), samples, values, has_phase=self.has_signal)
         inhibits = tuple(name.removeprefix(PREFIX) for name in self.fits if name.startswith(PREFIX))
         Inhibits(inhibits, self.fits).causes(window)
-        Inhibits((), self.fits).unswamped(replace(window, sharing=np.zeros((1, 7))))
+        Inhibits((), self.fits).unswamped(replace(window, sharing=np.zeros((1, 7)), is_covered=np.zeros(1, bool)))
         falls_from_rest(window, self.fits.get(ALPHA_FIT))
         self.separation_under(self.aimed_metrics)
         settings = Settings(window=1.0, hop=None, band=self.band, scale="personal")

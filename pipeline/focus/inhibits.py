@@ -82,12 +82,11 @@ class Inhibits:
         return np.asarray(in_one | (mean > limit(fit["spread"], MUSCLE_IN_ALL)))
 
     def unswamped(self, spectra: Spectra) -> Spectra:
-        """Without the windows whose channels have far more in common than at rest."""
-        if not self._sharing or spectra.sharing is None:
+        """Without the windows whose channels have far more in common than at rest, which may be what spikes left."""
+        if not self._sharing or spectra.sharing is None or spectra.is_covered is None:
             return spectra
-        return spectra.without(
-            (is_swamped(spectra.sharing, self._sharing)[:, None] & spectra.usable) * np.uint8(Fault.SHARED)
-        )
+        causes = np.where(spectra.is_covered, Fault.SPIKES, Fault.SHARED) * is_swamped(spectra.sharing, self._sharing)
+        return spectra.without((causes[:, None] * spectra.usable).astype(np.uint8))
 
     def screened(self, spectra: Spectra) -> Spectra:
         """With every channel rejected in the windows that have muscle, since it spreads over the whole head."""

@@ -53,7 +53,7 @@ FAULT_WORDS = {fault: fault.name.lower() for fault in list(Fault)[1:]} | {
 NO_BRAIN = {
     Fault.NOISE: ("only noise, as when the headset is off", "Put it on, with each electrode on the skin."),
     Fault.SHARED: ("one signal on every channel, as with a loose reference", "Press that on, and keep still."),
-    Fault.SPIKES: ("a run of spikes, as from knocks on a cable", "Fasten the cables, and keep still."),
+    Fault.SPIKES: ("spikes, as from a heartbeat or knocks on a cable", "Fasten the cables, and move the reference."),
 }
 """What each is, and what to do."""
 

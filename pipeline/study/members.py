@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
+from ...devices.recording import local_time
 from ...models.aut.reader import read_aut
 from ...models.budget import Undecided
 from ...models.lts import LTS
@@ -78,6 +80,6 @@ def by_person(members: Iterable[Member]) -> dict[str, list[Member]]:
     for member in sorted(members, key=lambda member: (natural(member.subject), natural(member.path))):
         people.setdefault(member.subject, []).append(member)
     for own in people.values():
-        if all(member.started for member in own):
-            own.sort(key=lambda member: member.started or "")
+        if all(local_time(member.started) for member in own):
+            own.sort(key=lambda member: local_time(member.started) or datetime.min)
     return people

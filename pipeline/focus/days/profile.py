@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....devices.recording import APP_BANDS, Recording
+from ....devices.recording import APP_BANDS, Recording, local_date, local_time
 from ..decoders.coupling import as_json, known_mean
 from ..spectra import Floats, Spectra
 
@@ -71,12 +71,12 @@ def pieces_of(batches: Iterable[Spectra], hop_s: float) -> list[list[list[float 
 
 def dates_of(profiles: Sequence[Profile]) -> list[str] | None:
     """None unless all have one. Recordings that would overlap in time bear the date on which they were written."""
-    starts = [one.started for one in profiles if one.started]
+    starts = [one.started for one in profiles if local_time(one.started)]
     if len(starts) < len(profiles):
         return None
     times = sorted((datetime.fromisoformat(one.started or "").timestamp(), one.seconds) for one in profiles)
     overlaps = sum(later + 1 < start + seconds / 2 for (start, seconds), (later, _) in pairwise(times))
-    dates = [started[:10] for started in starts]
+    dates = list(map(local_date, starts))
     return None if len(set(dates)) == 1 and overlaps else dates
 
 

@@ -10,7 +10,7 @@ from ..decoders.coupling import as_json
 from ..decoders.decoder import Fit, running_means
 from ..spectra import Floats, Spectra
 
-_BANDS = ((8.0, 12.0), (13.0, 20.0))
+_BANDS = ((8.0, 12.0), (21.0, 30.0))
 _MOST_FALL = 8.0
 """In real recordings, arithmetic lowers alpha by under 5 times on this measure."""
 _QUARTILE = 0.4

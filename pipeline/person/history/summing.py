@@ -33,8 +33,6 @@ from .entry import Entry, Summary, aim_of, session_part
 
 _STRIP_CELLS, _MOST_MARKERS, _SPOT_VALUES = 100, 50, 64
 _READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
-_WITHOUT_ZONE = ("edf", "bdf", "gdf", "brainvision")
-"""These formats hold the time on the local clock, which MNE calls UTC."""
 _TOO_EARLY = "It ended before the training began."
 _WITHOUT_FOCUS = "It has no rest or target to measure focus from."
 _ALL_REST = "It is a recording of rest, for other recordings to be measured from."
@@ -54,8 +52,7 @@ def summed_up(entry: Entry, strict: bool = False, target: Calibration | None = N
             raise NeurobisimError(as_told(error, entry)) from error
         asked = tuple(dict.fromkeys(flag.replace("-", "_") for flag in _READING_FLAG.findall(str(error))))
         return replace(entry, summary=Summary(unjudged=as_told(error, entry), lacks=asked))
-    own_date = saved.started and saved.started[: 19 if saved.format in _WITHOUT_ZONE else None]
-    entry = replace(entry, started=entry.told.started or own_date or entry.started)
+    entry = replace(entry, started=entry.told.started or saved.started or entry.started)
     facts = _of_the_file(saved)
     has_rest = facts["has_own_rest"] or entry.told.rest in ("span", "other")
     facts["lacks"] = () if entry.started else ("date",)

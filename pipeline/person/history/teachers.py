@@ -10,6 +10,7 @@ from itertools import count
 
 import msgspec
 
+from ....devices.recording import local_date
 from ...cells.calibrating.many_days import calibration_from, have_days_for_a_line
 from ...focus.calibration import Calibration
 from ...focus.days.usual_range import FEWEST_DAYS, sessions_missing
@@ -40,7 +41,7 @@ def sittings(sessions: Sequence[Entry]) -> list[Entry]:
 
 
 def day_of(entry: Entry) -> str:
-    return (entry.started or "")[:10]
+    return local_date(entry.started)
 
 
 @dataclass(frozen=True, eq=False)
