@@ -12,7 +12,7 @@ demo: .venv/.installed
 # Many tests start a process, which would compile the sources anew wherever Python is told to keep no bytecode.
 test: .venv/.installed-test
 	$(BIN)/python -m compileall -q models devices pipeline
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 docs: .venv/.installed
 	$(BIN)/python docs/options.py

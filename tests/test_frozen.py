@@ -58,7 +58,8 @@ def test_a_calibrated_session_gives_the_cells_that_it_gave(name):
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_a_metric_keeps_its_numbers(metric):
-    assert_as_released(trits(V1 / "cued-b.edf", metric=metric, baseline=V1 / "rest.edf", inhibit="none"), metric)
+    session = trits(V1 / "cued-b.edf", metric=metric, baseline=V1 / "rest.edf", inhibit="none", screen="none")
+    assert_as_released(session, metric)
 
 
 def test_a_trits_file():
@@ -67,7 +68,9 @@ def test_a_trits_file():
 
 
 def test_a_calibration_made_for_the_preset_still_serves_it():
-    session = trits(V1 / "cued-b.edf", preset="state", baseline=V1 / "calibration-state.json", crop="10:")
+    session = trits(
+        V1 / "cued-b.edf", preset="state", baseline=V1 / "calibration-state.json", crop="10:", screen="none"
+    )
     assert_as_released(session, "baseline-file.nbs")
 
 
@@ -118,7 +121,7 @@ AIMED = V1 / "target"
 @pytest.mark.parametrize("name", ["toward", "departure"])
 def test_a_calibration_with_a_target_gives_the_numbers_that_it_gave(name):
     expected = json.loads((AIMED / "cells.json").read_text())[name]
-    session = trits(V1 / "cued-b.edf", preset="state", metric=name, baseline=AIMED / "calibration.json")
+    session = trits(V1 / "cued-b.edf", preset="state", metric=name, baseline=AIMED / "calibration.json", screen="none")
     assert session.trits == expected["trits"]
     np.testing.assert_allclose(session.focus, np.array(expected["focus"], float), rtol=0, atol=1e-4)
 

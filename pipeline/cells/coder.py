@@ -63,6 +63,7 @@ class Coder:
         self.channels, self.is_scoring = tuple(source.channels[column] for column in columns), is_scoring
         self._cutter = cutter_for(source, name, settings, columns)
         self._slider, self._slid = cutter_for(source, name, settings.but(hop=1 / feedback_hz), columns), 0
+        self._slider.share_screen(self._cutter)
         self._scorer = Scorer(settings, calibration, feedback_inhibits) if is_scoring else None
         self._settings, self._pooler = settings, Pooler(settings, len(settings.metric))
         self._calibration = calibration

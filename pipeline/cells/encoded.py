@@ -90,9 +90,12 @@ class Encoded(Track):
             if not self.has_enough and self.signal and (found := no_brain_in(self.signal.faults)):
                 raise Undecided(f"is no brain's signal for much of its length, but {found[0]}. {found[1]}")
             if not self.has_enough and self.signal and self.signal.is_mostly_tense:
+                usual, more = (
+                    ("on other days", "") if self.spans_days else ("its rest", ", and a rest from the same sitting")
+                )
                 raise Undecided(
-                    "has far more power above 30 Hz than its rest, for most of its length. That is muscle or "
-                    "noise, and cannot be judged. Record with the jaw and brow loose, and a rest from the same sitting."
+                    f"has far more power above 30 Hz than {usual}, for most of its length. That is muscle or "
+                    f"noise, and cannot be judged. Record with the jaw and brow loose{more}."
                 )
             if not self.has_enough:
                 raise Undecided(

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from ...models.budget import Budget
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.progress import note
-from ..cells.calibrating.learning import from_many_days, rest_part
+from ..cells.calibrating.learning import from_many_days, opened, rest_part
 from ..cells.calibrating.resolver import Resolver
 from ..cells.calibrating.state_signal import StateSignal
 from ..cells.calibrating.state_source import (
@@ -26,7 +26,6 @@ from ..inputs.channels import Header, common_channels
 from ..inputs.cropping import blocks_in
 from ..inputs.defaults import OF_USUAL, WITH_TARGET
 from ..inputs.folders import with_folders_opened
-from ..inputs.loading import is_path
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import SessionOptions
 from ..inputs.options.settings import DEFAULTS
@@ -66,9 +65,7 @@ def calibrate(source: RecordingLike | Sequence[RecordingLike], **options: Unpack
     chosen = Options("calibrate", options, SessionOptions)
     for text in unused_by("calibrate", chosen, _USED):
         note(text)
-    sources, target = with_folders_opened(several(source) or [source]), chosen["target"]
-    if several(target) or is_path(target):
-        target = with_folders_opened(several(target) or [target])
+    sources, target = with_folders_opened(several(source) or [source]), opened(chosen["target"])
     of_days, is_long = from_many_days(sources, target, chosen["crop"], chosen)
     if not of_days:
         return _of_one_sitting(sources, target, chosen)

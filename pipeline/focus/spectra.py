@@ -172,7 +172,7 @@ def _bases(n: int, sfreq: float) -> tuple[Floats, Floats]:
 
 
 def _without(signal: Floats, basis: Floats) -> Floats:
-    fitted = signal @ basis.T @ basis
+    fitted = (signal.reshape(-1, basis.shape[1]) @ basis.T @ basis).reshape(signal.shape)
     return np.subtract(signal, fitted, out=fitted)
 
 

@@ -56,7 +56,7 @@ class WindowCutter:
         self._lost = np.zeros(0, bool)
         self._next = 0
         """Where in the kept rows the next window starts."""
-        self._is_new, self._count = True, 0
+        self._is_new, self._count, self._heard = True, 0, 0
         self._latest: tuple[NDArray[np.intp], Spectra] | None = None
 
     def feed(self, rows: Samples, lost: NDArray[np.bool_], ahead: WindowCutter | None = None) -> Spectra | None:
@@ -72,7 +72,8 @@ class WindowCutter:
             self._lost[0] |= not self._rows[0].any()  # a Cyton's first row is all zeros
             self._is_new = False
         if self._screen and len(rows):
-            self._screen.hear(self._rows[-len(rows) :], self._lost[-len(rows) :])
+            self._heard += len(rows)
+            self._screen.hear(self._rows[-len(rows) :], self._lost[-len(rows) :], self._heard)
         count = max(0, (len(self._lost) - self._next - self.size) // self.hop + 1)
         starts, spectra = self.hop * np.arange(self._count, self._count + count), None
         if count:
@@ -82,6 +83,10 @@ class WindowCutter:
         spent = max(0, min(self._next, len(self._lost) - self.size))
         self._rows, self._lost, self._next = self._rows[spent:], self._lost[spent:], self._next - spent
         return spectra
+
+    def share_screen(self, other: WindowCutter) -> None:
+        """With one that differs only in its hop, and is fed the same rows in step."""
+        self._screen = other._screen
 
     def latest(self, starts: NDArray[np.intp]) -> Spectra | None:
         """The windows that begin at these positions, if its last batch had them all."""

@@ -7,6 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from neurobisim.pipeline.focus.settings import UNSCREENED
+
 from ...models.helpers.errors import NeurobisimError
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.registry import RETIRED, decoder_class, needs_target
@@ -97,7 +99,9 @@ def agree(candidates: Sequence[Candidate], options: Options, others: Collection[
     require_one_kind([*sessions, *given])
     stored, notes = _stored_in_common(sessions, asked)
     model = default_model([*others, *(one.basis(asked.get("metric")) for one in candidates)])
-    settings = DEFAULTS.but(**{"model": model} | stored | asked)
+    screen = UNSCREENED if any(one.is_of_sines for one in (*sessions, *given)) else DEFAULTS.screen
+    settings = DEFAULTS.but(**{"model": model, "screen": screen} | stored | asked)
+    _require_usual_alone(candidates, settings)
     basis = _basis(candidates, settings)
 
     if "metric" not in asked and not ("metric" in stored and _keeps_stored_metric(candidates, settings)):
@@ -118,6 +122,13 @@ def agree(candidates: Sequence[Candidate], options: Options, others: Collection[
         notes.append(f"{bare} has no baseline, so stored baselines are not used: all are read whole, uncalibrated.")
         return Agreement(settings if "inhibit" in asked else settings.but(inhibit=()), False, notes)
     return Agreement(settings, True, notes)
+
+
+def _require_usual_alone(candidates: Sequence[Candidate], settings: Settings) -> None:
+    for one in candidates:
+        if _metrics(one.baseline) == (OF_USUAL,) and settings.session_model().has_focus:
+            remedy = "Leave out it or the --target" if one.target else "Give --model usual, or a rest in its place"
+            raise NeurobisimError(f"the baseline is a person's usual, which gives no focus. {remedy}.")
 
 
 def _basis(candidates: Sequence[Candidate], settings: Settings) -> Basis:

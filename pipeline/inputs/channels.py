@@ -17,6 +17,8 @@ from ..focus.decoders.registry import needs_target
 from ..focus.settings import ALL_CHANNELS, AVERAGE, Settings
 from ..focus.windows import WindowCutter
 
+_SINES = "synthetic"
+
 
 @dataclass(frozen=True)
 class Header:
@@ -30,6 +32,8 @@ class Header:
     metrics: tuple[str, ...] = ()
     """Those that the calibration serves, if it is one or stores one."""
     has_signal: bool = True
+    is_of_sines: bool = False
+    """Whether it is from BrainFlow's synthetic board, whose sines stand in for a brain."""
 
     @classmethod
     def of(cls, source: Recording | StreamInfo | Calibration | Header, name: str = "") -> Header:
@@ -40,11 +44,12 @@ class Header:
                 name, source.channels, source.named, metrics=metrics_served(source.fits), has_signal=source.has_signal
             )
         if isinstance(source, StreamInfo):
-            return cls(name, source.channels, source.named, source.sfreq)
+            return cls(name, source.channels, source.named, source.sfreq, is_of_sines=source.board == _SINES)
         fits = ((source.stored and source.stored.calibration) or {}).get("fits")
         metrics = metrics_served(fits) if isinstance(fits, dict) else ()
         sfreq = source.sfreq if source.has_signal else None
-        return cls(name or source.name, source.channels, source.named, sfreq, source.stored, metrics, source.has_signal)
+        kind = source.has_signal, (source.device or "").startswith(f"{_SINES} (")
+        return cls(name or source.name, source.channels, source.named, sfreq, source.stored, metrics, *kind)
 
     @property
     def keys(self) -> frozenset[str]:

@@ -18,7 +18,7 @@ from ..cells.systems import Source
 from ..focus.calibration import Calibration
 from ..focus.decoders.registry import needs_target
 from ..focus.needs import MIN_BASELINE_S, aimed_metric, missing_baseline, needs_baseline
-from ..focus.settings import UNSCREENED, Settings
+from ..focus.settings import Settings
 from ..inputs.agreement import Candidate, agree
 from ..inputs.channels import Header
 from ..inputs.defaults import WITH_TARGET, basis_of_cells
@@ -119,8 +119,6 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
                 f"{other.name}: has no baseline, so a calibrated session cannot be compared with it. "
                 "Give it one with --reference-baseline, or go without with --baseline-seconds 0."
             )
-    if info.board == "synthetic":  # it sends sines, and stands in for a brain
-        options = options.over(screen=UNSCREENED)
     agreement = agree(sides, options, [basis_of_cells(found.content)] if found and not other else [])
     settings, compared = agreement.settings, None
     settings.session_model().require_focus("Feedback")

@@ -11,7 +11,7 @@ import pytest
 from neurobisim.devices import ReadOptions, read_recording
 from neurobisim.devices.boards.catalogue import CYTON_RAILS
 from neurobisim.devices.readers.bids import read_bids
-from neurobisim.devices.recording import Marker
+from neurobisim.devices.recording import Marker, local_time
 from neurobisim.pipeline import LiveSession, NeurobisimError, compare, export, simulate, trits
 
 SUFFIXES = (".fif", ".edf", ".bdf", ".csv")
@@ -69,7 +69,7 @@ def test_awkward_markers_gaps_rails_and_the_date_come_back(tmp_path, kind):
                 "Read back, 2 of 26 cells differ. It cannot say where the amplifier clips. .fif keeps the most."
             ]
         else:
-            assert (notes, copy.rails, copy.started) == ([], RAILS, "2026-03-04T05:06:05+00:00")
+            assert (notes, copy.rails, copy.started) == ([], RAILS, local_time(source.started).isoformat())
             assert trits(copy).trits[10:15] == "++..+"
 
 

@@ -45,7 +45,7 @@ def test_a_band_feature_is_mne_s_log_power_on_the_personal_scale(metric, bands, 
         above, *below = (np.log(mne_power(raw.copy().pick(["C3", "C4"]), *band)) for band in bands)
         return (above - sum(below)).mean(axis=1)
 
-    session = trits(SMR, metric=metric, channels="C3,C4", baseline=REST, rereference=against)
+    session = trits(SMR, metric=metric, channels="C3,C4", baseline=REST, rereference=against, screen="none")
     ours, rest = feature(SMR), feature(REST)
     z = (ours - np.median(rest)) / max(0.05, 1.4826 * stats.median_abs_deviation(rest))
     np.testing.assert_allclose(session.table()["feature"], ours, atol=1e-3)
@@ -62,7 +62,7 @@ def test_the_simulator_adds_the_power_that_it_is_asked_for():
 def test_a_new_reference_takes_out_common_noise_and_passes_over_a_dead_channel(rng):
     noisy = SMR.samples + rng.normal(0, 200, (SMR.n_samples, 1))
     noisy[:, 0] = 0
-    options = {"metric": "power:smr/beta", "channels": "C3"}
+    options = {"metric": "power:smr/beta", "channels": "C3", "screen": "none"}
     clean = SMR.part(0, SMR.length, list(range(1, 8)))
     session = trits(replace(SMR, samples=noisy), rereference="average", **options)
     np.testing.assert_allclose(session.focus, trits(clean, rereference="average", **options).focus, atol=1e-4)
@@ -73,7 +73,7 @@ def test_bands_follow_the_person_s_alpha_peak_or_say_that_there_is_none(rng):
     slow = simulate("0.99+12uV@7.7-8.3:60")
     assert calibrate(slow, metric="power:peak..peak+2").fits["power:peak..peak+2"]["peak_hz"] == 8
     flat = replace(REST, samples=rng.normal(0, 1, REST.samples.shape).cumsum(axis=0))
-    assert "no alpha peak" in trits(SMR, metric="power:peak..peak+2", baseline=flat).warnings()[0]
+    assert "no alpha peak" in trits(SMR, metric="power:peak..peak+2", baseline=flat, screen="none").warnings()[0]
     assert not trits(SMR, metric="power:peak..peak+2", baseline=REST).warnings()
 
 

@@ -29,7 +29,9 @@ def test_ratios_equal_scipys_periodogram(rng, metric, slower, sfreq):
     hertz, power = signal.periodogram(x.T.reshape(3, 5, sfreq).astype(float), sfreq, "hann", detrend="linear")
     beta, *below = (power[..., (hertz > low - 0.1) & (hertz < high + 0.1)].sum(-1) for low, high in [(13, 30), *slower])
     expected = 1 / (1 + np.exp(-2 * ((beta / sum(below)).mean(axis=0) - 1)))
-    np.testing.assert_allclose(trits(Recording(x, sfreq, ("a", "b", "c")), metric=metric).focus, expected, atol=1e-9)
+    np.testing.assert_allclose(
+        trits(Recording(x, sfreq, ("a", "b", "c")), metric=metric, screen="none").focus, expected, atol=1e-9
+    )
 
 
 def test_fisher_rao_is_the_affine_invariant_distance():

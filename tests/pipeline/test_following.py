@@ -47,8 +47,8 @@ def test_the_loss_of_a_channel_with_much_alpha_is_not_focus():
     alpha = np.outer(25 * np.sin(2 * np.pi * 10 * np.arange(LATER.n_samples) / LATER.sfreq), [0, 0, 1, 1])
     rest, later = (replace(one, samples=np.float32(one.samples + alpha[: one.n_samples])) for one in (REST, LATER))
     lost = replace(later, samples=later.samples * np.float32([1, 1, 0, 0]))
-    assert np.mean(trits(lost, baseline=rest, metric="beta-alpha").cells == 1) > 0.9
-    assert np.mean(trits(lost, baseline=rest).cells == 1) < 0.3
+    assert np.mean(trits(lost, baseline=rest, metric="beta-alpha", screen="none").cells == 1) > 0.9
+    assert np.mean(trits(lost, baseline=rest, screen="none").cells == 1) < 0.3
 
 
 def test_with_rest_alone_a_mere_departure_is_not_focus():
@@ -77,7 +77,7 @@ def test_a_target_that_brings_gamma_is_not_taken_for_muscle():
 
 
 def test_a_dense_montage_is_calibrated_without_pairs_of_channels(rng):
-    rest, task = ((rng.normal(0, size, (40, 3100)), 100.0) for size in (10, 14))
+    rest, task = ((rng.normal(0, size, (40, 3100)) + rng.normal(0, size, 3100), 100.0) for size in (10, 14))
     found = calibrate(rest, target=task, unit="uV")
     assert (found.separation.separates, "fisher-rao" in found.fits) == (True, False)
     with pytest.raises(NeurobisimError, match="has nothing for the metric fisher-rao"):

@@ -178,8 +178,9 @@ def test_the_page_is_told_of_a_restarted_baseline_a_lost_signal_and_a_full_disk(
     with serving(session) as address:
         page.goto(address)
         with pytest.raises(NeurobisimError), session:
-            until(session, 35)
+            until(session, 31)
             expect(page.locator("#notice")).to_contain_text("it starts again")
+            until(session, 35)
             expect(page.locator("#count")).to_have_text("left in phase 1 of 1")
             board.silent, board.now = True, board.now + 6
             session.step()

@@ -52,7 +52,7 @@ def test_the_reference_is_the_riemannian_mean():
 
 def test_a_ratio_on_the_personal_scale_is_a_robust_z_score():
     expected = personal(log_ratios(SESSION), log_ratios(REST))
-    np.testing.assert_allclose(trits(SESSION, baseline=REST, preset="exact").focus, expected, atol=1e-6)
+    np.testing.assert_allclose(trits(SESSION, baseline=REST, preset="exact", screen="none").focus, expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("scale", ["fixed", "personal"])
@@ -61,5 +61,7 @@ def test_fisher_rao_is_pyriemanns_distance(scale):
     session, rest = (np.array([distance_riemann(c, mean) for c in covariances(r, 4, 30)]) for r in (SESSION, REST))
     expected = special.expit(0.5 * (session - 2)) if scale == "fixed" else personal(session, rest)
     np.testing.assert_allclose(
-        trits(SESSION, metric="fisher-rao", scale=scale, baseline=REST, inhibit="none").focus, expected, atol=1e-4
+        trits(SESSION, metric="fisher-rao", scale=scale, baseline=REST, inhibit="none", screen="none").focus,
+        expected,
+        atol=1e-4,
     )

@@ -181,6 +181,8 @@ def test_a_guard_that_cannot_fail_says_so(tmp_path):
     with pytest.warns(UserWarning, match=r"focused in 100%.*assert_preserves"):
         assert assert_bisimilar(high, simulate("high:60", seed=5)).verdict == "bisimilar"
     with pytest.raises(AssertionError, match="unknown: Both are stuck"):
+        assert_bisimilar(high, noise, screen="none")
+    with pytest.raises(AssertionError, match="only noise"):
         assert_bisimilar(high, noise)
     with pytest.warns(UserWarning, match="can hardly fail"):
         Golden(tmp_path, "a", update=True)(high)

@@ -141,7 +141,9 @@ def test_states_that_do_not_separate_give_unknown_and_what_to_try():
 
 def test_a_session_far_from_both_states_is_unknown(rng):
     noise = replace(REST, samples=rng.normal(0, 15, REST.samples.shape).astype(np.float32), name="noise")
-    assert compare(TASK, noise, baseline=REST, **AIMED).reason.startswith("noise has far more power above 30 Hz")
+    assert compare(TASK, noise, baseline=REST, screen="none", **AIMED).reason.startswith(
+        "noise has far more power above 30 Hz"
+    )
     faint = scaled(session("neutral:60", 13, blinks=0), 0.3)
     result = compare(TASK, faint, baseline=REST, **AIMED)
     assert result.verdict == "unknown"

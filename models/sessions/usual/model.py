@@ -24,6 +24,8 @@ CLOSE, APART = 0.85, 0.7
 CLEARLY_UNUSUAL = USUAL + 0.05
 BOTH_UNUSUAL_APART = 1.3
 """Where both are unusual, a feature that is nearly out can part their trits, so it takes more."""
+LEAST_LEAD = 0.75
+"""A feature whose trits differ must differ that way itself, by this many standard deviations."""
 _BY_PLACE = "so there each band is set against the others at its own place only."
 _REMEDY, _FEW_SESSIONS = " More days make the usual surer.", 10
 
@@ -35,7 +37,8 @@ def _rows(pair: Pair) -> list[tuple[UsualPart, UsualPart]]:
 def _clearly_differ(one: UsualPart, other: UsualPart) -> bool:
     apart = BOTH_UNUSUAL_APART if any(one.trits) and any(other.trits) else APART
     is_clear = max(one.distance, other.distance) > CLEARLY_UNUSUAL and one.distance_from(other) > apart
-    return one.trits != other.trits and is_clear
+    leads = np.subtract(one.trits, other.trits) * (one.changes - other.changes) / one.spreads
+    return is_clear and bool(leads.max() > LEAST_LEAD)
 
 
 def _each(pair: Pair) -> str:
@@ -93,7 +96,7 @@ class AsUsual(Model):
 
     def course(self, track: Track) -> str:
         with suppress(Undecided):
-            said = (f"with {unusual_words(one)}" if any(one.trits) else AS_USUAL for one in parts_of(track))
+            said = (f"unusual, with {unusual_words(one)}" if any(one.trits) else AS_USUAL for one in parts_of(track))
             return ", then ".join(said)
         return "without enough signal"
 

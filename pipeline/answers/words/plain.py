@@ -19,7 +19,7 @@ from ...inputs.options.spans import Span
 
 WITHOUT_REST = (
     "With no rest to measure from, this asked whether every cell is identical, as in a replay. To ask about the "
-    "person's state, give a resting recording as --baseline."
+    "person's state, give a resting recording as --baseline, or a folder of five of their other days."
 )
 OF_CONDITIONS = (
     "A condition needs only a small, steady lead over its rests, so it can be focused with little time in target."
@@ -77,8 +77,8 @@ def usual_table(parts: Sequence[tuple[str, dict[str, Any]]]) -> list[list[str]]:
     """A heading and a row for each feature, with a column for each part, which is given with its session's name."""
     beyond = {"+": " above", "-": " below", "0": ""}
     rows = [
-        [first["name"], f"{first['low']:+.0%} to {first['high']:+.0%}"]
-        + [f"{one['change']:+.0%}{beyond[one['level']]}" for one in (first, *others)]
+        [first["name"], f"{first['low']:+z.0%} to {first['high']:+z.0%}"]
+        + [f"{one['change']:+z.0%}{beyond[one['level']]}" for one in (first, *others)]
         for first, *others in zip(*(own["features"] for _, own in parts), strict=True)
     ]
     return [["", "usual range", *(f"{session} {when_of(own)}".strip() for session, own in parts)], *rows]

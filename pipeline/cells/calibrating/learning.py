@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from operator import is_
 from typing import Any
+
+from neurobisim.pipeline.inputs.folders import with_folders_opened
 
 from ....devices.recording import Recording
 from ....models.helpers.progress import note, progress
@@ -73,8 +76,15 @@ def from_many_days(
     return found, gathering.is_long
 
 
+def opened(value: Any) -> Any:
+    """A folder stands for the recordings in it."""
+    given = several(value) or [value]
+    return value if len(found := with_folders_opened(given)) == len(given) and all(map(is_, found, given)) else found
+
+
 def with_many_days(baseline: Any, target: Any, options: Options) -> tuple[Any, Any]:
     """The values of the two options, with a calibration in place of the recordings of many days."""
+    baseline, target = opened(baseline), opened(target)
     sources = several(baseline)
     if len(sources) < 2 or any(map(names_a_span, sources)) or names_a_span(target):
         return baseline, target

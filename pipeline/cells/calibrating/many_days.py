@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
+
+from neurobisim.models.helpers.progress import note
 
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import plural
@@ -21,18 +24,25 @@ _UNDATED_DAYS = 5
 """So many recordings without a date are taken to be from as many days. Fewer may be the blocks of one sitting."""
 
 
-def calibration_from(rests: Sequence[Profile], targets: Sequence[Profile], settings: Settings) -> Calibration:
-    """Without targets it is the usual. The channels that all have are used."""
+def calibration_from(
+    rests: Sequence[Profile], targets: Sequence[Profile], settings: Settings, names: Sequence[str] = ()
+) -> Calibration:
+    """Without targets it is the usual. The channels that all have are used, unless the settings choose."""
     headers = [
-        Header(f"a session of {one.started or 'no date'}", one.channels, one.named, has_signal=one.has_signal)
-        for one in (*rests, *targets)
+        Header(name, one.channels, one.named, has_signal=one.has_signal)
+        for one, name in zip((*rests, *targets), names or repeat("a session"), strict=False)
     ]
     require_one_kind(headers)
-    shared = settings.but(channels=common_channels(headers)[0])
+    shared = settings.but(channels=settings.channels or common_channels(headers)[0])
     channels = [headers[0].channels[column] for column in columns_of(headers[0], shared)]
     alike = [
         one.on(columns_of(header, shared, channels)) for one, header in zip((*rests, *targets), headers, strict=True)
     ]
+    if odd := next((at for at, one in enumerate(alike) if len(one.channels) != len(channels)), None):
+        raise NeurobisimError(
+            f"{headers[odd].name} has {plural(len(alike[odd].channels), 'channel')}, and {headers[0].name} "
+            f"{len(channels)}. Calibrate on the sessions of one headset."
+        )
     rests, targets = alike[: len(rests)], alike[len(rests) :]
     taught = {"taught": sorted({one.mark for one in alike})}
     fits = (
@@ -68,10 +78,12 @@ class Gathering:
     rests: list[Profile] = field(default_factory=list)
     targets: list[Profile] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    _names: dict[int, str] = field(default_factory=dict)
 
     def add(self, signal: StateSignal, is_target: bool) -> None:
         if profile := signal.profile(self.settings):
             (self.targets if is_target else self.rests).append(profile)
+            self._names[id(profile)] = signal.recording.name
         else:
             self.left_out.append(signal.recording.name)
 
@@ -86,7 +98,9 @@ class Gathering:
         if rests and (
             targets and have_days_for_a_line(rests, targets) if has_target else not sessions_missing(day_numbers(rests))
         ):
-            return calibration_from(rests, targets, self.settings)
+            if not all(dates_of(own) for own in (rests, targets) if own):
+                note("Not every recording has a date of its own, so each is taken to be from another day.")
+            return calibration_from(rests, targets, self.settings, [self._names[id(one)] for one in rests + targets])
         days = [len(set(day_numbers(own))) for own in (rests, targets)]
         if self.is_long and has_target and targets and max(days) > 1:
             raise NeurobisimError(
@@ -98,5 +112,10 @@ class Gathering:
                 f"these are {len(rests)} sessions from {plural(days[0], 'day')}. A usual range takes {FEWEST_SESSIONS} "
                 f"from {FEWEST_DAYS} days or more, so add {plural(sessions_missing(day_numbers(rests)), 'more day')}. "
                 "For a sitting's rest, give only that."
+            )
+        if not has_target and dates_of(rests) and days[0] > 1:
+            note(
+                f"These are pooled as one rest, though they are from {days[0]} days. With "
+                f"{plural(sessions_missing(day_numbers(rests)), 'more day')}, they would give a usual range."
             )
         return None

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from neurobisim.pipeline.inputs.defaults import OF_USUAL
+
 from ....devices.readers.file_types import start_of_text
 from ....devices.readers.options import ReadOptions
 from ....devices.recording import Recording
@@ -144,6 +146,8 @@ class StateSource:
             return cls(kept, file, learned_in=found if found.stored.target else None)
         if isinstance(found, Recording):
             return cls(target_in(found), file)
+        if isinstance(found, Calibration) and OF_USUAL in found.fits:
+            raise NeurobisimError("the calibration given as --target is a person's usual. Give it as --baseline.")
         if isinstance(found, Calibration) and not found.separation:
             raise NeurobisimError(
                 "the calibration given as --target holds only rest. Make one of both states with "

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from neurobisim.pipeline.person.history.pairs import GIVE_DATE
+
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import clock, plural, printable, some
 from ...answers.comparison import EXIT_CODES
@@ -52,6 +54,7 @@ def _row(entry: Entry) -> str:
     kind = entry.activity or found.protocol or (found.aim if found.aim != FOCUS else "")
     is_plain = entry.needs_nothing
     said = ": ".join(filter(None, [kind, "" if is_plain else found.unjudged or found.course]))
+    said += f"  It has no date, and so no answers. {GIVE_DATE}" * ("date" in found.lacks)
     peak = f"  alpha peak {found.alpha_peak:g} Hz" if found.alpha_peak and is_plain else ""
     note = f"  ({' '.join(entry.note.split())})" if entry.note else ""
     return printable(f"{head} {clock(round(found.seconds)):>7}  {usable}{said}{share}{peak}{note}".rstrip())

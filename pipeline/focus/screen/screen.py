@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neurobisim.pipeline.focus.screen.tones import Tones
+
 from ....devices.recording import Samples
 from ..spectra import Fault, Floats, is_railed
 from .seconds import PAST, Seconds
@@ -31,57 +33,102 @@ class Cleaned(NamedTuple):
     is_covered: NDArray[np.bool_]
 
 
+class _Past(NamedTuple):
+    """What the seconds before each of some ``ends`` show. Those are whole seconds, so that windows can share it."""
+
+    ends: list[int]
+    tones: Tones
+    sharing: Floats
+    is_noise: NDArray[np.bool_]
+    has_line: NDArray[np.bool_]
+    is_white: NDArray[np.bool_]
+
+
 class Screen:
     """With ``passes_sines``, tones over nothing but noise are a test signal, and stay as they are."""
 
     def __init__(self, sfreq: float, size: int, width: int, rails: Sequence[float], passes_sines: bool) -> None:
         self._sfreq, self._size, self._rails, self._passes_sines = sfreq, size, rails, passes_sines
         self._second, self._lead = round(sfreq), round(LEAD_S * sfreq) + max(0, round(sfreq) - size)
-        self._reach = max(PAST * self._second, size + self._lead)
+        self._reach = max((PAST + 1) * self._second, size + self._lead)
         self._rows: Samples = np.full((self._reach, width), np.nan, np.float32)
         self._first = -self._reach
         """The position of the first kept row."""
+        self._past: _Past | None = None
 
     @staticmethod
     def serves(sfreq: float) -> bool:
         return sfreq >= _LEAST_SFREQ
 
-    def hear(self, rows: Samples, lost: NDArray[np.bool_]) -> None:
-        """Only windows that end within these rows can be asked for next."""
-        self._first += len(self._rows) - self._reach
-        self._rows = np.concatenate(
-            [self._rows[-self._reach :], np.where(lost[:, None], np.nan, rows)], dtype=np.float32
-        )
+    def hear(self, rows: Samples, lost: NDArray[np.bool_], stop: int) -> None:
+        """They end at ``stop``, and may come twice. Only windows that end within them can be asked for next."""
+        if stop > self._first + len(self._rows):
+            self._first += len(self._rows) - self._reach
+            rows = np.where(lost[:, None], np.nan, rows)
+            self._rows = np.concatenate([self._rows[-self._reach :], rows], dtype=np.float32)
+
+    def _before(self, ends: NDArray[np.intp]) -> _Past:
+        if not self._past or self._past.ends != ends.tolist():
+            seconds = Seconds.before(ends - self._first, self._rows, self._second, self._rails)
+            tones, none = tones_in(seconds), np.zeros(len(ends), bool)
+            kinds = (_has_line(seconds), _is_white(seconds)) if self._passes_sines else (none, none)
+            self._past = _Past(ends.tolist(), tones, sharing_of(seconds), is_noise(seconds, tones), *kinds)
+        return self._past
 
     def cleaned(self, windows: Floats, ends: NDArray[np.intp]) -> Cleaned:
         """``windows`` are (windows, channels, samples), with lost samples bridged, and end at these positions."""
-        ends = ends - self._first
-        seconds = Seconds.before(ends, self._rows, self._second, self._rails)
-        lead = np.lib.stride_tricks.sliding_window_view(self._rows, self._lead, axis=0)[ends - self._size - self._lead]
+        wholes, own = np.unique(ends - ends % self._second, return_inverse=True)
+        past, starts = self._before(wholes), ends - self._first - self._size - self._lead
+        tones, sharing = past.tones.later(own, ends % self._second / self._second), past.sharing[own]
+        lead = np.lib.stride_tricks.sliding_window_view(self._rows, self._lead, axis=0)[starts]
         with np.errstate(invalid="ignore"):
             high, low = windows.max(axis=2), windows.min(axis=2)
             is_sound = np.isfinite(high - low) & (high > low) & ~is_railed(high, low, self._rails)
-        mirrored = np.pad(windows, ((0, 0), (0, 0), (self._lead, 0)), "reflect")[..., : self._lead]
-        signal = np.concatenate(
-            [np.where(np.isfinite(lead).all(axis=2, keepdims=True), lead, mirrored), windows], axis=2
-        )
-        tones, sharing = tones_in(seconds), sharing_of(seconds)
-        tones._replace(amplitudes=tones.amplitudes * is_sound[tones.windows]).take_out(signal, self._second)
-        is_covered, is_riddled = cover_spikes(signal, is_sound, self._size, self._sfreq)
+        has_lead = np.asarray(np.isfinite(lead).all(axis=2))
+        signal = np.concatenate([np.where(has_lead[..., None], lead, 0), windows], axis=2)
+        is_toned, is_covered, is_riddled = self._take_out(signal, tones, is_sound, is_sound & has_lead)
+        signal = signal[..., -self._size :]
         tone_hz, sizes = np.full(len(ends), np.nan), np.abs(tones.amplitudes).max(axis=1, initial=0)
         order = np.argsort(sizes)[np.count_nonzero(sizes == 0) :]
         tone_hz[tones.windows[order]] = tones.cycles[order] * self._sfreq / self._second
-        has_intruder = is_covered | np.isfinite(tone_hz)
-        is_gone = has_intruder & (signal[..., -self._size :].std(axis=2) * is_sound < _LEAST_LEFT_UV).all(axis=1)
-        is_blank, is_single = is_noise(seconds, tones) | is_gone, is_one_signal(sharing)
-        is_single[has_intruder] &= _is_single(signal[has_intruder], is_sound[has_intruder])
+        tone_hz[~is_toned] = np.nan
+        is_blank, is_single = past.is_noise[own], is_one_signal(sharing)
+        if (has_intruder := is_covered | np.isfinite(tone_hz)).any():
+            left = signal[has_intruder], is_sound[has_intruder]
+            is_blank[has_intruder] |= (self._sizes(*left) < _LEAST_LEFT_UV).all(axis=1)
+            is_single[has_intruder] &= _is_single(*left)
         faults = np.select([is_blank, is_single, is_riddled], [Fault.NOISE, Fault.SHARED, Fault.SPIKES])
-        signal = signal[..., -self._size :]
-        if self._passes_sines:
-            is_test = _has_line(seconds) & (is_blank | is_single | (is_sound.sum(axis=1) < 2) & _is_white(seconds))
-            signal[is_test], faults[is_test], tone_hz[is_test], is_covered[is_test] = windows[is_test], 0, np.nan, False
+        is_test = past.has_line[own] & ((faults != 0) | (is_sound.sum(axis=1) < 2) & past.is_white[own])
+        signal[is_test], faults[is_test], tone_hz[is_test], is_covered[is_test] = windows[is_test], 0, np.nan, False
         sharing[tones.windows[(sizes > _FAINT_UV) & (tones.cycles < SHARING_TOP_HZ + 2)]] = np.nan
         return Cleaned(signal, (faults[:, None] * is_sound).astype(np.uint8), sharing, tone_hz, is_covered)
+
+    def _sizes(self, signal: Floats, is_sound: NDArray[np.bool_]) -> Floats:
+        return np.asarray(np.where(is_sound[..., None], signal[..., -self._size :], 0).std(axis=2))
+
+    def _take_out(
+        self, signal: Floats, tones: Tones, is_sound: NDArray[np.bool_], is_whole: NDArray[np.bool_]
+    ) -> NDArray[np.bool_]:
+        """In place. By window: whether tones were taken out, whether a spike was, and whether it has too many.
+
+        Spikes are sought in the channels that are whole, with their lead. Those at a steady beat look like tones too,
+        so where there are both, the way that leaves less is taken.
+        """
+        toned = np.unique(tones.windows)
+        untouched = signal[toned]
+        tones._replace(amplitudes=tones.amplitudes * is_sound[tones.windows]).take_out(signal, self._second)
+        found = np.array(
+            [np.bincount(toned, minlength=len(signal)) > 0, *cover_spikes(signal, is_whole, self._size, self._sfreq)]
+        )
+        if (has_both := found[1, toned] | found[2, toned]).any():
+            both, other = toned[has_both], untouched[has_both]
+            marks = np.array([np.zeros(len(both), bool), *cover_spikes(other, is_whole[both], self._size, self._sfreq)])
+            with_tones, without = (
+                self._sizes(np.diff(one), is_sound[both]).sum(axis=1) for one in (other, signal[both])
+            )
+            is_beat = marks[1] & (with_tones < without)
+            signal[both[is_beat]], found[:, both[is_beat]] = other[is_beat], marks[:, is_beat]
+        return found
 
 
 def _is_single(signal: Floats, is_sound: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -17,9 +17,11 @@ _LOW_BAND_HZ = (10.0, 24.0)
 """Where muscle is strong, a heartbeat stands out only here, in the mean of the channels."""
 _PEAK, _SKIRT = 4.5, 2.6
 """A spike's envelope reaches the first many times its median, and lasts while it is above the second."""
+_TALL = 10.0
+"""Only spikes of this height can cost a window its value."""
 _MARGIN_S, _EDGE_S = 0.03, 0.02
-_SHIFTS_S = (-0.2, 0.2, -0.3, 0.3, -0.4, 0.4, -0.1, 0.1)
-"""Each is about whole cycles of alpha."""
+_MATCH_S = 0.06
+"""A spike is covered with the stretch that is most alike for so long on either side, so that rhythms run on."""
 _MOST_COVERED, _MOST_REMOVED = 0.45, 0.7
 """Of a window's time, and of the power that is left. What a larger spike drags along cannot be covered."""
 
@@ -47,7 +49,9 @@ def _heights(signal: Floats, sfreq: float) -> NDArray[np.float32]:
         ..., pad : pad + size
     ]
     sparse = np.sort(envelope[..., :: max(1, round(sfreq / 40))], axis=2)
-    return np.asarray(envelope / np.maximum(sparse[..., sparse.shape[2] // 2, None], 1e-3))
+    median = sparse[..., sparse.shape[2] // 2, None]
+    quiet = np.count_nonzero(sparse <= _SKIRT * median, axis=2, keepdims=True)  # spikes raise the median of all
+    return np.asarray(envelope / np.maximum(np.take_along_axis(sparse, quiet // 2, axis=2), 1e-3))
 
 
 def _runs(mask: NDArray[np.bool_]) -> list[list[int]]:
@@ -61,6 +65,19 @@ def _spiking(heights: NDArray[np.float32], sfreq: float) -> NDArray[np.bool_]:
     return found
 
 
+def _best_shift(
+    signal: Floats, is_spike: NDArray[np.bool_], edges: tuple[int, int, int, int], reach: int
+) -> int | None:
+    """``edges`` are those of what is replaced, around those of the spike."""
+    (low, start, stop, high), size = edges, len(is_spike)
+    spiking, shifts = np.append(0, np.cumsum(is_spike)), np.arange(-low, size - high + 1, 2)
+    if not len(shifts := shifts[spiking[stop + shifts] == spiking[start + shifts]]):
+        return None
+    beside = np.r_[max(0, start - reach) : start : 2, stop : min(size, stop + reach) : 2]
+    steps = np.diff(signal[:, np.clip(beside + shifts[:, None], 0, size - 1)] - signal[:, None, beside])
+    return int(shifts[np.abs(steps).sum(axis=(0, 2)).argmin()])
+
+
 def _cover(signal: Floats, is_spike: NDArray[np.bool_], first: int, sfreq: float) -> bool:
     """In place, for (channels, samples), from the sample ``first`` on. False if there is nothing to cover one with."""
     size, edge, source = len(is_spike), max(2, round(_EDGE_S * sfreq)), signal.copy()
@@ -68,11 +85,7 @@ def _cover(signal: Floats, is_spike: NDArray[np.bool_], first: int, sfreq: float
         if stop <= first:
             continue
         low, high = max(0, start - edge), min(size, stop + edge)
-        shifts = (round(seconds * sfreq) for seconds in _SHIFTS_S)
-        fitting = (
-            by for by in shifts if low + by >= 0 and high + by <= size and not is_spike[start + by : stop + by].any()
-        )
-        if (shift := next(fitting, None)) is None:
+        if (shift := _best_shift(source, is_spike, (low, start, stop, high), round(_MATCH_S * sfreq))) is None:
             return False
         excess, places = source[:, low:high] - source[:, low + shift : high + shift], np.arange(low, high)
         before, after = excess[:, :edge].mean(axis=1), excess[:, -edge:].mean(axis=1) if stop < size else None
@@ -98,8 +111,8 @@ def cover_spikes(
         if is_spike[first:].mean() <= _MOST_COVERED and _cover(covered, is_spike, first, sfreq):
             signal[window, is_sound[window]] += covered - before
             is_covered[window] = True
-            is_too_much = (
-                np.mean(before[:, first:].var(axis=1) > (1 + _MOST_REMOVED) * covered[:, first:].var(axis=1)) > 0.5
-            )
-        is_riddled[window] = is_too_much and len(_runs(is_spike)) > 1  # one alone is left to the limit of size
+            is_large = before[:, first:].var(axis=1) > (1 + _MOST_REMOVED) * covered[:, first:].var(axis=1)
+            is_too_much = bool(is_large.mean() > 0.5)
+        tall = sum(heights[window, start:stop].max() > _TALL for start, stop in _runs(is_spike))
+        is_riddled[window] = is_too_much and tall > 1  # one alone is left to the limit of size
     return is_covered, is_riddled

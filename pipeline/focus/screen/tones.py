@@ -23,6 +23,10 @@ _GATES = ((3, 0.97), (6, 0.85), (PAST, 0.6))
 _LOWEST_HZ, _LEAST_HEIGHT, _TOWERING = 4, 0.5, 250.0
 _PHASES = (96, 80, 64, 64, 64, 80)
 """How many steps are tried for each length, so that the grid leaves less unexplained than is allowed."""
+_TURNS = [
+    np.exp(2j * np.pi * np.outer(np.arange(length), np.arange(count)) / count).astype(np.complex64)
+    for length, count in zip(_LENGTHS, _PHASES, strict=True)
+]
 _BESIDE = np.array([-5, -4, -3, 3, 4, 5])
 
 
@@ -34,13 +38,25 @@ class Tones(NamedTuple):
     """In a second."""
     amplitudes: NDArray[np.complex128]
     """For each channel, at the start of the window's last second."""
-    seconds: NDArray[np.intp]
+    seconds: Floats
+
+    def later(self, windows: NDArray[np.intp], lags: Floats) -> Tones:
+        """For new windows, each of which ends some seconds after one of the present ones."""
+        new, own = np.nonzero(windows[:, None] == self.windows)
+        turns = np.exp(2j * np.pi * self.cycles[own] * lags[new])
+        return Tones(new, self.cycles[own], self.amplitudes[own] * turns[:, None], self.seconds[own] + lags[new])
 
     def take_out(self, signal: Floats, second: int) -> None:
         """From (windows, channels, samples), which end as the windows do. A second has so many samples."""
+        if not len(self.windows):
+            return
         times = np.arange(second - signal.shape[2], second) / second
         waves = np.exp(2j * np.pi * self.cycles[:, None] * times) * (times >= 1 - self.seconds[:, None])
         np.subtract.at(signal, self.windows, (self.amplitudes[..., None] * waves[:, None]).real)
+
+
+def _none(seconds: Seconds) -> Tones:
+    return Tones(np.zeros(0, np.intp), np.zeros(0), np.zeros((0, seconds.values.shape[1]), complex), np.zeros(0))
 
 
 def _candidates(seconds: Seconds) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -70,10 +86,7 @@ def _steadiness(values: NDArray[np.complex64], weights: Floats, is_alpha: NDArra
     scales = (np.cumprod(weights > 0, axis=1) / np.maximum(totals, 1e-30)).astype(np.float32)
     count = np.count_nonzero(weights[:, 0], axis=1)
     for at, (length, most) in enumerate(zip(_LENGTHS, _MOST_UNSTEADY, strict=True)):
-        turns = np.exp(2j * np.pi * np.outer(np.arange(length), np.arange(_PHASES[at])) / _PHASES[at])
-        fits = (weighed[..., :length].reshape(-1, length) @ turns.astype(np.complex64)).reshape(
-            *weighed.shape[:2], _PHASES[at]
-        )
+        fits = (weighed[..., :length].reshape(-1, length) @ _TURNS[at]).reshape(*weighed.shape[:2], _PHASES[at])
         shares = (fits.real**2 + fits.imag**2) * scales[:, length - 1, :, None]
         best = np.square(np.square(shares)).sum(axis=1).argmax(axis=1)
         unsteady, limit = np.sort(1 - shares[rows, :, best], axis=1), most * np.where(is_alpha, _IN_ALPHA[at], 1)
@@ -108,12 +121,14 @@ def _sudden(seconds: Seconds, known: Tones) -> Tones:
         total[:, first:-3] > np.maximum(total[:, first - 1 : -4], total[:, first + 1 : -2])
     )
     windows, bins = np.nonzero(is_found)
+    if not len(windows):
+        return _none(seconds)
     bins += first
     is_new = ~((windows[:, None] == known.windows) & (np.abs(bins[:, None] - known.cycles) < 2)).any(axis=1)
     windows, bins = windows[is_new], bins[is_new]
     offsets = _offsets(*(np.sqrt(total[windows, bins + side], dtype=float) for side in (-1, 0, 1)))
     amplitudes = seconds.values[latest[windows], :, bins] / _response(offsets, seconds.size)[:, None]
-    return Tones(windows, bins + offsets, amplitudes, np.ones(len(bins), np.intp))
+    return Tones(windows, bins + offsets, amplitudes, np.ones(len(bins)))
 
 
 def tones_in(seconds: Seconds) -> Tones:
@@ -124,6 +139,8 @@ def tones_in(seconds: Seconds) -> Tones:
 def _steady(seconds: Seconds) -> Tones:
     """A second counts for less in a channel the more power lies beside the tone there, so a blink hides none."""
     windows, bins = _candidates(seconds)
+    if not len(windows):
+        return _none(seconds)
     own, places = seconds.of_window[windows], np.clip(bins[:, None] + _BESIDE, 1, seconds.powers.shape[2] - 1)
     beside = np.min(
         [seconds.powers[own[..., None], :, side[:, None]].mean(axis=2) for side in np.split(places, 2, 1)], axis=0
@@ -131,7 +148,8 @@ def _steady(seconds: Seconds) -> Tones:
     usual = 2 * np.median(beside, axis=1, keepdims=True) + 1e-6
     values, weights = seconds.values[own, :, bins[:, None]], seconds.is_sound[own] / np.maximum(beside / usual, 1)
     evidence, steps = _steadiness(values, weights, (bins >= _ALPHA_HZ[0]) & (bins <= _ALPHA_HZ[1]))
-    kept = np.flatnonzero(evidence.any(axis=1))
+    if not len(kept := np.flatnonzero(evidence.any(axis=1))):
+        return _none(seconds)
     best, windows, bins, own = evidence[kept].argmax(axis=1), windows[kept], bins[kept], own[kept]
     weights = weights[kept] * (np.arange(PAST) < _LENGTHS[best, None])[..., None]
     step, amplitudes = _fitted(values[kept], weights, steps[kept, best])
@@ -146,7 +164,7 @@ def _steady(seconds: Seconds) -> Tones:
         windows[is_near],
         (bins + offsets)[is_near],
         amplitudes[is_near] / response[is_near, None],
-        _LENGTHS[best][is_near],
+        _LENGTHS[best][is_near].astype(float),
     )
 
 

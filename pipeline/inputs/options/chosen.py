@@ -109,12 +109,6 @@ class Options:
         other.settings = {name: value for name, value in self.settings.items() if name != "model"}
         return other
 
-    def over(self, **settings: Any) -> Options:
-        """With these settings where none was asked for."""
-        other = copy(self)
-        other.settings = settings | self.settings
-        return other
-
     def flag(self, name: str) -> str:
         return self._declared[name].flag
 

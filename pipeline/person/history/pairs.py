@@ -8,11 +8,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from neurobisim.devices.channels import is_electrode
+from neurobisim.pipeline.person.history.teachers import Aim
+
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import plural
 from ...answers.asking import answer
 from ...answers.result import Result
-from ...focus.needs import MIN_BASELINE_S
 from ...inputs.defaults import ACROSS_DAYS
 from ...inputs.options.chosen import Options
 from ...inputs.options.keywords import PairOptions
@@ -25,10 +27,11 @@ _BY_REST = (
     "rise of beta."
 )
 _AT_REST = (
-    "Each stayed at the level of its own rest. That does not show that the two rests were one state, so it is no more "
-    "than a likeness of course."
+    "Each stayed at the level of its own rest. That does not show that the two rests were one state, only that "
+    "neither moved from it."
 )
 REFIT = "Refit the headset until every electrode is good, and record again, or choose another session."
+GIVE_DATE = "Give it on the session's page in `neurobisim app`."
 _TELL_REST = "If both began with a rest, give its times in the details of each, and they can be compared now."
 
 
@@ -84,6 +87,25 @@ def _results(a: Entry, b: Entry, teachers: Teachers) -> Iterator[Result]:
             yield result
 
 
+def _are_of_other_headsets(a: Entry, b: Entry) -> bool:
+    """Channels without names are matched by position."""
+    assert a.summary and b.summary
+    first, second = a.summary.channels, b.summary.channels
+    may_match = {*first} & {*second} or (len(first) == len(second) and not all(map(is_electrode, first + second)))
+    return a.summary.has_signal != b.summary.has_signal or not may_match
+
+
+def _whose(a: Entry, b: Entry, result: Result, aim: Aim) -> str:
+    """What they were measured from, where that is the person's other days."""
+    differ = f"{a.name} is of {a.activity}, and {b.name} of {b.activity}. " * bool(
+        a.activity != b.activity and a.activity and b.activity
+    )
+    if result.model.has_focus:
+        return f"{differ}Focused is like your {aim.target}, and neutral like your {aim.zero}."
+    activity = _earlier_first(a, b)[0].activity
+    return f"{differ}The usual is that of your {activity}." if activity else ""
+
+
 def compared(a: Entry, b: Entry, teachers: Teachers) -> Result:
     """Raises if one of them cannot be judged, or there is nothing to measure both from.
 
@@ -94,9 +116,12 @@ def compared(a: Entry, b: Entry, teachers: Teachers) -> Result:
     for entry in (a, b):
         if not entry.summary:
             raise NeurobisimError(f"{entry.name} is still being recorded or read. Try again when that is over.")
+        if "date" in entry.summary.lacks:
+            raise NeurobisimError(f"{entry.name} has no date. {GIVE_DATE}")
         if not (entry.judged or entry.has_profile):
-            why = entry.summary.unjudged if entry.has_rest or not entry.summary.is_read else too_little_words(entry)
-            raise NeurobisimError(f"{entry.name} cannot be judged. {why}".strip())
+            raise NeurobisimError(f"{entry.name} cannot be judged. {entry.summary.unjudged}".strip())
+    if _are_of_other_headsets(a, b):
+        raise NeurobisimError(f"{a.name} and {b.name} are from different headsets, or were saved in different ways.")
     results = _results(a, b, teachers)
     if (first := next(results, None)) is None:
         raise _without_a_road(a, b, teachers)
@@ -105,11 +130,6 @@ def compared(a: Entry, b: Entry, teachers: Teachers) -> Result:
         with suppress(NeurobisimError):
             return next((other for other in islice(results, 1) if other.holds is not None), first)
     return first
-
-
-def too_little_words(entry: Entry) -> str:
-    assert entry.summary
-    return "It is too short." if entry.summary.seconds < MIN_BASELINE_S else "It has too little usable signal."
 
 
 def _without_a_road(a: Entry, b: Entry, teachers: Teachers) -> NeurobisimError:
@@ -122,7 +142,7 @@ def _without_a_road(a: Entry, b: Entry, teachers: Teachers) -> NeurobisimError:
 
 def remedy_for(a: Entry, b: Entry, teachers: Teachers, result: Result | None = None) -> str:
     """What the person can do about two that got no verdict, in the terms of a history."""
-    if not (a.summary and b.summary) or a.number == b.number:
+    if not (a.summary and b.summary) or a.number == b.number or a.summary.lacks or b.summary.lacks:
         return ""
     if a.series[1:] != b.series[1:] and result is None:
         return "Choose two sessions from the same headset, saved in the same way."
@@ -148,6 +168,7 @@ def in_words(a: Entry, b: Entry, teachers: Teachers, comparing: Callable[..., Re
     is_of_days, is_at_rest = any(one.spans_days for one in result.sessions), _stay_at_rest(result)
     is_mixed = bool(a.judged and b.judged and a.judged.metric != b.judged.metric and not is_of_days)
     said = [_AT_REST if is_at_rest else capitalised(result.answer((a.name, b.name))), *[_BY_REST] * is_mixed]
+    said += filter(None, [capitalised(_whose(a, b, result, teachers.aim))] * is_of_days)
     return pair | {
         "verdict": result.verdict,
         "text": " ".join(said),

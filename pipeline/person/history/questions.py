@@ -7,7 +7,7 @@ from typing import Any
 
 from .bands import over_the_days
 from .entry import Entry
-from .pairs import REFIT, more_days_words, too_little_words
+from .pairs import REFIT, more_days_words
 from .teachers import Teachers, sittings
 from .trend import series_of, share_of, trend
 
@@ -50,19 +50,18 @@ def asked_about(sessions: Sequence[Entry], activity: str | None = None) -> list[
 def _like_last(latest: Entry, others: Sequence[Entry], teachers: Teachers, comparing: Comparing) -> Answer:
     """Until the usual is known, the last is the last with a rest, if this one has one."""
     assert latest.summary
-    if not (latest.judged or latest.has_profile):
-        why = latest.summary.unjudged if latest.has_rest or not latest.summary.is_read else too_little_words(latest)
-        return _none(f"Session {latest.number} cannot be judged. {why}") | {"verdict": "unknown", "remedy": REFIT}
+    if not (latest.judged or latest.has_profile) or (latest.has_rest and not (latest.judged or others)):
+        text = f"Session {latest.number} cannot be judged. {latest.summary.unjudged}"
+        return _none(text) | {"verdict": "unknown", "remedy": REFIT}
     rested = [one for one in others if one.judged and latest.judged]
     if not others and latest.judged:
         return _none("This is your first session of this kind that can be judged. The next is compared with it.")
-    if not others and latest.has_rest:
-        return _none(f"Session {latest.number} cannot be judged. {latest.summary.unjudged}") | {
-            "verdict": "unknown",
-            "remedy": REFIT,
-        }
     if not others:
-        return _none(more_days_words(teachers.days_to_a_verdict(latest), latest.activity))
+        is_new = any(
+            one.activity == latest.activity and one.series != latest.series for one in sittings(teachers.sessions)
+        )
+        why = "This one is from another headset, or was saved in another way, so the count begins again. " * is_new
+        return _none(why + more_days_words(teachers.days_to_a_verdict(latest), latest.activity))
     found = comparing(latest, rested[-1] if rested and teachers.missing(others[-1], latest) else others[-1])
     if found.get("is_early"):
         return _none(more_days_words(teachers.days_to_a_verdict(latest), latest.activity)) | {"remedy": found["remedy"]}
@@ -84,4 +83,9 @@ def answers(teachers: Teachers, comparing: Comparing, activity: str | None = Non
     if days and days["change"] and last["sessions"]:
         last = last | {"text": f"{last['text']} {days['change']}"}
     facts = {"latest": latest.number, "activity": latest.activity, "days": days}
-    return facts | {"last": last, "best": best, "trend": trend(sessions)}
+    rise = trend(sessions)
+    if latest.activity == teachers.aim.zero != "" and not latest.has_rest:
+        why = f"Your {latest.activity} is the zero that {teachers.aim.target} is measured from, and is not trained."
+        rise = rise | {"verdict": "no-score", "text": why, "points": [], "slope": None, "low": None, "high": None}
+        best = best if any(one.starred for one in others) else _none(why)
+    return facts | {"last": last, "best": best, "trend": rise}

@@ -38,6 +38,8 @@ def aim_words(teachers: Teachers) -> str:
     if not aim.target:
         return ""
     chosen = f"Focus is the way from {aim.zero} to {aim.target}."
+    if lacking := {aim.target, aim.zero} - {one.activity for one in teachers.sessions}:
+        return f"{chosen} But no session has the activity {min(lacking)} any more, so choose again."
     with suppress(NeurobisimError):
         if shown and (learned := teachers.target(shown[-1])) and (found := learned.separation):
             how = "clearly" if found.is_clear else "only faintly" if found.separates else "too poorly for any score"

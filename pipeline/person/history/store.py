@@ -152,11 +152,14 @@ class Store:
         return next((own for own in self.activities() if own.casefold() == name.casefold()), name)
 
     def name_activity(self, numbers: Iterable[int], activity: str) -> None:
-        """All or none of them. The empty name takes it away."""
+        """All or none of them. The empty name takes it away. A target that is renamed whole stays the target."""
         name, entries = self.activity_named(activity), list(map(self.entry, numbers))
         with self._opened() as database:
             rows = [(name, entry.number) for entry in entries]
             database.executemany("UPDATE sessions SET activity = ? WHERE number = ?", rows)
+        aim, gone = self.get("aim") or {}, {entry.activity for entry in entries} - self.activities().keys()
+        if name and name not in aim.values() and len(renamed := gone & set(aim.values())) == 1:
+            self.set("aim", {role: name if own in renamed else own for role, own in aim.items()})
 
     def get(self, key: str) -> Any:
         return next((json.loads(value) for (value,) in self._rows("SELECT value FROM meta WHERE key = ?", key)), None)

@@ -35,6 +35,7 @@ _STRIP_CELLS, _MOST_MARKERS, _SPOT_VALUES = 100, 50, 64
 _READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
 _TOO_EARLY = "It ended before the training began."
 _WITHOUT_FOCUS = "It has no rest or target to measure focus from."
+_TOO_SHORT, _TOO_POOR = "It is too short.", "It has too little usable signal."
 _ALL_REST = "It is a recording of rest, for other recordings to be measured from."
 _SHORTEST_S = 15.0
 """Less than this is a false start."""
@@ -70,9 +71,8 @@ def summed_up(entry: Entry, strict: bool = False, target: Calibration | None = N
         facts |= {"usable": round(usable_share(session.cells), 4), "failed": tuple(session.signal.failed)}
         facts["alpha_peak"] = session.signal.alpha_peak
     if not (has_rest or target):
-        return replace(
-            entry, summary=Summary(**facts, unjudged=_ALL_REST if entry.told.rest == "all" else _WITHOUT_FOCUS)
-        )
+        why = _WITHOUT_FOCUS if "profile" in facts else _TOO_SHORT if saved.duration < MIN_BASELINE_S else _TOO_POOR
+        return replace(entry, summary=Summary(**facts, unjudged=_ALL_REST if entry.told.rest == "all" else why))
     return replace(entry, summary=Summary(**facts, **_of_the_training(session, recording)))
 
 

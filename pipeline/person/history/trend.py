@@ -61,7 +61,8 @@ def trend(sessions: Sequence[Entry]) -> dict[str, Any]:
     facts: dict[str, Any] = {"points": points, "slope": None, "low": None, "high": None}
     is_of_latest = not series or (sessions[-1].judged and sessions[-1].judged.scale == found[-1].scale)
     count = f"{plural(len(series), 'session')} {'of this kind' if is_of_latest else f'like {series[-1].name}'}"
-    if not series and (why := _why_unscored(sessions[-1])):
+    sound = next((one for one in reversed(sessions) if one.judged or one.has_profile), sessions[-1])
+    if not series and (why := _why_unscored(sound)):
         return facts | {"verdict": "no-score", "text": why}
     missing = FEWEST - len(series) + max(0, len(set(calibrations)) - 1)
     if missing > 0 or not (fit := learning_slope(practice, SURENESS)):
