@@ -135,13 +135,17 @@ def _rewarded(folder: Path, case: Case) -> list[list[float]]:
         joined(part(session, a, b) for a, b, own in case["blocks"] if not own),
         calibrate(rest, target=target),
     )
-    designs: list[dict[str, Any]] = [{"baseline": rest}, {"baseline": rest, "preset": "state"}, {"target": calibration}]
+    designs: list[dict[str, Any]] = [
+        {"baseline": rest, "metric": "guarded"},
+        {"baseline": rest},
+        {"target": calibration},
+    ]
     spoilt = [replace(calm, samples=np.float32(spoil(calm, np.random.default_rng(0)))) for spoil in ARTIFACTS.values()]
     return [[float(np.mean(trits(one, **design).cells == 1)) for one in (calm, *spoilt)] for design in designs]
 
 
 def _continued(folder: Path, file: Path) -> list[float]:
-    options: list[dict[str, Any]] = [{}, {"preset": "state"}]
+    options: list[dict[str, Any]] = [{"metric": "guarded"}, {}]
     return [float(np.mean(trits(file, baseline="0:60", crop="60:", **one).cells == 1)) for one in options]
 
 
@@ -150,12 +154,12 @@ def report_artifacts(folder: Path) -> None:
     rows = [
         [f"{design}, `{group}`", f"{100 * own[0]:.0f}", *(f"{100 * (share - own[0]):+.0f}" for share in own[1:])]
         for group, shares in by_group(cases, each(_rewarded, folder, cases)).items()
-        for design, own in zip(("By default", "Rest alone", "With a target"), shares, strict=True)
+        for design, own in zip(("`guarded`", "Rest alone", "With a target"), shares, strict=True)
     ]
     table(["Points of `+` in rest", "Untouched", *ARTIFACTS], sorted(rows))
     shares = np.mean(each(_continued, folder, sorted(folder.glob("athena/*rest*"))), axis=0)
     table(
-        ["Continued `athena` rest", "By default", "Rest alone"], [["Called focused", *(f"{one:.0%}" for one in shares)]]
+        ["Continued `athena` rest", "`guarded`", "Rest alone"], [["Called focused", *(f"{one:.0%}" for one in shares)]]
     )
 
 

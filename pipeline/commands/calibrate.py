@@ -33,7 +33,7 @@ from ..inputs.options.signatures import takes
 from ..inputs.options.values import RecordingLike
 from ..inputs.unused import about_the_unit, unused_by, unused_in_reading
 
-_USED = ("metric", "inhibit", "rereference", "window", "hop", "band", "max_ptp", "channels", "crop", "target")
+_USED = ("metric", "inhibit", "rereference", "window", "hop", "band", "max_ptp", "screen", "channels", "crop", "target")
 
 
 @takes(SessionOptions)

@@ -37,6 +37,7 @@ class _Past(NamedTuple):
     """What the seconds before each of some ``ends`` show. Those are whole seconds, so that windows can share it."""
 
     ends: list[int]
+    seconds: Seconds
     tones: Tones
     sharing: Floats
     is_noise: NDArray[np.bool_]
@@ -69,10 +70,12 @@ class Screen:
 
     def _before(self, ends: NDArray[np.intp]) -> _Past:
         if not self._past or self._past.ends != ends.tolist():
-            seconds = Seconds.before(ends - self._first, self._rows, self._second, self._rails)
+            seconds = Seconds.before(
+                ends, self._second, self._rows, self._first, self._rails, self._past and self._past.seconds
+            )
             tones, none = tones_in(seconds), np.zeros(len(ends), bool)
             kinds = (_has_line(seconds), _is_white(seconds)) if self._passes_sines else (none, none)
-            self._past = _Past(ends.tolist(), tones, sharing_of(seconds), is_noise(seconds, tones), *kinds)
+            self._past = _Past(ends.tolist(), seconds, tones, sharing_of(seconds), is_noise(seconds, tones), *kinds)
         return self._past
 
     def cleaned(self, windows: Floats, ends: NDArray[np.intp]) -> Cleaned:

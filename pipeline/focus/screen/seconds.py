@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,26 +28,24 @@ class Seconds:
     is_sound: NDArray[np.bool_]
     hum: Floats
     """(seconds, channels): the amplitude of the mains."""
+    starts: NDArray[np.intp]
     of_window: NDArray[np.intp]
     size: int
 
     @classmethod
-    def before(cls, ends: NDArray[np.intp], rows: Samples, size: int, rails: Sequence[float]) -> Seconds:
-        """``rows`` reach `PAST` seconds back, and are NaN where there was no sample."""
-        from scipy.fft import rfft
-
+    def before(
+        cls, ends: NDArray[np.intp], size: int, rows: Samples, first: int, rails: Sequence[float], known: Seconds | None
+    ) -> Seconds:
+        """``rows`` begin at ``first``, and reach `PAST` seconds back. What is ``known`` is not worked out again."""
         starts, of_window = np.unique(ends[:, None] - size * np.arange(1, PAST + 1), return_inverse=True)
-        signal = np.lib.stride_tricks.sliding_window_view(rows, size, axis=0)[starts].astype(np.float64)
-        is_gone = np.isnan(signal)
-        if is_gone.any():  # a few lost samples do no harm
-            signal = np.where(is_gone, known_mean(signal, axis=2, least=size - MAX_LOST_SAMPLES)[..., None], signal)
-        high, low = signal.max(axis=2), signal.min(axis=2)
-        with np.errstate(invalid="ignore"):
-            is_sound = np.isfinite(high - low) & (high - low >= FLAT_UV) & ~is_railed(high, low, rails)
-        signal[~is_sound] = 0
-        values = rfft((without_line(signal, size) * taper_of(size)).astype(np.float32))
-        hum = np.abs(values[..., [hertz for hertz in _MAINS_HZ if hertz < values.shape[2]]]).max(axis=2, initial=0)
-        return cls(values[..., : TOP_BIN + 1].copy(), is_sound, hum, of_window.reshape(len(ends), PAST), size)
+        is_new = np.ones(len(starts), bool) if known is None else ~(starts[:, None] == known.starts).any(axis=1)
+        signal = np.lib.stride_tricks.sliding_window_view(rows, size, axis=0)[starts[is_new] - first]
+        found = _analysed(signal.astype(np.float64), rails)
+        if known is not None:
+            places = np.where(is_new, len(known.starts) + np.cumsum(is_new) - 1, np.searchsorted(known.starts, starts))
+            earlier = (known.values, known.is_sound, known.hum)
+            found = tuple(np.concatenate(both)[places] for both in zip(earlier, found, strict=True))
+        return cls(found[0], found[1], found[2], starts, of_window.reshape(len(ends), PAST), size)
 
     @cached_property
     def phases(self) -> NDArray[np.complex64]:
@@ -58,6 +57,23 @@ class Seconds:
         return np.asarray(self.values.real**2 + self.values.imag**2)
 
 
+@cache
 def taper_of(size: int) -> Floats:
     """A sine at a whole hertz then has its amplitude as its value."""
     return np.sin(np.pi * np.arange(size) / size) ** 2 * (4 / size)
+
+
+def _analysed(signal: Floats, rails: Sequence[float]) -> tuple[NDArray[Any], ...]:
+    """The first three fields of `Seconds`, from (seconds, channels, samples), which are NaN where there was none."""
+    from scipy.fft import rfft
+
+    size, is_gone = signal.shape[2], np.isnan(signal)
+    if is_gone.any():  # a few lost samples do no harm
+        signal = np.where(is_gone, known_mean(signal, axis=2, least=size - MAX_LOST_SAMPLES)[..., None], signal)
+    high, low = signal.max(axis=2), signal.min(axis=2)
+    with np.errstate(invalid="ignore"):
+        is_sound = np.isfinite(high - low) & (high - low >= FLAT_UV) & ~is_railed(high, low, rails)
+    signal[~is_sound] = 0
+    values = rfft((without_line(signal, size) * taper_of(size)).astype(np.float32))
+    hum = np.abs(values[..., [hertz for hertz in _MAINS_HZ if hertz < values.shape[2]]]).max(axis=2, initial=0)
+    return values[..., : TOP_BIN + 1].copy(), is_sound, hum
