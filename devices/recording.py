@@ -65,6 +65,12 @@ def local_date(started: str | None) -> str:
     return f"{time:%Y-%m-%d}" if (time := local_time(started)) else ""
 
 
+def may_share_a_sitting(first: str | None, second: str | None) -> bool:
+    """Unless both began at known times, over six hours apart."""
+    one, other = local_time(first), local_time(second)
+    return not (one and other) or abs((one - other).total_seconds()) <= 6 * 3600
+
+
 def no_gaps() -> Gaps:
     return np.zeros((0, 2), np.int64)
 

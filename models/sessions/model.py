@@ -53,6 +53,7 @@ class Model(ABC):
     """Whether every cell must agree, which no two real sittings do."""
     needs_markers: ClassVar[bool] = False
     uses_measure: ClassVar[bool] = False
+    takes_margin: ClassVar[bool] = False
     has_focus: ClassVar[bool] = True
     """If not, a cell tells only whether there was a signal."""
 
@@ -111,6 +112,21 @@ class Model(ABC):
         """Below 1 for one of any two that `against_pair` could object to. The lower, the more it is at fault."""
         return 0.5 if track.caveats.stuck else 1.0
 
+    def against_margin(self, pair: Pair, holds: bool, margin: float | None) -> str | None:
+        """Why the verdict does not stand under this margin, or the default one."""
+        return None
+
+    def against_verdict(self, pair: Pair, holds: bool, margin: float | None) -> str | None:
+        return self.against_margin(pair, holds, margin) or self.against_pair(pair, holds)
+
+    def leeways(self, tracks: Sequence[Track], margin: float | None) -> list[float]:
+        """Of sessions with one system: as `sureness`, for `against_margin`."""
+        return [1.0] * len(tracks)
+
+    def smallest_margin(self, pair: Pair) -> float | None:
+        """That the data would support, if the model takes one."""
+        return None
+
     def rows(self, tracks: Sequence[Track]) -> list[dict[str, Any]]:
         """The table of parts of one session or two, if it has any."""
         return []
@@ -134,6 +150,10 @@ class Model(ABC):
     def rule(self) -> str:
         """What a reader must know to see why a strip and the words can differ."""
         return ""
+
+    def method(self, margin: float | None) -> str:
+        """What "the same" means, for a methods section."""
+        return f"Two sessions were the same if they had {self.question.removesuffix('?')}, as decided by bisimilarity."
 
     def parting(self, pair: Pair, step: int) -> Parting | None:
         """Given the number of steps that matched. Without one, a difference is explained by its labels."""

@@ -88,6 +88,8 @@ class Measure:
     """The first and the stop of the values that are the session itself, if its rest lies at one end of them."""
     day_error: float = 0.0
     """If the zero comes from other days: how far a whole session's mean strays from day to day."""
+    has_target: bool = False
+    """If so, it lies at 1."""
     usual: Deviations | None = None
     """Against a person's usual, which gives no focus, these stand in place of the values."""
 

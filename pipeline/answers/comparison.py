@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from neurobisim.pipeline.answers.why import PartSpectrum, carrier_words, part_spectra
+
 from ...devices.recording import Recording
 from ...models.budget import Budget, Undecided
 from ...models.helpers.errors import NeurobisimError
@@ -52,7 +54,7 @@ def judge(
     decision = decide(left, right, relation, budget, options.given.get("engine", "auto"), names)
     if decision.holds and relation.startswith("refines") and (vacuous := why_vacuous(sides, left, right)):
         return Decision(relation, None, vacuous)
-    misleading = decision.holds is not None and why_misleading(sides, decision.holds, model)
+    misleading = decision.holds is not None and why_misleading(sides, decision.holds, model, options.margin)
     return Decision(relation, None, misleading) if misleading else decision
 
 
@@ -163,6 +165,35 @@ class Comparison:
             if self.pair and systems_of(self._sides):
                 return self.model.rows(self.pair)
         return []
+
+    @property
+    def smallest_margin(self) -> float | None:
+        """In thresholds: the least that holds the whole interval of each difference between their parts."""
+        return self.model.smallest_margin(self.pair) if self.pair and self.parts else None
+
+    @cached_property
+    def why(self) -> str:
+        """A sentence on the band and the channels that carry a difference between their parts, if they have one."""
+        is_apart = self.holds is False or (
+            self.pair and self.parts and self.model.against_margin(self.pair, True, None)
+        )
+        return carrier_words(self.pair, self.parts) if self.pair and is_apart and not self.holds else ""
+
+    @cached_property
+    def spectra(self) -> list[list[PartSpectrum]]:
+        """For each session, those of its parts."""
+        return list(map(part_spectra, self._rested))
+
+    @property
+    def bands(self) -> list[Row]:
+        """A row for each ``session``, ``part``, ``channel`` and ``band``, with its change from rest."""
+        each = zip(self.session_roles, self.spectra, strict=True)
+        return [{"session": role} | row for role, parts in each for part in parts for row in part.rows()]
+
+    @property
+    def method(self) -> str:
+        """What the verdict means, for a methods section."""
+        return self.model.method(self._options.margin) if self.pair else ""
 
     @property
     def formula(self) -> Formula | None:
@@ -296,6 +327,9 @@ class Comparison:
             "answer": self.answer(),
             "reason": self.reason,
             "parts": self.parts,
+            "smallest_margin": self.smallest_margin,
+            "why": self.why,
+            "bands": self.bands,
             "relation": self.relation,
             "divergence": self.divergence,
             "formula": formula and {"text": formula.text(), "depth": formula.depth, "nodes": len(formula.op)},

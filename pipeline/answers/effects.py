@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from neurobisim.models.sessions.parts.effects import against_baseline
+
 from ...models.cells import time_in_target, usable_share
 from ...models.helpers.phases import END_SUFFIX
 from ...models.rules.rule import Subject, cell_at
@@ -71,6 +73,7 @@ def _row(session: Encoded, name: str, blocks: Blocks, part: Part | None = None, 
         "effect": own.get("focus"),
         "low": own.get("low"),
         "high": own.get("high"),
+        "own_error": round(part.own_error, 4) if part and own and math.isfinite(part.own_error) else None,
         "in_target": time_in_target(cells) if is_judged else None,
         "usable": None if session.is_hidden else round(usable, 4),
         **_artifacts(session, blocks),
@@ -95,8 +98,14 @@ def effect_rows(session: Encoded, events: frozenset[str] = frozenset()) -> list[
 
 
 def whole_session_rows(session: Encoded) -> list[Row]:
-    """For one without conditions, so that a study can still count its artifacts."""
-    return [_row(session, UNMARKED, [(0.0, len(session.cells) * session.step_s)])] if session.signal else []
+    """For one without conditions: all of it but a rest at its end, against its baseline if it has one."""
+    if not session.signal:
+        return []
+    measure, blocks = session.measure, [(0.0, len(session.cells) * session.step_s)]
+    if measure and measure.proper:
+        blocks = [(measure.proper[0] * measure.step_s, measure.proper[1] * measure.step_s)]
+    part = against_baseline(session, UNMARKED, blocks) if measure and session.has_enough else None
+    return [_row(session, UNMARKED, blocks, part, "baseline")]
 
 
 def course_rows(session: Encoded) -> list[Row]:

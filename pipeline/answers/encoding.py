@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from neurobisim.pipeline.answers.why import part_spectra
+
 from ...models.budget import Budget, Undecided
 from ...models.cells import shares_words, usable_share
 from ...models.helpers.errors import NeurobisimError
@@ -100,6 +102,11 @@ class Encoding(Encoded):
     def courses(self) -> list[dict[str, Any]]:
         """The mean focus from 10 s before each kind of marker to 30 s after it."""
         return course_rows(self._rested)
+
+    @property
+    def bands(self) -> list[dict[str, Any]]:
+        """A row for each part, channel and band, with its change from rest. See docs/sessions.md."""
+        return [row for part in part_spectra(self._rested) for row in part.rows()]
 
     def table(self, unblind: bool = False) -> pl.DataFrame:
         """A Polars table with a row per window. A double-blind session's focus is left out unless asked for."""

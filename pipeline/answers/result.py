@@ -33,6 +33,10 @@ class Result(Comparison):
         Why, in a sentence.
     parts : list of dict
         Under the model `parts`: each ``part``, with ``a``, ``b`` and their ``difference``. See docs/sessions.md.
+    smallest_margin : float or None
+        The least ``margin`` that holds the whole interval of each difference, in thresholds.
+    why : str
+        Which band and channels carry a difference. ``bands`` has a row for each.
     sessions : tuple of Encoded
         The cells of each input that has some.
     notes, warnings : list of str

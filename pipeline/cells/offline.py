@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from neurobisim.pipeline.focus.days.profile import DAY_BANDS, band_logs
+
 from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.cells import filling_level
@@ -22,7 +24,7 @@ from .coder import Coder
 from .encoded import Encoded
 from .intruders import Intruders
 from .recipe import Recipe
-from .signal import TABLE_BANDS, TOLD_BANDS, Signal, band_powers
+from .signal import TABLE_BANDS, Signal, band_powers
 
 
 def encode(found: Input, recipe: Recipe, budget: Budget, rejected: NDArray[np.uint8] | None = None) -> Encoded:
@@ -63,7 +65,7 @@ def _measured(
     )
     scores, scored, intruders = [], [], Intruders()
     faults, bands = [np.zeros((0, len(coder.channels)), np.uint8)], [np.zeros((0, len(TABLE_BANDS)))]
-    freqs, power, logs = np.zeros(0), np.zeros(1), np.zeros((len(coder.channels), len(TOLD_BANDS)))
+    freqs, levels, densities = np.zeros(0), [np.zeros((0, len(coder.channels), len(DAY_BANDS)))], []
     for at in range(first, stop, coder.batch):
         budget.check()
         progress("Encoding %s: %d%%", name, 100 * (at - first) // (stop - first))
@@ -76,12 +78,14 @@ def _measured(
                 spectra = spectra.without(noisy * np.uint8(Fault.AMPLITUDE))
             faults.append(spectra.faults)
             intruders.see(spectra)
-            logs = logs + np.nansum([spectra.log_power(band) for band in TOLD_BANDS.values()], axis=1).T
+            levels.append(band_logs(spectra))
+            densities.append(spectra.densities().astype(np.float32))
             bands.append(band_powers(spectra))
-            freqs, power = spectra.freqs, power + 2 * (np.abs(spectra.values) ** 2).sum(axis=(0, 1))
+            freqs = spectra.freqs
     table, whole = np.concatenate(faults), Scored.joined(scored) if scored else None
-    power = power[: len(freqs)] / max(1, int(np.count_nonzero(table == Fault.NONE)))
-    counts = np.count_nonzero(table == Fault.NONE, axis=0)[:, None]
+    by_window = np.concatenate(densities or [np.zeros((0, 0), np.float32)])
+    counts = np.count_nonzero(table == Fault.NONE, axis=1)
+    power = counts / max(1, counts.sum()) @ np.nan_to_num(by_window)
     feature, inhibited = (whole.feature, whole.inhibited) if whole else (np.zeros(0), np.full(0, ""))
     signal = Signal(
         coder.channels,
@@ -93,7 +97,8 @@ def _measured(
         np.concatenate(bands),
         feature,
         inhibited,
-        logs / np.where(counts, counts, np.nan),
+        np.concatenate(levels),
+        by_window,
         intruders.notes(),
     )
     caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=recipe.is_self_centred)

@@ -64,7 +64,9 @@ def why_vacuous(sides: Sequence[EncodedInput], impl: LTS, spec: LTS) -> str | No
     )
 
 
-def why_misleading(sides: Sequence[EncodedInput], holds: bool, model: Model | None = None) -> str | None:
+def why_misleading(
+    sides: Sequence[EncodedInput], holds: bool, model: Model | None = None, margin: float | None = None
+) -> str | None:
     """Why this verdict on the systems of two sessions would not be true of the sessions, if so."""
     a, b = (side.encoding for side in sides)
     if not (a and b) or sides[0].system is not None:
@@ -74,4 +76,4 @@ def why_misleading(sides: Sequence[EncodedInput], holds: bool, model: Model | No
     else:
         reason = None
     is_plain = not any(side.hide or side.rename or side.colours is not None for side in sides)
-    return reason or ((model or a.model).against_pair((a, b), holds) if holds or is_plain else None)
+    return reason or ((model or a.model).against_verdict((a, b), holds, margin) if holds or is_plain else None)

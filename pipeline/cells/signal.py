@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+
+from neurobisim.pipeline.focus.decoders.coupling import known_mean
 
 from ...devices.recording import APP_BANDS
 from ..focus.bands import NAMED_BANDS
@@ -22,11 +25,10 @@ _EDGES = (7.5, 12.5, 15.5, 25.5, 30.5)
 
 def band_powers(spectra: Spectra) -> Floats:
     """Microvolts squared in each of `TABLE_BANDS`, as the mean of the usable channels."""
-    density = (spectra.values.real**2 + spectra.values.imag**2).sum(axis=1)
     within = np.array(
         [(spectra.freqs > low - 1e-6) & (spectra.freqs < high + 1e-6) for low, high in TABLE_BANDS.values()]
     )
-    power = 2 * spectra.freqs[1] * density @ within.T / np.maximum(spectra.usable.sum(axis=1, keepdims=True), 1)
+    power = spectra.freqs[1] * spectra.densities() @ within.T
     is_known = [spectra.has_phase or name in APP_BANDS for name in TABLE_BANDS]
     return np.where((power > 0) & is_known, power, np.nan)
 
@@ -45,10 +47,17 @@ class Signal:
     bands: Floats
     feature: Floats
     inhibited: NDArray[np.str_]
-    by_channel: Floats
-    """The mean log power of each channel in each of `TOLD_BANDS`."""
+    levels: Floats
+    """The log power of each window, channel and one of `APP_BANDS`."""
+    densities: NDArray[np.float32]
+    """As ``power``, for each window."""
     intruders: tuple[str, ...] = ()
     """A note on each kind of signal that was no brain's."""
+
+    @cached_property
+    def by_channel(self) -> Floats:
+        """The mean log power of each channel in each of `TOLD_BANDS`."""
+        return known_mean(self.levels, axis=0)[:, list(map(list(APP_BANDS).index, TOLD_BANDS))]
 
     @property
     def is_mostly_tense(self) -> bool:
@@ -58,8 +67,11 @@ class Signal:
 
     @property
     def alpha_peak(self) -> float | None:
-        """In hertz, if one stands out. An app's band powers have none."""
-        return fine_alpha_peak(self.freqs, self.power) if self.sfreq > 2 * PEAK_WITHIN_HZ[1] else None
+        return self.peak_of(self.power)
+
+    def peak_of(self, power: Floats) -> float | None:
+        """That of alpha in a mean spectrum, in hertz, if one stands out. An app's band powers have none."""
+        return fine_alpha_peak(self.freqs, np.nan_to_num(power)) if self.sfreq > 2 * PEAK_WITHIN_HZ[1] else None
 
     @property
     def failed(self) -> list[str]:
@@ -67,7 +79,9 @@ class Signal:
         return [name for name, shares in self.quality().items() if len(self.faults) and shares["usable"] < 0.5]
 
     def without_powers(self) -> Signal:
-        blank = {name: np.full_like(getattr(self, name), np.nan) for name in ("bands", "feature", "by_channel")}
+        blank = {
+            name: np.full_like(getattr(self, name), np.nan) for name in ("bands", "feature", "levels", "densities")
+        }
         return replace(self, power=np.zeros_like(self.power), inhibited=np.full(len(self.inhibited), ""), **blank)
 
     def shares(self) -> tuple[float, ...]:

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 Columns = dict[str, NDArray[Any]]
 SUFFIXES = (".csv", ".parquet")
-TEXTS = ("path", "subject", "arm", "cell", "phase", "rejected", "inhibited", "condition", "against", "level", "marker")
+_OF_USERS = ("path", "subject", "phase", "condition", "marker", "part", "channel")
+TEXTS = (*_OF_USERS, "arm", "cell", "rejected", "inhibited", "against", "level", "band")
 _OF_FEEDBACK = ("feedback", "rewarded", "threshold")
 
 
@@ -147,7 +148,7 @@ def write_table(frame: pl.DataFrame, path: PathLike) -> None:
             frame.write_parquet(packed := io.BytesIO())  # Polars would hide a full disk behind an error of its own
             scratch.write_bytes(packed.getbuffer())
             return
-        for name in {"path", "subject", "phase", "condition", "marker"}.intersection(frame.columns):
+        for name in set(_OF_USERS).intersection(frame.columns):
             safe = {text: spreadsheet_safe(text) for text in frame[name].drop_nulls().unique()}
             frame = frame.with_columns(pl.col(name).replace(safe))
         frame.write_csv(scratch)

@@ -11,6 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from neurobisim.pipeline.focus.days.profile import DAY_BANDS, band_logs
+from neurobisim.pipeline.focus.decoders.coupling import as_json, known_mean
+
 from ...devices.channels import channel_key
 from ...devices.store.guard import check_outputs
 from ...models.helpers.documents import read_document
@@ -27,10 +30,11 @@ from .inhibits import ALPHA_FIT, PREFIX, Inhibits, learn_inhibits
 from .needs import MAX_BASELINE_S
 from .screen.closed_eyes import falls_from_rest
 from .settings import Settings
-from .spectra import Spectra
+from .spectra import Floats, Spectra
 
 FORMAT, VERSION = "neurobisim-calibration", 2
 _MAX_BYTES = 128 << 20
+_REST_FIT = "spectrum:rest"
 
 
 def metrics_served(fits: Mapping[str, Any]) -> tuple[str, ...]:
@@ -76,6 +80,8 @@ class Calibration:
         names = dict.fromkeys(name for metric in metrics for name in (metric, *decoder_class(metric).brings))
         fits = {name: decoder_class(name).learn_zero(rest, settings) for name in names}
         fits |= learn_inhibits(rest, {MUSCLE: None, **dict.fromkeys(settings.inhibit)})
+        means = known_mean(band_logs(rest), axis=0), known_mean(rest.densities(), axis=0)
+        fits[_REST_FIT] = dict(zip(("levels", "power"), map(as_json, means), strict=True))
         return cls(
             tuple(channels), named, settings.window, settings.band, seconds, fits, settings.rereference, rest.has_phase
         )
@@ -88,6 +94,21 @@ class Calibration:
     @property
     def is_only_of_days(self) -> bool:
         return all(name in DECODERS and DECODERS[name].spans_days for name in self.fits)
+
+    def rest_levels(self, metric: str) -> Floats | None:
+        """The mean of `band_logs` in what this metric measures from, if that is kept."""
+        fit = self.fits.get(metric, {})
+        own = (
+            fit.get("axis", fit).get("zero")
+            if decoder_class(metric).spans_days
+            else self.fits.get(_REST_FIT, {}).get("levels")
+        )
+        return None if own is None else np.array(own, float).reshape(len(self.channels), len(DAY_BANDS))
+
+    @property
+    def rest_power(self) -> Floats:
+        """The mean spectrum of its rest. It is empty if that is not kept."""
+        return np.array(self.fits.get(_REST_FIT, {}).get("power", []), float).ravel()
 
     @property
     def separation(self) -> Separation | None:
@@ -186,7 +207,7 @@ class Calibration:
         Inhibits(inhibits, self.fits).causes(window)
         Inhibits((), self.fits).unswamped(replace(window, sharing=np.zeros((1, 7)), is_covered=np.zeros(1, bool)))
         falls_from_rest(window, self.fits.get(ALPHA_FIT))
-        self.separation_under(self.aimed_metrics)
+        self.separation_under(self.aimed_metrics), self.rest_levels("beta-alpha"), self.rest_power
         settings = Settings(window=1.0, hop=None, band=self.band, scale="personal")
         with np.errstate(divide="raise", invalid="raise"):
             for name in filter(is_built_in, self.fits):

@@ -40,6 +40,7 @@ def measure_of(
     levels = np.nan_to_num(np.array(decoder.fit.get("levels", ()), float)).ravel()
     others_moved = decoder.other_features(scored.evidence[0]) if scored.evidence else None
     found = Measure(values, hop_s, gauge.up, gauge.down, calibration.seconds, tuple(levels.tolist()), proper=proper)
+    found = replace(found, has_target=decoder.needs_target)
     if others_moved is None:
         return decoder.across_days(found, scored.evidence[0]) if decoder.spans_days else found
     sizes, error = _departure(others_moved[slice(*proper or (None,))], calibration.seconds / hop_s)

@@ -141,6 +141,13 @@ class Spectra:
         within = (self.freqs[:, None] >= lows - _EDGE_HZ) & (self.freqs[:, None] < highs + _EDGE_HZ)
         return np.asarray((self.values.real**2 + self.values.imag**2) @ within)
 
+    def densities(self) -> Floats:
+        """Each window's, as the mean of its usable channels. NaN without any."""
+        counts = self.usable.sum(axis=1, keepdims=True)
+        return np.asarray(
+            2 * (self.values.real**2 + self.values.imag**2).sum(axis=1) / np.where(counts, counts, np.nan)
+        )
+
     def power(self, band: tuple[float, float]) -> Floats:
         values = self.within(band)
         return np.asarray((values.real**2 + values.imag**2).sum(axis=-1))

@@ -74,6 +74,7 @@ def unused_settings(options: Options, settings: Settings) -> list[str]:
         notes += no_effect(options, ("baseline", "baseline_a", "baseline_b"), "--scale fixed ignores it", "the scale")
     of_models = dict.fromkeys(name for model in MODELS.values() for name in model.setting_names())
     others = [name for name in of_models if name not in MODELS[settings.model].setting_names()]
+    others += _holding(margin=bool(options.margin) and not MODELS[settings.model].takes_margin)
     return notes + no_effect(options, others, f"the model {settings.model} does not use that")
 
 
@@ -87,7 +88,11 @@ def unused_on(inputs: Sequence[Input], options: Options, settings: Settings) -> 
         notes += no_effect(options, names, f"{found.name} is not EEG")
     if all(isinstance(found.content, LTS) for found in inputs):
         of_models = [name for name, option in SETTINGS.items() if option.stage == Stage.MODEL]
-        return notes + no_effect(options, (*_OF_EEG, *of_models, "crop", "preset"), "no input is a session")
+        return notes + no_effect(
+            options,
+            (*_OF_EEG, *of_models, "crop", "preset", *["margin"] * bool(options.margin)),
+            "no input is a session",
+        )
     if not any(found.eeg for found in inputs):
         is_bare = not all(found.is_timed for found in inputs)
         used = (_OF_SCORES if recordings else ()) + (_OF_BARE_CELLS if is_bare else ())

@@ -6,8 +6,11 @@ import fnmatch
 import glob
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from neurobisim.pipeline.study.sittings import are_repeats
 
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.words import some
@@ -20,12 +23,26 @@ from .sittings import has_words_of, of_the_sitting, words_of
 
 SUBJECT = "{subject}"
 
-State = SessionFile | Calibration | SpanRequest | tuple[Any, ...] | None
+
+@dataclass(frozen=True)
+class Repeats:
+    """A sitting's own file first, and then those that differ from it only in a count. Short ones are pooled."""
+
+    files: tuple[SessionFile, ...]
+
+
+State = SessionFile | Repeats | Calibration | SpanRequest | tuple[Any, ...] | None
 """A tuple has several of the others, to be pooled."""
 
 
 def files_of_state(state: State) -> list[SessionFile]:
+    if isinstance(state, Repeats):
+        return list(state.files)
     return [one for one in (state if isinstance(state, tuple) else [state]) if isinstance(one, SessionFile)]
+
+
+def own_of(state: State) -> State:
+    return state.files[0] if isinstance(state, Repeats) else state
 
 
 def state_of(entry: SessionFile, given: Any, entries: list[SessionFile], role: str) -> State:
@@ -41,7 +58,7 @@ def state_of(entry: SessionFile, given: Any, entries: list[SessionFile], role: s
         return None
     if values := several(given):
         states = list(filter(None, (state_of(entry, value, entries, role) for value in values)))
-        return states[0] if len(states) == 1 else tuple(states)
+        return states[0] if len(states) == 1 else tuple(map(own_of, states))
     if isinstance(given, Calibration):
         return given
     if isinstance(given, list | tuple):
@@ -72,9 +89,10 @@ def state_of(entry: SessionFile, given: Any, entries: list[SessionFile], role: s
             f"cannot tell which {role} is of its own sitting; {text!r} matches {some(paths, 3)}. Name the files of a "
             f"sitting alike, give each sitting a folder, or give --{role} as a path with {SUBJECT}."
         )
-    first = os.path.abspath(chosen)
-    own_entry = (other for other in entries if other.subject == entry.subject and os.path.abspath(other.path) == first)
-    return next(own_entry, SessionFile(chosen, ""))
+    known = {os.path.abspath(other.path): other for other in entries if other.subject == entry.subject}
+    alike = [chosen, *(path for path in paths if path != chosen and are_repeats(chosen, path, text))]
+    files = tuple(known.get(os.path.abspath(path), SessionFile(path, "")) for path in alike)
+    return Repeats(files) if len(files) > 1 else files[0]
 
 
 def people_of(baselines: Mapping[SessionFile, Any]) -> dict[SessionFile, str]:

@@ -69,7 +69,9 @@ class Cache:
             return None
         # The suffix and the BIDS sidecars decide how a file is read. Its name and place do not.
         manner = [("".join(Path(entry.path).suffixes[-2:]), bool(entry.bids_root)) for entry in task.entries]
-        states = [len(files_of_state(given)) or plain(given) for given in (task.baseline, task.target)]
+        states = [
+            (type(given).__name__, len(files_of_state(given)) or plain(given)) for given in (task.baseline, task.target)
+        ]
         if events := task.options.get("events"):
             contents.append(content_digest(SessionFile(events, "")))
         key = json.dumps(

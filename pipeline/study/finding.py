@@ -1,4 +1,4 @@
-"""What a study's slopes show, in words."""
+"""What a study's slopes and conditions show, in words."""
 
 from __future__ import annotations
 
@@ -38,3 +38,34 @@ def finding(learning: dict[str, Any]) -> str:
     if (both := learning["real_less_sham"]) and (changes := _changes(both, ("gained", "lost"))) is not None:
         sentences.append(f"Against sham, {', and '.join(changes) or 'the real arm does not clearly differ'}.")
     return " ".join(sentences) or "There are too few sessions to tell whether anyone learned."
+
+
+def _interval(row: dict[str, Any], key: str) -> str:
+    ends = "" if row["low"] is None else f" (95% interval {row['low']:+.2f} to {row['high']:+.2f})"
+    return f"{row[key]:+.2f}{ends}"
+
+
+def _whose(row: dict[str, Any]) -> str:
+    return plural(row["people"], "person", "people") + f" of the {row['arm']} arm" * bool(row["arm"])
+
+
+def lifts_words(effects: list[dict[str, Any]]) -> str:
+    """Of one session."""
+    return "; ".join(f"{row['condition']} {_interval(row, 'effect')}" for row in effects if row["effect"] is not None)
+
+
+def condition_lines(facts: dict[str, Any]) -> list[str]:
+    """The effects, contrasts and reliability of a study, from its JSON."""
+    effects = [row for row in facts["effects"] if row["effect"] is not None]
+    return [
+        *(f"effect: {row['condition']} against rest, {_interval(row, 'effect')} in {_whose(row)}" for row in effects),
+        *(
+            f"contrast: {row['condition']} less {row['less']}, {_interval(row, 'difference')} in {_whose(row)}"
+            for row in facts["contrasts"]
+        ),
+        *(
+            f"test-retest: {row['condition']}, ICC {_interval(row, 'icc')} "
+            f"over {row['sessions']} sessions of {_whose(row)}"
+            for row in facts["reliability"]
+        ),
+    ]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from neurobisim.pipeline.answers.words.methods import HEADINGS, gathered
 
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget
@@ -16,10 +18,14 @@ from ..answers.report.markup import card, strip_html
 from ..answers.result import Result
 from ..focus.settings import Settings
 from ..inputs.options.chosen import Options
+from .contrasts import METHOD, contrasts, reliability
 from .learning import learning
 from .members import Member
 from .pooling import pooled_courses, pooled_effects, rule_counts
 from .tasks import plain
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SHOWN_CLASSES = 20
 
@@ -115,6 +121,33 @@ class Grouping:
         """For each arm and marker: the mean focus at each time around it, with an interval over people."""
         return pooled_courses(self._members)
 
+    @cached_property
+    def contrasts(self) -> list[dict[str, Any]]:
+        """Each ``condition`` ``less`` another: its ``difference``, interval and ``p``, and that of ``each`` person."""
+        return contrasts(self._members)
+
+    @cached_property
+    def reliability(self) -> list[dict[str, Any]]:
+        """For each condition that three people or more repeated: the ``icc`` of its effect, with its interval."""
+        return reliability(self._members)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper: how most sessions were processed, and how they were compared and pooled."""
+        each = gathered([member.digest.methods for member in self._members if member.digest])
+        usual = [each[HEADINGS[key]][0][0] for key in ("processing", "feature") if HEADINGS[key] in each]
+        return " ".join([*usual, *self._analysis])
+
+    @property
+    def _analysis(self) -> list[str]:
+        return [self._model.method(self._options.margin), *[METHOD] * any(row["against"] for row in self.effects)]
+
+    def figures(self) -> dict[str, Figure]:
+        """Those of the report that apply, as Matplotlib figures: ``contrasts``, ``spectra`` and ``scalp``."""
+        from .output import condition_figures
+
+        return condition_figures(self.contrasts, self._members)[0]
+
     def difference(self, a: int, b: int) -> Result:
         """What tells two classes apart, by their indexes in ``classes``."""
         sides = [side for index in (a, b) if (side := self._classes[index][0].side)]
@@ -138,6 +171,9 @@ class Grouping:
             "learning": self.learning,
             "rules": self.rules,
             "effects": self.effects,
+            "contrasts": self.contrasts,
+            "reliability": self.reliability,
+            "methods": self.methods,
             "courses": self.courses,
             "montages": self.montages,
             "notes": self.notes,
@@ -161,4 +197,6 @@ class Grouping:
         differences: dict[str, Comparison] = {
             member.path: self.difference(0, at) for at, member in enumerate(firsts) if at and member.digest
         }
-        write_page(self.to_json(), self._members, self.descriptions, self._model.rule, differences, path)
+        write_page(
+            self.to_json(), self._members, self.descriptions, self._model.rule, self._analysis, differences, path
+        )

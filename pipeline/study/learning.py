@@ -46,7 +46,7 @@ def _slopes(estimates: Sequence[Estimate]) -> list[float]:
     return sorted(one["slope"] for one in estimates if one["slope"] is not None)
 
 
-def _width(*groups: list[float]) -> float | None:
+def half_width(*groups: list[float]) -> float | None:
     """Half of Student's interval for the mean of one group, and of Welch's for the difference between two."""
     if min(map(len, groups)) < 2:
         return None
@@ -58,12 +58,12 @@ def _width(*groups: list[float]) -> float | None:
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
     """Each counts once, and only their scatter sets the interval."""
     slopes = _slopes(estimates)
-    return _estimate(float(np.mean(slopes)), len(slopes), _width(slopes)) if slopes else dict(_NONE)
+    return _estimate(float(np.mean(slopes)), len(slopes), half_width(slopes)) if slopes else dict(_NONE)
 
 
 def difference(first: Sequence[Estimate], second: Sequence[Estimate]) -> Estimate:
     a, b = _slopes(first), _slopes(second)
-    return _estimate(float(np.mean(a) - np.mean(b)), len(a) + len(b), _width(a, b)) if a and b else dict(_NONE)
+    return _estimate(float(np.mean(a) - np.mean(b)), len(a) + len(b), half_width(a, b)) if a and b else dict(_NONE)
 
 
 def _of_person(subject: str, sessions: list[Member]) -> dict[str, Any]:
@@ -138,5 +138,6 @@ def learning(members: Sequence[Member]) -> dict[str, Any]:
         ],
         "real_less_sham": each(difference, real, arms["sham"]) if real and "sham" in arms else None,
         "left_out": left_out,
+        "has_training": any(one.may_be_training for one in members),
     }
     return found | {"finding": finding(found)}

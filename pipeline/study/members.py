@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
+
+from neurobisim.pipeline.study.sittings import task_in_name
 
 from ...devices.recording import local_time
 from ...models.aut.reader import read_aut
 from ...models.budget import Undecided
 from ...models.lts import LTS
+from ..answers.effects import REST, UNMARKED, Row
 from ..cells.encoded import Encoded
 from ..cells.recipe import Recipe
 from ..cells.systems import EncodedInput
@@ -19,6 +24,8 @@ from ..inputs.folders import natural
 from ..inputs.loading import Input
 from ..inputs.options.chosen import Options
 from .outcome import Digest, Outcome
+
+_TRAINING = re.compile(r"train|feedback|\bnfb?\b|practi[cs]e")
 
 
 @dataclass(eq=False)
@@ -41,6 +48,36 @@ class Member:
     untrained: str = ""
     """Why learning leaves it out, to follow its name."""
     digest: Digest | None = field(default=None, repr=False)
+    task: str = ""
+    """What its file's name says that the person did, if another's says so too."""
+    condition: str = UNMARKED
+    """What it counts as if it has no markers: its task, in a study of several."""
+
+    @property
+    def effects(self) -> list[Row]:
+        rows = self.digest.effects if self.digest else []
+        return [row | {"condition": self.condition} if row["condition"] == UNMARKED else row for row in rows]
+
+    @property
+    def courses(self) -> list[Row]:
+        return self.digest.courses if self.digest else []
+
+    @property
+    def phases(self) -> list[Row]:
+        return self.digest.phases if self.digest else []
+
+    @property
+    def bands(self) -> list[Row]:
+        return [row for part in self.digest.spectra for row in part.rows()] if self.digest else []
+
+    @property
+    def may_be_training(self) -> bool:
+        """It is not if it had no feedback, and its markers or its name tell of another task."""
+        names = [row["condition"] for row in self.effects if row["condition"] not in (REST, self.condition)] or [
+            self.task
+        ]
+        is_named = any(not name or _TRAINING.search(name) for name in names)
+        return bool(self.digest and not self.serves_as and (self.digest.is_training or is_named))
 
     @property
     def rules(self) -> list[dict[str, Any]]:
@@ -72,6 +109,14 @@ class Member:
 
     def fail(self, status: str, reason: str) -> None:
         self.status, self.reason = status, reason
+
+
+def name_tasks(members: Sequence[Member]) -> None:
+    names = {one: task_in_name(one.path, one.subject) for one in members if not one.serves_as}
+    shared = {name for name, count in Counter(names.values()).items() if name and count > 1}
+    for member, name in names.items():
+        member.task = name if name in shared else ""
+        member.condition = name if name in shared and len(shared) > 1 else UNMARKED
 
 
 def by_person(members: Iterable[Member]) -> dict[str, list[Member]]:

@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from neurobisim.pipeline.answers.why import PartSpectrum
+
 from ...devices.stored import FeedbackRecord
 from ...models.sessions.track import Track
 from ..inputs.agreement import Candidate
@@ -43,6 +45,9 @@ class Digest:
     courses: list[dict[str, Any]]
     rules: list[dict[str, Any]]
     markers: list[str]
+    spectra: list[PartSpectrum]
+    is_training: bool
+    """Whether it had feedback, or is judged on a band that is trained."""
 
 
 @dataclass

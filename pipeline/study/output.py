@@ -8,9 +8,13 @@ import json
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
+
+from neurobisim.devices.recording import local_date
+from neurobisim.pipeline.study.finding import lifts_words
+from neurobisim.pipeline.study.pooling import pooled_spectra
 
 from ...devices.readers.file_types import CLASSES_COLUMNS
 from ...devices.store.export import spreadsheet_safe
@@ -26,6 +30,9 @@ from ..answers.report.templates import render, short_names, without_folders
 from ..answers.report.time_axis import Lane, TimeAxis, broken_rules
 from ..answers.words.methods import gathered
 from .members import Member, by_person
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MEASURES = {
     "feature": "Feature",
@@ -52,7 +59,8 @@ def write_csv(members: list[Member], settings: dict[str, Any], rules: list[str],
 
 def _lane(member: Member, difference: Comparison | None) -> Lane | None:
     """``difference`` is from the first session of class 1."""
-    if not (member.number and member.side and (session := member.side.encoding)):
+    session = member.side.encoding if member.side else None
+    if not session or session.is_hidden or not len(session.cells):
         return None
     shading = difference.differences.sides[-1] if difference is not None else Shading.none(session)
     return Lane(Side("", session, shading), broken_rules(member.rules, session))
@@ -70,6 +78,7 @@ def write_page(
     members: list[Member],
     descriptions: list[str],
     rule: str,
+    analysis: list[str],
     differences: dict[str, Comparison],
     path: PathLike,
 ) -> None:
@@ -90,6 +99,8 @@ def write_page(
             "rules": member.rules,
             "reason": without_folders(member.reason, names),
             "baseline": member.digest.rest if member.digest else "",
+            "when": local_date(member.started) if member.started else "",
+            "lift": lifts_words(member.effects),
             "lane": numbers.get(member.path),
             "strip": Markup(strip_html(lane.side.session, lane.side.shading.cells) if lane else ""),
         }
@@ -102,6 +113,9 @@ def write_page(
     ]
     people = {subject: [rows[member.path] for member in own] for subject, own in by_person(members).items()}
     methods = gathered([member.digest.methods for member in members if member.digest])
+    from ..answers.report.sheet import SHEETS, images_by_name
+
+    drawn = condition_figures(grouping["contrasts"], members, len(SHEETS))
     page = render(
         "group.html",
         grouping=grouping,
@@ -112,6 +126,9 @@ def write_page(
         untrained=[f"{names[one['path']]} {one['reason']}" for one in grouping["learning"]["left_out"]],
         methods=methods,
         rule=rule,
+        analysis=analysis,
+        images=images_by_name(drawn),
+        has_arms=any(member.arm for member in members),
         timeline=TimeAxis(list(lanes.values())) if lanes else None,
         compared=max((member.number or 0 for member in members if member.path in differences), default=0),
         shaded=next((one.differences.meaning for one in differences.values() if one.differences), ""),
@@ -121,6 +138,24 @@ def write_page(
         **_of_learning(grouping["learning"]),
     )
     write_text(path, page)
+
+
+def condition_figures(
+    contrasts: list[dict[str, Any]], members: list[Member], count: int = 1
+) -> list[dict[str, Figure]]:
+    """For so many of the sheets, the widest first."""
+    from ..answers.report.band_figures import scalp_figure, spectra_figure
+    from ..answers.report.contrast_figure import contrast_figure
+    from ..answers.report.sheet import SHEETS, styled
+
+    with styled():
+        scalp = scalp_figure(spectra := pooled_spectra(members))
+        return [
+            ({"contrasts": contrast_figure(contrasts, sheet)} if contrasts else {})
+            | ({"spectra": spectra_figure(spectra, sheet)} if spectra else {})
+            | ({"scalp": scalp} if scalp else {})
+            for sheet in SHEETS[:count]
+        ]
 
 
 def _courses_image(rows: list[dict[str, Any]]) -> list[str] | None:

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
+
+import numpy as np
+
+from neurobisim.pipeline.answers.why import PartSpectrum
+from neurobisim.pipeline.focus.decoders.coupling import known_mean
 
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RULE_WORDS
 from ..answers.effects import FAULT_TITLES, Row, mean_with_interval
+from ..focus.spectra import Floats
 from .members import Member
 
 _Pools = dict[tuple[Any, ...], dict[str, list[Row]]]
@@ -27,7 +34,7 @@ def _pools(members: Iterable[Member], table: str, keys: Sequence[str]) -> _Pools
     """By arm and these keys, and then by person. Baselines and targets are no sessions."""
     found: _Pools = {}
     for member in members:
-        for row in getattr(member.digest, table) if member.digest and not member.serves_as else ():
+        for row in () if member.serves_as else getattr(member, table):
             found.setdefault((member.arm, *map(row.get, keys)), {}).setdefault(member.subject, []).append(row)
     return found
 
@@ -60,3 +67,39 @@ def pooled_courses(members: Iterable[Member]) -> list[Row]:
         for (arm, marker, seconds), people in _pools(members, "courses", ["marker", "seconds"]).items()
     ]
     return sorted(rows, key=lambda row: (row["arm"] or "", row["marker"], row["seconds"]))
+
+
+def pooled_spectra(members: Iterable[Member]) -> dict[str, list[PartSpectrum]]:
+    """By arm, one for each condition, on the channels and frequencies of most. Means are taken of logs."""
+    found = [(one, part) for one in members if one.digest and not one.serves_as for part in one.digest.spectra]
+    kinds = Counter((part.channels, len(part.freqs)) for _, part in found).most_common(1)
+    pools: dict[tuple[str, str], dict[str, list[PartSpectrum]]] = {}
+    for member, part in found:
+        if (part.channels, len(part.freqs)) == kinds[0][0]:
+            key = member.arm or "", part.condition or member.task or "all sessions"
+            pools.setdefault(key, {}).setdefault(member.subject, []).append(part)
+    arms: dict[str, list[PartSpectrum]] = {}
+    for (arm, name), people in pools.items():
+        arms.setdefault(arm, []).append(_mean_spectrum([_mean_spectrum(own, name) for own in people.values()], name))
+    return arms
+
+
+def _mean_spectrum(parts: list[PartSpectrum], name: str) -> PartSpectrum:
+    def of_logs(powers: list[Floats]) -> Floats:
+        whole = [one for one in powers if len(one) == len(parts[0].freqs)]
+        return np.exp(known_mean(np.log(np.maximum(whole, 1e-30)), axis=0)) if whole else np.zeros(0)
+
+    levels, changes = (
+        known_mean(np.array([getattr(one, key) for one in parts]), axis=0) for key in ("levels", "changes")
+    )
+    powers = {key: of_logs([getattr(one, key) for one in parts]) for key in ("power", "rest_power")}
+    peaks = [one.alpha_peak for one in parts if one.alpha_peak]
+    return replace(
+        parts[0],
+        part=name,
+        levels=levels,
+        rest_levels=levels - changes,
+        alpha_peak=fmean(peaks) if 2 * len(peaks) >= len(parts) else None,
+        power=powers["power"],
+        rest_power=powers["rest_power"],
+    )

@@ -13,6 +13,10 @@ _WORD = re.compile(r"([^\W\d_]+)(?:[-_ ]?(\d+))?|(\d+)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
+_COUNTED = ("run", "trial", "block", "part")
+_OF_TIME = re.compile(r"\w*day|ses|sess|session|sitting|visit|week|run|trial|block|part|pre|post|eeg|raw|task|\w")
+
+
 def words_of(text: str, without: frozenset[str] = frozenset()) -> list[str]:
     """A number stays with the word before it, as in `ses-2`, unless that word is left out."""
     found = _WORD.findall(_HUMP.sub(" ", text).casefold())
@@ -54,3 +58,22 @@ def of_the_sitting(session: str, candidates: Sequence[str], sessions: Sequence[s
 def has_words_of(name: str, pattern: str) -> bool:
     """Whether a word of the name begins with each of the pattern's: `resting` has `rest`, and `forrest` has not."""
     return all(any(own.startswith(word) for own in words_of(name)) for word in words_of(pattern))
+
+
+def are_repeats(first: str, second: str, pattern: str) -> bool:
+    """Whether two files of one folder differ only in a count of what the pattern names, as `rest1` and `rest2` do."""
+    counted = "|".join(map(re.escape, [*(word.rstrip("0123456789") for word in words_of(pattern)), *_COUNTED]))
+
+    def uncounted(path: str) -> list[str]:
+        return [re.sub(rf"^((?:{counted})[^\W\d]*)\d\d?$", r"\1", word) for word in words_of(Path(path).stem)]
+
+    return Path(first).parent == Path(second).parent and uncounted(first) == uncounted(second)
+
+
+def task_in_name(path: str, subject: str) -> str:
+    """The words of a file's name that say neither whose it is nor when."""
+    stem = re.sub(r"(?i)sub-[^\W_]+|ses-[^\W_]+", "", Path(path).stem)
+    stem = re.sub(r"(?i)(?<![^\W_])(\d)[-_ ]?back", r" \1back ", stem)
+    words = re.findall(r"\dback|[^\W\d_]+", _HUMP.sub(" ", stem).casefold())
+    own = set(re.findall(r"[^\W\d_]+", subject.casefold()))
+    return " ".join(word for word in words if word not in own and not _OF_TIME.fullmatch(word))

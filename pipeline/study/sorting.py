@@ -8,8 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from neurobisim.pipeline.study.baselines import own_of
+from neurobisim.pipeline.study.members import name_tasks
+
 from ...devices.readers.options import READING
-from ...models.budget import Budget, Undecided
+from ...models.budget import Undecided
 from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
 from ...models.native import cache_folder
@@ -70,7 +73,7 @@ def sort_sessions(entries: list[SessionFile], members: list[Member], options: Op
     notes = [note for agreement in agreements for note in agreement.notes] + _notes(
         systems, outcomes, agreements, options
     )
-    notes += _number(systems, options["equivalence"], options.budget())
+    notes += _number(systems, options)
     check_spelling(rules, {name for member in members if member.digest for name in member.digest.markers})
     settings = [agreement.settings for agreement in agreements]
     return Grouping(members, settings, list(dict.fromkeys(notes)), options, cached, rules)
@@ -96,9 +99,10 @@ def _tasks(
     roles = {
         file: role for role in _ROLES[::-1] for task in tasks.values() for file in files_of_state(getattr(task, role))
     }
-    people = people_of({task.entry: task.baseline for task in tasks.values()})
+    people = people_of({task.entry: own_of(task.baseline) for task in tasks.values()})
     for member, task in tasks.items():
         member.serves_as, member.subject = roles.get(task.entry, ""), people.get(task.entry, member.subject)
+    name_tasks(list(tasks))
     return tasks
 
 
@@ -184,10 +188,10 @@ def _cell_lengths(members: Iterable[Member]) -> dict[Member, float]:
     return {member: next(other for other in usual if steps_agree(step, other)) for member, step in steps.items()}
 
 
-def _number(systems: dict[Member, LTS], equivalence: str, budget: Budget) -> list[str]:
+def _number(systems: dict[Member, LTS], options: Options) -> list[str]:
     """Give each member its class. No class spans two montages, or two lengths of cell. Returns notes."""
     try:
-        blocks = classes(list(systems.values()), equivalence, budget)
+        blocks = classes(list(systems.values()), options["equivalence"], options.budget())
     except Undecided as reason:
         for member in systems:
             member.fail("unknown", str(reason))
@@ -195,7 +199,7 @@ def _number(systems: dict[Member, LTS], equivalence: str, budget: Budget) -> lis
     lengths = _cell_lengths(systems)
     usual = [length for length, _ in Counter(lengths.values()).most_common()] or [0.0]
     keys = {m: (block, m.montage, lengths.get(m, usual[0])) for m, block in zip(systems, blocks, strict=True)}
-    for member, why in close_calls(keys):
+    for member, why in close_calls(keys, options.margin):
         member.fail("unknown", why)
         del keys[member]
     numbers = {key: number for number, (key, _) in enumerate(Counter(keys.values()).most_common(), 1)}

@@ -14,7 +14,7 @@ from ...models.helpers.files import PathLike
 from ..cells.table import TEXTS, as_frame, write_table
 from .members import Member, by_person
 
-BESIDE = ("phases", "effects", "courses")
+BESIDE = ("phases", "effects", "courses", "bands")
 
 
 def file_beside(table: PathLike, kind: str) -> Path:
@@ -45,7 +45,7 @@ def write_tables(members: Sequence[Member], table: PathLike) -> None:
                     as_frame({key: [value] * len(columns["cell"]) for key, value in whose.items()} | columns)
                 )
                 for kind, rows in beside.items():
-                    rows += [whose | row for row in getattr(member.digest, kind)]
+                    rows += [whose | row for row in getattr(member, kind)]
     if not windows:
         raise NeurobisimError(f"{table}: is not written, as no session has a window. Leave out --table to see why.")
     write_table(pl.concat(windows), table)

@@ -8,6 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from neurobisim.devices.recording import may_share_a_sitting
+from neurobisim.pipeline.answers.why import part_spectra
+from neurobisim.pipeline.cells.calibrating.state_source import is_calibration
+from neurobisim.pipeline.focus.days.usual_range import FEWEST_SESSIONS
+from neurobisim.pipeline.focus.decoders.registry import trains_band
+from neurobisim.pipeline.focus.needs import MIN_BASELINE_S
+from neurobisim.pipeline.inputs.folders import natural
+from neurobisim.pipeline.study.baselines import Repeats
+
 from ...models.budget import Budget
 from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
@@ -59,6 +68,8 @@ class Task:
         """With absolute paths, for a worker that started elsewhere."""
 
         def placed(entry: Any) -> Any:
+            if isinstance(entry, Repeats):
+                return Repeats(placed(entry.files))
             if not isinstance(entry, SessionFile):
                 return tuple(map(placed, entry)) if isinstance(entry, tuple) else entry
             root = entry.bids_root and os.path.join(folder, entry.bids_root)
@@ -90,9 +101,23 @@ def open_entry(entry: SessionFile, options: Options) -> Input:
 
 def _state(given: Any, options: Options) -> Any:
     """As `Resolver.of` takes it."""
+    if isinstance(given, Repeats):
+        return _enough_of(given, options)
     if not isinstance(given, SessionFile):
         return [_state(one, options) for one in given] if isinstance(given, tuple) else given
     return open_entry(given, options) if given.bids_root else Path(given.path)
+
+
+def _enough_of(repeats: Repeats, options: Options) -> Any:
+    """The first alone if it is long enough, and else with others of its sitting: too few to pass for many days."""
+    if is_calibration(repeats.files[0].path):
+        return Path(repeats.files[0].path)
+    first = open_entry(repeats.files[0], options)
+    if not first.eeg or first.eeg.duration >= MIN_BASELINE_S:
+        return first
+    others = [one for file in repeats.files[1:] if (one := open_entry(file, options)).eeg]
+    found = [first, *(one for one in others if one.eeg and may_share_a_sitting(first.eeg.started, one.eeg.started))]
+    return sorted(found[: FEWEST_SESSIONS - 1], key=lambda one: natural(one.name))
 
 
 def _ruled(session: Encoded, rules: Sequence[Rule]) -> list[dict[str, Any]]:
@@ -145,6 +170,8 @@ def _digest(found: Input, session: Encoded, options: Options) -> Digest:
         courses=course_rows(rested),
         rules=_ruled(rested, rules) if rules else [],
         markers=sorted(session.markers) if options["rules"] else [],
+        spectra=part_spectra(rested),
+        is_training=bool(shown) or trains_band(session.recipe.settings.metric),
     )
 
 

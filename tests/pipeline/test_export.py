@@ -69,7 +69,7 @@ def test_awkward_markers_gaps_rails_and_the_date_come_back(tmp_path, kind):
                 "Read back, 2 of 26 cells differ. It cannot say where the amplifier clips. .fif keeps the most."
             ]
         else:
-            assert (notes, copy.rails, copy.started) == ([], RAILS, local_time(source.started).isoformat()[:19])
+            assert (notes, copy.rails, local_time(copy.started)) == ([], RAILS, local_time(source.started))
             assert trits(copy).trits[10:15] == "++..+"
 
 

@@ -180,7 +180,12 @@ def test_sessions_without_a_rest_or_a_shared_electrode_get_no_verdict():
     own.add("c.edf", rest=REST, started="2024-01-01T10:00")
     last = own.answers()["last"]
     assert (last["verdict"], last["text"]) == (None, "A verdict takes 5 more days, from which your usual is learned.")
-    for other, cause in ((2, "takes 5 more days"), (3, "share no channel"), (1, "two different"), (9, "no session 9")):
+    for other, cause in (
+        (2, "takes 5 more days"),
+        (3, "from different headsets"),
+        (1, "two different"),
+        (9, "no session 9"),
+    ):
         with pytest.raises(NeurobisimError, match=cause):
             own.compare(1, other)
 

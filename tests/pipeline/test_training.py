@@ -112,7 +112,7 @@ def test_a_sham_shows_the_donor_but_for_the_wearer_s_own_artifacts_and_saves_the
     )
     is_shown = shown(events, "cell") != "."
     assert shown(events)[is_shown].tolist() == shown(donor)[is_shown].tolist()
-    assert np.flatnonzero(~is_shown).tolist() == [*range(56, 64), *range(96, 105)]
+    assert np.flatnonzero(~is_shown).tolist() == [*range(56, 65), *range(96, 105)]
     assert stored_trits("a.nbs") == trits("a.nbs").trits == "0" * 12 + "." + "0" * 7 + "." + "0" * 9
     assert inspect("a.nbs")["shown"]["arm"] == "sham"
 

@@ -123,5 +123,5 @@ def condition_parts(measure: Measure, rests: Blocks, conditions: dict[str, Block
     parts = []
     for name, values in found.items():
         figures = (float(values.mean()) - zero, error_of_mean(values, step_s), rest_error)
-        parts.append(Part.scaled(name, tuple(conditions[name]), figures, up, down))
+        parts.append(Part.scaled(name, tuple(conditions[name]), figures, up, down, up / measure.up))
     return parts

@@ -24,3 +24,8 @@ def has_departed(measure: Measure) -> bool:
 
 def lie_apart(a: Measure, b: Measure, factor: float) -> bool:
     return a.departure_from(b) > max(LEAST_SIZE, factor * math.hypot(a.departure_error, b.departure_error))
+
+
+def are_unlike(a: Measure, b: Measure) -> bool:
+    """The error of a rest that they share cancels, so there a match must be closer."""
+    return lie_apart(a, b, APART if a.shares_rest(b) else UNLIKE)

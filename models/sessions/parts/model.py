@@ -9,6 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from neurobisim.models.cells import WORDS
+from neurobisim.models.sessions.parts.departure import are_unlike
+from neurobisim.models.sessions.parts.margin import gaps, leeways, lie_within
+from neurobisim.models.sessions.parts.words import method_words
+
 from ...budget import Undecided
 from ...cells import NOTHING, SYMBOLS, Cells, usable_share
 from ...lts import LTS
@@ -17,11 +22,9 @@ from ..following import PROVISIONAL, Follower
 from ..model import Model, Parting
 from ..track import Mask, Pair, Track
 from .days import are_steady_across_days, is_sure_across_days
-from .departure import UNLIKE, lie_apart
 from .episodes import SHORTEST_S
-from .estimates import Z
 from .evidence import may_be_alike, rough_row, unshared_change
-from .part import LEAST_ERROR, Part
+from .part import Part
 from .reading import Row, levels_of, reading_of, side_by_side
 from .table import table_of
 from .words import conditions_words, course_words, lead_words, levels_words, share_of, where_words
@@ -77,7 +80,7 @@ class Parts(Model):
         "An episode is not shaded where the other is at its level too. Single cells may agree within a shaded part, "
         "and differ outside it."
     )
-    uses_measure = True
+    uses_measure = takes_margin = True
 
     def lts(self, track: Track) -> LTS:
         reading = reading_of(track)
@@ -121,7 +124,7 @@ class Parts(Model):
                 if is_sure_across_days(a, b)
                 else f"Too close to call. {levels_words((a.parts[0], b.parts[0]))}, {_OF_DAYS}"
             )
-        if a.is_neutral and b.is_neutral and (lie_apart(a.measure, b.measure, UNLIKE) if holds else may_be_alike(a, b)):
+        if a.is_neutral and b.is_neutral and (are_unlike(a.measure, b.measure) if holds else may_be_alike(a, b)):
             return (
                 "Neither is focused, but their spectra may have moved from rest in different ways, and with rest "
                 "alone nothing says whether that is a change of state. A --target would."
@@ -158,6 +161,31 @@ class Parts(Model):
         may_hide = (reading.is_neutral and reading.measure.departure) or reading.measure.day_error
         nearest = min(part.sureness for parts in (reading.parts, *reading.others) for part in parts)
         return min(nearest, super().sureness(track), 1.0 if is_steady and not may_hide else 0.9)
+
+    def against_margin(self, pair: Pair, holds: bool, margin: float | None) -> str | None:
+        a, b = map(reading_of, pair)
+        chosen = f" of {margin:g} thresholds" if margin else ""
+        if not holds and lie_within(a, b, margin) and (rows := _differing_rows(pair)):
+            levels = f"{where_words(rows[0], pair)}, {levels_words(rows[0])}"
+            return f"Too close to call. {levels}, but they lie within the margin{chosen} of each other."
+        widest = max(gaps(a, b, margin), key=lambda gap: gap.excess, default=None) if holds else None
+        if not widest or widest.excess <= 1:
+            return None
+        both = f"{where_words(widest.row, pair)}, both were {WORDS[widest.row[0].level]}"
+        why = "That interval reaches beyond" if margin else "That is more than"
+        lead = lead_words(widest.row, _shares_rest(pair))
+        return f"Not shown to be the same. {both}, but {lead}. {why} the margin{chosen}."
+
+    def leeways(self, tracks: Sequence[Track], margin: float | None) -> list[float]:
+        return leeways(list(map(reading_of, tracks)), margin)
+
+    def smallest_margin(self, pair: Pair) -> float | None:
+        a, b = map(reading_of, pair)
+        needed = max((gap.needed for gap in gaps(a, b)), default=math.inf)
+        return math.ceil(100 * needed) / 100 if math.isfinite(needed) and all(map(all, side_by_side(a, b))) else None
+
+    def method(self, margin: float | None) -> str:
+        return method_words(margin)
 
     def rows(self, tracks: Sequence[Track]) -> list[dict[str, Any]]:
         return table_of(tracks)
@@ -203,7 +231,7 @@ class Parts(Model):
         is_across_days = are_steady_across_days(reading_of(pair[0]), reading_of(pair[1]))
         if row[0] and row[1] and row[0].may_equal(row[1], _shares_rest(pair)) and not is_across_days:
             is_whole = len(reading_of(pair[0]).parts) == len(reading_of(pair[1]).parts) == 1
-            lead = "their focus is close, but " + (
+            lead = "the lifts are too rough to prove that alone, but " + (
                 f"only the spectrum of {'A' if row[0].level else 'B'} moved clearly away from its rest"
                 if is_whole
                 else "their courses have clearly different steps"
@@ -227,19 +255,14 @@ class Parts(Model):
                 if is_told
                 else f"Different. A was {self.course(pair[0])}. B was {self.course(pair[1])}. {reason}"
             )
-        text, shares_rest = (
-            f"The same. Both were {_DEPARTED if a.has_departed else course_words(a.parts)}.",
-            _shares_rest(pair),
-        )
-        leads = [
-            (one.lead_over(other, shares_rest), (one, other)) for one, other in side_by_side(a, b) if one and other
-        ]
-        (lead, width), row = max(leads, key=lambda one: abs(one[0][0]) - one[0][1])
-        return (
-            f"{text} {where_words(row, pair)}, {lead_words(row, shares_rest)}."
-            if abs(lead) > max(width, Z * LEAST_ERROR)
-            else text
-        )
+        text = f"The same. Both were {_DEPARTED if a.has_departed else course_words(a.parts)}."
+        gap = max(gaps(a, b), key=lambda gap: abs(gap.lead[0]) - gap.lead[1])
+        if not gap.is_clear:
+            return text
+        where = where_words(gap.row, pair)
+        if gap.is_beyond_target:
+            return f"{text} {where}, {'A' if gap.lead[0] > 0 else 'B'} went further beyond the target, which does not count."
+        return f"{text} {where}, {lead_words(gap.row, _shares_rest(pair))}, which is within the margin."
 
     def follower(self, reference: LTS, step_s: float, name: str) -> Follower:
         return _PartsFollower(reference, step_s, name)

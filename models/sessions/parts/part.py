@@ -5,6 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+from neurobisim.models.cells import Cells
+from neurobisim.models.sessions.track import Track
+
 from .estimates import Z
 
 LEAST_ERROR = 0.1
@@ -24,16 +27,31 @@ class Part:
     rest_error: float
     unit_ratio: float = 1.0
     """Times this, its figures are on one straight scale with those of a part on the other side of rest."""
+    scale: float = 1.0
+    """Its threshold over that of an episode. A condition has its own."""
 
     @classmethod
-    def scaled(cls, condition: str, spans: Spans, figures: tuple[float, float, float], up: float, down: float) -> Part:
+    def scaled(
+        cls,
+        condition: str,
+        spans: Spans,
+        figures: tuple[float, float, float],
+        up: float,
+        down: float,
+        scale: float = 1.0,
+    ) -> Part:
         """From its mean and the two errors, in the units of the thresholds given."""
         unit = up if figures[0] > 0 else down
-        return cls(condition, spans, figures[0] / unit, figures[1] / unit, figures[2] / unit, unit / up)
+        return cls(condition, spans, figures[0] / unit, figures[1] / unit, figures[2] / unit, unit / up, scale)
 
     @property
     def level(self) -> int:
         return int(self.value > 1) - int(self.value < -1)
+
+    @property
+    def size(self) -> float:
+        """Its lift on the one scale that all parts of its session share."""
+        return self.value * self.unit_ratio * self.scale
 
     @property
     def error(self) -> float:
@@ -47,6 +65,9 @@ class Part:
     def sureness(self) -> float:
         """How many half-widths of its interval it lies from the nearest threshold."""
         return abs(abs(self.value) - 1) / (Z * max(self.error, LEAST_ERROR))
+
+    def cells_in(self, track: Track) -> list[Cells]:
+        return [track.cells[round(start / track.step_s) : round(end / track.step_s)] for start, end in self.spans]
 
     def lead_over(self, other: Part, shares_rest: bool) -> tuple[float, float]:
         """The difference, and the half-width of its 95% interval. The error of a shared rest cancels."""

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from neurobisim.models.sessions.parts.words import level_words
+
 from ...cells import NOTHING, SYMBOLS, runs, time_in_target
 from ..track import Track
 from .estimates import Z
@@ -33,7 +35,8 @@ def _interval(value: float, width: float) -> dict[str, float | None]:
 
 
 def described(part: Part, track: Track) -> dict[str, Any]:
-    blocks = [track.cells[round(start / track.step_s) : round(end / track.step_s)] for start, end in part.spans]
+    blocks = part.cells_in(track)
+    share = time_in_target(np.concatenate(blocks))
     valued = [cells[cells < NOTHING] for cells in blocks]
     lapses = 0
     for cells in filter(len, valued):
@@ -46,7 +49,8 @@ def described(part: Part, track: Track) -> dict[str, Any]:
         **_interval(part.value, Z * part.error),
         "spans": [[round(track.start_s + time, 3) for time in span] for span in part.spans],
         "seconds": round(part.seconds, 3),
-        "in_target": time_in_target(np.concatenate(blocks)),
+        "in_target": share,
+        "words": level_words(part.level, share, bool(part.condition)),
         "lapses": lapses,
     }
 

@@ -107,6 +107,12 @@ class AsUsual(Model):
             "One may stray on an ordinary day, so none is above or below unless the part is unusual as a whole."
         )
 
+    def method(self, margin: float | None) -> str:
+        return (
+            f"Each feature of a part was below, within or above the usual. Two sessions were the same if those trits "
+            f"were, as decided by bisimilarity, and they lay within a Mahalanobis distance of {CLOSE:g} of each other."
+        )
+
     def parting(self, pair: Pair, step: int) -> Parting:
         row = next((row for row in _rows(pair) if _clearly_differ(*row)), _rows(pair)[0])
         first, second = (int(part.start / track.step_s) for part, track in zip(row, pair, strict=True))

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
 
-from ...cells.signal import Signal
-from ...focus.decoders.ratios import ALPHA, BETA
+from neurobisim.pipeline.answers.report.band_figures import scalp_figure, spectra_figure
+
 from ..comparison import Comparison
 from .course_figure import course_figure
 from .drawing import systems_figure
 from .excerpt import excerpts
 from .marks import sides_of
-from .markup import COLOURS, INK
 from .parts_figure import parts_figure
 from .sheet import WIDE, Sheet, styled
 from .time_figures import TimeFigures
@@ -23,26 +21,13 @@ from .usual_figure import usual_figure
 _MOST_ROWS = 24
 
 
-def _spectra(signals: dict[str, Signal], sheet: Sheet) -> Figure:
-    figure = sheet.figure(2.6)
-    axes = figure.subplots()
-    for word, band, side in (("alpha", ALPHA, "right"), ("beta", BETA, "left")):
-        axes.axvspan(*band, color=INK, alpha=0.06, linewidth=0)
-        axes.text(band[side == "right"], 1.01, word, ha=side, va="bottom", transform=axes.get_xaxis_transform())
-    for (name, signal), line, colour in zip(signals.items(), ("-", "--"), (INK, COLOURS[1]), strict=False):
-        axes.semilogy(signal.freqs[1:], signal.power[1:], line, color=colour, label=name)
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.minorticks_off()
-    axes.set(xlabel="frequency (Hz)", ylabel="power (\N{MICRO SIGN}V\N{SUPERSCRIPT TWO}/Hz)", xlim=(0, None))
-    axes.legend(loc="best")
-    return figure
-
-
 def figures_on(result: Comparison, sheets: Sequence[Sheet]) -> list[dict[str, Figure]]:
-    """For each sheet, those that apply, of: parts, rules, focus, trits, courses, artifacts, spectra and quotients."""
+    """For each sheet, those that apply of parts, rules, focus, trits, courses, artifacts, spectra, quotients, scalp."""
     sides, systems, has_focus = sides_of(result), excerpts(result), result.model.has_focus
     courses = dict(result.as_read(list(zip(result.session_roles, result.courses, strict=True))))
-    heard = {side.role: side.signal for side in sides if side.signal and side.signal.power.any()}
+    heard = {
+        role: own for role, own in result.as_read(list(zip(result.session_roles, result.spectra, strict=True))) if own
+    }
 
     def drawn(sheet: Sheet) -> dict[str, Figure]:
         made, over_time = {}, TimeFigures(sides, sheet)
@@ -59,13 +44,14 @@ def figures_on(result: Comparison, sheets: Sequence[Sheet]) -> list[dict[str, Fi
         if any(side.signal for side in sides):
             made["artifacts"] = over_time.artifacts()
         if heard:
-            made["spectra"] = _spectra(heard, sheet)
+            made["spectra"] = spectra_figure(heard, sheet)
         if systems:
             made["quotients"] = systems_figure(systems, sheet)
         return made
 
     with styled():
-        return list(map(drawn, sheets))
+        scalp = scalp_figure(heard)
+        return [drawn(sheet) | ({"scalp": scalp} if scalp else {}) for sheet in sheets]
 
 
 def figures(result: Comparison) -> dict[str, Figure]:

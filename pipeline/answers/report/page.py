@@ -5,6 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from neurobisim.pipeline.answers.report.sheet import images_by_name
+from neurobisim.pipeline.answers.words.plain import margin_words, whose_words
+
 from ....devices.recording import Recording
 from ....devices.store.writer import library_versions
 from ....models.helpers.files import PathLike, write_text
@@ -26,7 +29,7 @@ from ..words.plain import (
 from .figures import figures_on
 from .marks import Side, sides_of
 from .markup import FAULT_COLOURS, KEY
-from .sheet import SHEETS, as_image
+from .sheet import SHEETS
 from .templates import render, short_names, without_folders
 from .time_axis import Lane, TimeAxis, broken_rules
 
@@ -40,6 +43,7 @@ def _described(result: Comparison, role: str, name: str, content: Any) -> dict[s
         "role": role,
         "name": name,
         "recording": content if isinstance(content, Recording) else None,
+        "whose": whose_words(content) if isinstance(content, Recording) else "",
         "session": session,
         "course": session.model.course(session) if session else "",
         "meaning": meaning_of_focus(session, result.own_scale) if session else "",
@@ -89,7 +93,9 @@ def write_report(result: Comparison, path: PathLike) -> None:
         fault_colours=FAULT_COLOURS,
         inputs=result.as_read(inputs),
         has_eeg=any(session.signal for session in result.sessions),
-        images={name: [as_image(own[name]) for own in drawn] for name in drawn[0]},
+        images=images_by_name(drawn),
+        bands=result.bands if any(row["change_db"] is not None for row in result.bands) else [],
+        margin=margin_words(result.smallest_margin),
         steps=result.steps[-_SHOWN_STEPS:],
         settings=result.settings,
         questions={name: model.question for name, model in MODELS.items()},

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -85,3 +85,8 @@ def images_of(draw: Callable[[Sheet], Figure]) -> list[str]:
     """One for each of `SHEETS`."""
     with styled():
         return [as_image(draw(sheet)) for sheet in SHEETS]
+
+
+def images_by_name(drawn: Sequence[Mapping[str, Figure]]) -> dict[str, list[str]]:
+    """From the figures of each sheet. One that serves them all is embedded once."""
+    return {name: [*map(as_image, dict.fromkeys(own[name] for own in drawn))] for name in drawn[0]}

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from neurobisim.pipeline.answers.words.plain import margin_words, peak_words
+
 from ....models.helpers.words import clock, printable, some
 from ....models.proof.formula import Formula
 from ....models.sessions import MODELS
@@ -101,6 +103,7 @@ def part_lines(result: Comparison) -> list[str]:
         *_aligned(rows),
         "  Lift is in thresholds from rest: focused begins at +1, and unfocused at -1.",
         *[f"  {OF_CONDITIONS}"] * is_marked,
+        *[f"  {margin_words(result.smallest_margin)}"] * bool(result.smallest_margin),
     ]
 
 
@@ -109,6 +112,7 @@ def overview_lines(result: Comparison) -> list[str]:
     if not result.pair:
         return []
     changes = [printable(f"  In B, {change}.") for change in band_changes(result.pair)]
+    changes = [printable(f"  {text}") for text in (result.why, peak_words(result.pair)) if text] + changes
     failed = zip("AB", map(failed_words, result.pair), strict=True)
     changes += [printable(f"  In {name}, {words}.") for name, words in failed if words]
     if result.model.uses_measure or any(session.caveats.doubt for session in result.pair):

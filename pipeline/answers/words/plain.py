@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from neurobisim.devices.recording import Recording, local_time
+from neurobisim.models.sessions.parts.words import lift_words
+
 from ....devices.channels import channel_key
-from ....models.cells import word_of
 from ....models.helpers.words import clock, some
 from ...cells.encoded import Encoded
 from ...cells.signal import TABLE_BANDS, TOLD_BANDS, Signal
@@ -22,7 +24,7 @@ WITHOUT_REST = (
     "person's state, give a resting recording as --baseline, or a folder of five of their other days."
 )
 OF_CONDITIONS = (
-    "A condition needs only a small, steady lead over its rests, so it can be focused with little time in target."
+    "A condition needs only a small, steady lead over its rests, so it can count as focused with little time in target."
 )
 OF_THE_USUAL = "Each figure is a band's power against the usual, for a signal of the usual overall size."
 _AFTER_A_NAME = re.compile(r" (\w+s|and|can|cannot|could|did|had|may|never|moved|turned|stayed|went|answered)")
@@ -59,7 +61,12 @@ def crop_words(crops: Sequence[Span | None]) -> str:
 
 
 def interval_words(own: dict[str, Any]) -> str:
-    return f"{own['focus']:+.1f}" + ("" if own["low"] is None else f" ({own['low']:+.1f} to {own['high']:+.1f})")
+    value = lift_words(own["focus"], own["level"] != "0") if "level" in own else f"{own['focus']:+z.1f}"
+    return value + ("" if own["low"] is None else f" ({own['low']:+z.1f} to {own['high']:+z.1f})")
+
+
+def margin_words(smallest: float | None) -> str:
+    return f"The smallest margin that the data support is {smallest:g} thresholds." if smallest else ""
 
 
 def when_of(own: dict[str, Any]) -> str:
@@ -87,7 +94,7 @@ def usual_table(parts: Sequence[tuple[str, dict[str, Any]]]) -> list[list[str]]:
 def part_cells(own: dict[str, Any]) -> list[str]:
     """One session's half of a row of `Comparison.parts`: when, level, focus, time in target and lapses."""
     in_target = "" if own["in_target"] is None else f"{own['in_target']:.0%}"
-    return [when_of(own), word_of(own["level"]), interval_words(own), in_target, str(own["lapses"])]
+    return [when_of(own), own["words"], interval_words(own), in_target, str(own["lapses"])]
 
 
 def meaning_of_focus(session: Encoded, own_scale: str = "") -> str:
@@ -152,6 +159,20 @@ def _narrow_changes(pair: Sequence[Encoded], a: Signal, b: Signal) -> list[str]:
     if not abs(change) > _LEAST_CHANGE:
         return []
     return [f"{trained or 'SMR'} is {np.exp(abs(change)):.1f} times {'higher' if change > 0 else 'lower'}"]
+
+
+def peak_words(pair: Sequence[Encoded]) -> str:
+    peaks = {side: one.signal.alpha_peak for side, one in zip("AB", pair, strict=True) if one.signal}
+    found = " and ".join(f"{peak:.1f} Hz in {side}" for side, peak in peaks.items() if peak)
+    return found and f"The alpha peak is at {found}."
+
+
+def whose_words(recording: Recording) -> str:
+    """The person and the time, as far as the file says."""
+    person, when = recording.shown and recording.shown.person, local_time(recording.started)
+    return ", ".join(
+        filter(None, [f"of {person}" if person else "", f"recorded on {when:%Y-%m-%d at %H:%M}" if when else ""])
+    )
 
 
 def failed_words(session: Encoded) -> str:

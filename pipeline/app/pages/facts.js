@@ -57,7 +57,7 @@ export function strip({ strip: cells, course, aim }) {
 }
 
 export const spanWords = ({ spans, seconds }) => (spans.length > 1 ? `${spans.length} blocks, ${clock(seconds)}` : spans[0].map(clock).join(" to "));
-export const levelWords = (aim, { level }) => capitalised(inWordsOf(aim, LEVELS[level]));
+export const levelWords = (aim, { level, words }) => capitalised(inWordsOf(aim, words ?? LEVELS[level]));
 export const table = (heads, rows) => h("table", {},
   h("thead", {}, h("tr", {}, heads.map((head) => h("th", { scope: "col" }, head)))),
   h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))))));

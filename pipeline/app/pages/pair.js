@@ -45,7 +45,8 @@ export async function showPair(view, who, numbers) {
     fill(found,
       h("div", { class: "card", id: "verdict" }, h("p", { class: "word" }, answer.is_at_rest ? AT_REST : WORDS[verdict]), h("p", {}, answerWords(answer, withoutVerdict(text)))),
       h("section", {}, h("ul", { class: "cards" }, entries.map(side(who))),
-        parts[0]?.a?.features ? usualTable(eachPart(parts, numbers)) : parts.length > 0 && table(["Part", ...numbers.map((number) => `Session ${number}`)], parts.map((row) => [capitalised(row.part), half(row.a), half(row.b)]))),
+        parts[0]?.a?.features ? usualTable(eachPart(parts, numbers)) : parts.length > 0 && table(["Part", ...numbers.map((number) => `Session ${number}`)], parts.map((row) => [capitalised(row.part), half(row.a), half(row.b)])),
+        answer.margin && h("p", { class: "quiet" }, `${answer.margin} A threshold is the way from rest to where a level begins.`)),
       isDrawn && proof(path, numbers, isProved));
   } catch (error) {
     fill(found, h("p", { class: "fault" }, plainly(error.message)));

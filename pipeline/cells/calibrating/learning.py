@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from operator import is_
+from pathlib import Path
 from typing import Any
 
-from neurobisim.pipeline.inputs.folders import with_folders_opened
+from neurobisim.models.helpers.words import plural
+from neurobisim.pipeline.inputs.folders import is_folder, with_folders_opened
+from neurobisim.pipeline.inputs.loading import is_path
 
 from ....devices.recording import Recording
 from ....models.helpers.progress import note, progress
@@ -79,7 +81,11 @@ def from_many_days(
 def opened(value: Any) -> Any:
     """A folder stands for the recordings in it."""
     given = several(value) or [value]
-    return value if len(found := with_folders_opened(given)) == len(given) and all(map(is_, found, given)) else found
+    if not (folders := [str(one) for one in given if is_path(one) and one != "" and is_folder(Path(one))]):
+        return value
+    found = with_folders_opened(given)
+    note(f"The folder {some(folders)} stands for {plural(len(found), 'recording')}.")
+    return found
 
 
 def with_many_days(baseline: Any, target: Any, options: Options) -> tuple[Any, Any]:

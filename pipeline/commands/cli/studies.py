@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from neurobisim.pipeline.study.finding import condition_lines
+
 from .... import pipeline
 from ....models.helpers.progress import progress
 from ....models.helpers.words import plural, printable
@@ -83,7 +85,8 @@ def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any
         lines += [f"unknown: {reason}" for reason in dict.fromkeys(grouping.unknown.values())]
         lines += [f"error: {reason}" for reason in grouping.errors.values()]
         lines += _rule_lines(grouping.rules, grouping.rulings)
-        lines += _learning_lines(facts["learning"])
+        lines += condition_lines(facts)
+        lines += _learning_lines(facts["learning"]) if facts["learning"]["has_training"] else []
         total = f"{plural(len(rows), 'session')} in {plural(len(grouping.classes), 'class', 'classes')}" + (
             f", {blinded:,} blinded" if blinded else ""
         )

@@ -11,8 +11,8 @@ from ..decoders.decoder import Fit, running_means
 from ..spectra import Floats, Spectra
 
 _BANDS = ((8.0, 12.0), (21.0, 30.0))
-_MOST_FALL = 8.0
-"""In real recordings, arithmetic lowers alpha by under 5 times on this measure."""
+_MOST_FALL = 13.0
+"""Arithmetic lowers alpha by under 5 times. Up to this, verdicts against a rest with closed eyes were still right."""
 _QUARTILE = 0.4
 """How far the upper quartile of a window's beta lies above its mean by chance, in logs."""
 _SPAN_S, _LEAST_SHARE = 20.0, 1 / 3

@@ -102,6 +102,13 @@ class Options:
     def __getitem__(self, name: str) -> Any:
         return self.given.get(name, self._declared[name].default)
 
+    @property
+    def margin(self) -> float | None:
+        """That between two sessions' parts. The guards of a program have another of that name."""
+        return (
+            self.given["margin"] if "margin" in self.given and self._declared["margin"].stage == Stage.MODEL else None
+        )
+
     def with_baseline(self, phase: str) -> Options:
         """With the model that a rest brings."""
         other = copy(self)
@@ -122,7 +129,8 @@ class Options:
     def recorded(self, settings: Settings) -> dict[str, Any]:
         """What a result records of how it was made, given the settings that were agreed."""
         labels = {"hide": list(self.hide), "rename": self.rename}
-        return {"preset": self.preset, **settings.to_json(), **labels, **self.reading.to_json()}
+        margin = {"margin": self.margin} if self.margin else {}
+        return {"preset": self.preset, **settings.to_json(), **margin, **labels, **self.reading.to_json()}
 
     def budget(self) -> Budget:
         return Budget(self.given.get("timeout"), self.given.get("max_states", DEFAULT_MAX_STATES))

@@ -260,6 +260,18 @@ class MarginOption(TypedDict, total=False):
     ]
 
 
+class ClosenessOption(TypedDict, total=False):
+    margin: Annotated[
+        float | None,
+        Option(
+            MODEL,
+            "parts: for the same, the whole 95% interval of each difference must lie within this many thresholds.",
+            None,
+            (0.01, 1000),
+        ),
+    ]
+
+
 class WitnessOption(TypedDict, total=False):
     witness: Annotated[PathLike | None, Option(COMMAND, "Save the proof here, for `verify`.")]
 

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from neurobisim.devices.channels import is_electrode
+from neurobisim.pipeline.answers.words.plain import margin_words, named
 from neurobisim.pipeline.person.history.teachers import Aim
 
 from ....models.helpers.errors import NeurobisimError
@@ -168,12 +169,14 @@ def in_words(a: Entry, b: Entry, teachers: Teachers, comparing: Callable[..., Re
     is_of_days, is_at_rest = any(one.spans_days for one in result.sessions), _stay_at_rest(result)
     is_mixed = bool(a.judged and b.judged and a.judged.metric != b.judged.metric and not is_of_days)
     said = [_AT_REST if is_at_rest else capitalised(result.answer((a.name, b.name))), *[_BY_REST] * is_mixed]
+    said += filter(None, [named(result.why, (a.name, b.name))])
     said += filter(None, [capitalised(_whose(a, b, result, teachers.aim))] * is_of_days)
     return pair | {
         "verdict": result.verdict,
         "text": " ".join(said),
         "remedy": remedy_for(a, b, teachers, result) if result.holds is None else "",
         "parts": result.parts,
+        "margin": margin_words(result.smallest_margin),
         "aim": a.judged.aim if a.judged and not (is_mixed or is_of_days) else FOCUS,
         "is_at_rest": is_at_rest,
         "is_proved": result.holds is not None,

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import msgspec
 
+from neurobisim.devices.recording import may_share_a_sitting
+
 from ....devices.readers import ReadOptions
 from ....devices.store.database import copy_session
 from ....devices.store.reader import read_outline
@@ -21,10 +23,10 @@ from ...inputs.options.settings import DEFAULTS
 from ..kept import STAND_INS
 from ..person import PRACTICE
 from .entry import Entry, OwnerFacts, Summary, when_words
-from .store import Store, moment
+from .store import Store
 from .summing import as_told, summed_up
 
-_YEARS, _SITTING_S = range(1971, 2200), 6 * 3600
+_YEARS = range(1971, 2200)
 
 
 class Arrival:
@@ -160,7 +162,7 @@ def _keep_rest(rest: Entry, entry: Entry) -> None:
     """As a calibration of the entry's own, so that it outlives the other recording."""
     if rest.number == entry.number:
         raise NeurobisimError("a recording cannot be its own rest. Name the part of it that was rest.")
-    if rest.started and entry.started and abs(moment(rest.started) - moment(entry.started)) > _SITTING_S:
+    if not may_share_a_sitting(rest.started, entry.started):
         raise NeurobisimError(
             f"{rest.imported or rest.name}: is from {when_words(rest.started)}, and this one from "
             f"{when_words(entry.started)}. A rest must be of the same sitting."

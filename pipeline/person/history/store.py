@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 APPLICATION_ID, VERSION = 0x4E425348, 2
-EDITION = 3
+EDITION = 4
 """Of the summaries. Raise it when they would come out differently, and each is worked out again."""
 MOST_NOTE, MOST_ACTIVITY = 10_000, 60
 _TABLES = """
