@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neurobisim.models.helpers.phases import PLAIN_MARK
+
 from ..models.helpers.errors import NeurobisimError
 from ..models.helpers.words import is_shown
 from .carried import IN_ANNOTATIONS, LOST, MNE_RESERVES, YEARS, rails_text, wrapped
@@ -124,6 +126,8 @@ class Recording:
     left_out: dict[str, str] = field(default_factory=dict, repr=False)
     """The signals that are not read as EEG, and why."""
     has_signal: bool = True
+    asides: frozenset[str] = field(default=frozenset([PLAIN_MARK]), repr=False)
+    """The names, in lower case, of the markers that are a person's notes. They begin and end no phase."""
 
     def __post_init__(self) -> None:
         if not self.channels:

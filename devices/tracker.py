@@ -14,7 +14,7 @@ _FLOOR_MEMORY_S = 5.0
 _STEADY_S = 1.5
 """How long a raised lag must stop falling before the missing samples count as lost and not as late."""
 _FALLING_S = 0.05
-_MAX_HOLD_S = 30.0
+"""A lag that keeps falling by this much is a backlog, however long it is."""
 
 
 class LossTracker:
@@ -97,7 +97,7 @@ class LossTracker:
                 gaps += self._settle(min(self.held, int(recovered[0]) + self._smear), 0)
                 continue
             fell_at = self._stamps[-len(best) :][np.argmax(best <= best[-1] + _FALLING_S)]
-            if not (final or self._stamps[-1] - fell_at >= _STEADY_S or self.held > _MAX_HOLD_S * self._sfreq):
+            if not (final or self._stamps[-1] - fell_at >= _STEADY_S):
                 break
             gaps += self._settle(self.held - len(best) + 1 + int(np.argmax(best == best[-1])), self._verdict(lag))
         return gaps

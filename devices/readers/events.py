@@ -25,8 +25,13 @@ _NAMES = (
 )
 """In order of preference."""
 _MOST_TITLES = 20
+_SHEET_ERROR = re.compile(r"#(N/A|[A-Z][A-Z/0]+[!?]|#{2,}(?=[\t;,|]))")
 _ABSENT = ("", "n/a", "na", "nan")
 _NUMBER = re.compile(r"(?:(?:(\d+):)?(\d+):)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)", re.I)
+
+
+def is_events_table(name: str) -> bool:
+    return name.lower().endswith(("_events.tsv", "_events.csv"))
 
 
 def events_beside(file: Path) -> Path | None:
@@ -67,10 +72,16 @@ def _is_header(line: str) -> bool:
     return len(names) > 1 and all(any(re.match(kind, name) for name in names) for kind in (_TIME, "|".join(_NAMES)))
 
 
+def _is_comment(line: str) -> bool:
+    """One that holds a time or a spreadsheet's error may be an event, and must not vanish."""
+    cells = [cell.strip(' "') for cell in re.split("[\t;,|]", line.lstrip("#"))]
+    is_row = len(cells) > 1 and any(_seconds(cell) is not None for cell in cells)
+    return line.startswith("#") and not (is_row or _SHEET_ERROR.match(line))
+
+
 def _rows(table: PathLike) -> list[list[str]]:
-    lines = [
-        line for line in read_text(table, MAX_BYTES).splitlines() if line.strip() and not line.startswith(("#", "sep="))
-    ]
+    lines = [line for line in read_text(table, MAX_BYTES).splitlines() if line.strip() and not line.startswith("sep=")]
+    lines = [line for line in lines if not _is_comment(line)]
     lines = lines[next((at for at, line in enumerate(lines[:_MOST_TITLES]) if _is_header(line)), 0) :]
     delimiter = next((mark for mark in "\t;,|" if lines and mark in lines[0]), " ")
     try:
@@ -126,6 +137,8 @@ def _events(table: PathLike, sfreq: float) -> list[tuple[float, float, str]]:
         onset = time_at(row, start)
         if name >= len(row) or row[name].lower() in _ABSENT:
             continue
+        if _SHEET_ERROR.fullmatch(row[name]):
+            raise NeurobisimError(f"{table}: an event is named {row[name]}, which is a spreadsheet's error. Mend it.")
         if onset is None:  # without it, the phase before would seem to go on
             raise NeurobisimError(
                 f"{table}: the event {row[name][:40]!r} has no {header[start]}. Give it one, or delete it."

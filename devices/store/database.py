@@ -167,3 +167,14 @@ class GrowingFile:
     def close(self) -> None:
         self.database.close()
         self._raw.close()
+
+
+def name_person(file: Path, person: str) -> None:
+    """Say whose a closed session is, if it names anyone."""
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("PRAGMA secure_delete = ON")
+        database.execute(
+            "UPDATE meta SET value = json_set(value, '$.person', ?) "
+            "WHERE key = 'shown' AND json_extract(value, '$.person') IS NOT NULL",
+            (person,),
+        )

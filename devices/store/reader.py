@@ -14,6 +14,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from neurobisim.devices.store.asides import asides_among
+
 from ...models.helpers.errors import NeurobisimError
 from ..readers.options import ReadOptions
 from ..recording import Marker, Recording, check_size, marker_name
@@ -145,7 +147,7 @@ def _read(file: Path, database: sqlite3.Connection) -> Recording:
         str(file),
         "session",
         np.array(sorted(gap for gap in gaps.items() if gap[0] < total), np.int64).reshape(-1, 2),
-        tuple(Marker(int(position), marker_name(name)) for position, name in markers),
+        marked := tuple(Marker(int(position), marker_name(name)) for position, name in markers),
         tuple(map(float, meta["rails"])),
         bool(meta["named"]),
         tuple(notes),
@@ -153,4 +155,5 @@ def _read(file: Path, database: sqlite3.Connection) -> Recording:
         device=f"{meta['board']} ({software})",
         started=str(meta["started"]),
         shown=shown,
+        asides=asides_among(marked, shown, meta.get("noted"), meta["board"]),
     )

@@ -210,7 +210,8 @@ class SessionWriter:
 
 def save_session(recording: Recording, board: str, path: PathLike) -> None:
     """A whole recording with its `Stored` and its date, at once."""
-    meta = {"encoding": recording.stored} | ({"started": recording.started} if recording.started else {})
+    meta: dict[str, Any] = {"encoding": recording.stored, "noted": sorted(recording.asides)}
+    meta |= {"started": recording.started} if recording.started else {}
     info = StreamInfo(board, recording.sfreq, recording.channels, recording.rails, recording.named)
     positions = positions_of(np.arange(recording.n_samples), recording.gaps)
     with closing(SessionWriter(path, info, meta)) as writer, writer.lock:

@@ -138,7 +138,6 @@ def replacing(path: PathLike, sweep: bool = True) -> Iterator[Path]:
 def scratch_in(folder: Path, name: str, sweep: bool = True) -> Path:
     """A hidden name that tells which process has it. With ``sweep``, what killed ones left there is removed."""
     import platform
-    import shutil
     import zlib
 
     prefix = f".neurobisim-{zlib.crc32(platform.node().encode()):08x}-"
@@ -147,7 +146,7 @@ def scratch_in(folder: Path, name: str, sweep: bool = True) -> Path:
             try:
                 os.kill(int(left.name.removeprefix(prefix).partition("-")[0]), 0)
             except ProcessLookupError:
-                (shutil.rmtree if left.is_dir() else os.unlink)(left)
+                remove(left)
     return folder / f"{prefix}{os.getpid()}-{os.urandom(3).hex()}-{name[-40:]}"
 
 
@@ -166,3 +165,11 @@ def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8 text, leaving any earlier file whole if that fails."""
     with replacing(path) as scratch:
         scratch.write_bytes(text.encode(errors="replace"))
+
+
+def remove(path: Path) -> None:
+    """A file, or a folder with all that it holds, if it is there."""
+    import shutil
+
+    with suppress(FileNotFoundError):
+        (shutil.rmtree if path.is_dir() and not path.is_symlink() else os.unlink)(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -11,6 +11,8 @@ Cues = Sequence[tuple[float, str]]
 
 END_SUFFIX = " end"
 """After the name of a phase, it names the marker that ends it."""
+PLAIN_MARK = "mark"
+"""What a person's marker is called unless they name it. In any file it is only a note."""
 
 
 def phase_ends(cues: Cues) -> list[float | None]:
@@ -25,3 +27,12 @@ def phase_ends(cues: Cues) -> list[float | None]:
         upcoming |= dict.fromkeys(names, time)
         following = time
     return ends[::-1]
+
+
+def undeclared(asides: Collection[str], named: Collection[str]) -> frozenset[str]:
+    """Which of a person's notes stay notes. To name one as a phase declares them all a design, but for `PLAIN_MARK`."""
+    return frozenset(({PLAIN_MARK} & {*asides} if {*asides} & {*named} else {*asides}) - {*named})
+
+
+def without(cues: Cues, asides: Collection[str]) -> list[tuple[float, str]]:
+    return [cue for cue in cues if cue[1].casefold() not in asides]

@@ -34,6 +34,8 @@ class Caveats:
     """Whether its baseline was cut from itself by times, so that nobody has said that it was rest."""
     stuck: tuple[float, ...] = ()
     """If it fills one end of an uncalibrated scale: the shares of its power in a few bands, which the cells hide."""
+    asides: tuple[str, ...] = ()
+    """The names, in lower case, of the cues that are only a person's notes."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from neurobisim.models.helpers.phases import undeclared
+
 from ...models.budget import Budget, Undecided
 from ...models.checker import Rejected, check_evidence
 from ...models.relations import verdict_words
@@ -24,7 +26,8 @@ def _subject(session: Encoded, rules: Sequence[Rule]) -> Subject:
     if recording and not (session.recipe.crop and session.recipe.crop[1] is not None):
         late = tuple((time - session.start_s, name) for time, name in cues_of(recording) if time >= recording.duration)
         track, unfinished = replace(track, cues=track.cues + late), unfinished_phases(recording)
-    phases = phases_of(session)
+    asides = undeclared(track.caveats.asides, [rule.phase.casefold() for rule in rules if rule.phase])
+    track, phases = replace(track, caveats=replace(track.caveats, asides=tuple(asides))), phases_of(session)
     events = frozenset() if phases else events_of(rules, track)
     return Subject(track, phases, session.recipe.settings.min_usable, unfinished, events)
 

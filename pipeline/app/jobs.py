@@ -10,6 +10,8 @@ from typing import Any
 
 import msgspec
 
+from neurobisim.pipeline.person.person import Person
+
 from ...devices.store.database import copy_session
 from ...devices.store.schema import SUFFIX
 from ...devices.store.writer import save_session
@@ -21,6 +23,7 @@ from ..person.history import importing, settling
 from ..person.history.asking import answers_in, pair_in
 from ..person.history.bands import within_a_session
 from ..person.history.entry import Entry, OwnerFacts
+from ..person.history.history import History
 from ..person.history.pairs import compared, in_words
 from ..person.history.scoring import score, stale
 from ..person.history.store import Store
@@ -80,6 +83,25 @@ def tell(store: Store, number: int, told: dict[str, Any]) -> dict[str, Any]:
     return settling.tell(store, number, msgspec.convert(told, OwnerFacts)).to_json()
 
 
+def _history(store: Store) -> History:
+    """Nothing that was worked out of it stays in memory."""
+    _words.clear()
+    _latest.clear()
+    return History(Person(store.folder.stem, store.folder.parent), store.is_practice)
+
+
+def erase(store: Store, number: int) -> None:
+    _history(store).erase(number)
+
+
+def move(store: Store, number: int, person: str) -> dict[str, Any]:
+    return _history(store).move(number, person).to_json()
+
+
+def forget(store: Store) -> None:
+    _history(store).forget()
+
+
 def pair(store: Store, a: int, b: int) -> dict[str, Any]:
     first, second, teachers = pair_in(store, a, b)
     return _in_words(first, second, teachers) | {"entries": [first.to_json(), second.to_json()]}
@@ -119,5 +141,6 @@ def export(store: Store, number: int, output: str) -> list[str]:
 
 
 JOBS: dict[str, Callable[..., Any]] = {
-    job.__name__: job for job in (settle, answers, session, examine, tell, pair, report, witness, check, export)
+    job.__name__: job
+    for job in (settle, answers, session, examine, tell, erase, move, forget, pair, report, witness, check, export)
 }

@@ -18,6 +18,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from neurobisim.pipeline.person.person import without_our_paths
+
 from ...models.helpers.errors import NeurobisimError, describe
 from ...models.helpers.files import scratch_in
 from ..inputs.folders import RECORDING_SUFFIXES
@@ -25,7 +27,6 @@ from ..person.history.entry import OwnerFacts
 from ..person.history.history import History
 from ..person.history.importing import COMPANIONS, MOST_BYTES
 from ..person.history.scoring import choose_aim, stale
-from ..person.history.settling import holding
 from ..person.history.store import MOST_ACTIVITY, MOST_NOTE
 from ..person.history.teachers import Aim, Teachers
 from ..person.person import Person
@@ -49,6 +50,12 @@ _OF_A_REPORT = {
 class _NewPerson(msgspec.Struct, forbid_unknown_fields=True):
     name: Annotated[str, msgspec.Meta(max_length=1000)]
     practice: bool = False
+    is_same: bool = False
+    """Whether they have said that they are the one who has this name already."""
+
+
+class _Owner(msgspec.Struct, forbid_unknown_fields=True):
+    name: Annotated[str, msgspec.Meta(max_length=1000)]
 
 
 class _Edit(msgspec.Struct, forbid_unknown_fields=True):
@@ -93,7 +100,7 @@ def _route(path: str, handle: Callable[[Request], Any], method: str = "GET") -> 
             return found if isinstance(found, Response) else reply(found)
         except Exception as error:
             status = 413 if isinstance(error, TooLong) else 400 if isinstance(error, NeurobisimError) else 500
-            return reply({"error": describe(error)}, status)
+            return reply({"error": without_our_paths(describe(error))}, status)
 
     return Route(f"/api{path}", answer, methods=[method])
 
@@ -115,6 +122,9 @@ class Api:
             _route(
                 own + "/answers", lambda request: self._job(request, "answers", request.query_params.get("activity"))
             ),
+            _route(own, self.forget, "DELETE"),
+            _route(own + "/notice", lambda request: _history(request).store.set("notice", None), "DELETE"),
+            _route(one + "/person", self.move, "PUT"),
             _route(own + "/activity", self.name_activity, "PUT"),
             _route(own + "/aim", self.choose_aim, "PUT"),
             _route(own + "/start", self.start, "POST"),
@@ -151,6 +161,8 @@ class Api:
     def add_person(self, request: Request) -> dict[str, Any]:
         sent = _sent(request, _NewPerson)
         history = History(Person(sent.name), sent.practice)
+        if history.person.is_known and not sent.is_same:
+            return {"key": history.person.key, "taken": history.name}
         history.begin()
         return {"key": history.person.key}
 
@@ -176,6 +188,7 @@ class Api:
             "deleted": [entry.to_json() for entry in store.newest(count, deleted=True)],
             "calibrations": [shelf.described() for shelf in history.person.kept(history.practice)],
             "is_pending": is_pending,
+            "notice": store.get("notice"),
             "activities": list(store.activities().items()),
             "aim": aim,
             "plan": store.get("plan"),
@@ -226,11 +239,19 @@ class Api:
         choose_aim(_history(request).store, _sent(request, Aim))
 
     def erase(self, request: Request) -> None:
-        store = _history(request).store
-        with holding(store, store.entry(request.path_params["number"])) as entry:
-            if not entry.deleted:
-                raise NeurobisimError(f"{entry.name} has not been deleted, so it is not erased.")
-            store.erase(entry)
+        if not (entry := _history(request).store.entry(request.path_params["number"])).deleted:
+            raise NeurobisimError(f"{entry.name} has not been deleted, so it is not erased.")
+        self._job(request, "erase")
+
+    def move(self, request: Request) -> Any:
+        return self._job(request, "move", _sent(request, _Owner).name)
+
+    def forget(self, request: Request) -> None:
+        history, run = _history(request), self._runner.state()
+        if run and run["key"] == history.person.key and run["status"] in ("connecting", "running"):
+            raise NeurobisimError(f"a session of {history.name} is under way. End that first.")
+        self._job(request, "forget")
+        self._runner.forget(history.person.key)
 
     def tell(self, request: Request) -> Any:
         return self._job(request, "tell", msgspec.to_builtins(_sent(request, OwnerFacts)))

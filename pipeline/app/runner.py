@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 from starlette.types import ASGIApp
+
+from neurobisim.pipeline.person.person import without_our_paths
 
 from ...models.helpers.errors import NeurobisimError, describe
 from ..live.session import LiveSession
@@ -17,6 +20,14 @@ from .session_page import session_routes
 from .worker import Worker
 
 _CLOSE_S = 30.0
+
+
+def _without_paths(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_paths(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_paths, value))
+    return without_our_paths(value) if isinstance(value, str) and os.sep in value else value
 
 
 class AppSession:
@@ -41,7 +52,7 @@ class AppSession:
             if not self._is_stopping and session.fit():
                 session.run()
         except Exception as error:
-            self._error = describe(error)
+            self._error = without_our_paths(describe(error))
         self.is_over = True
         answer: dict[str, Any] = {}
         if self._session and (entry := self._session.entry) and self._plan.reference is None:
@@ -50,10 +61,15 @@ class AppSession:
                 answer = found["last"] if found["latest"] == entry.number else {}
         self._answer = answer or {}
 
-    def _for_the_page(self) -> dict[str, Any]:
+    def _for_the_page(self, state: dict[str, Any]) -> dict[str, Any]:
         entry = self._session and self._session.entry
         own = {"number": entry and entry.number, "reference": self._plan.reference, "answer": self._answer}
-        return {"app": self._whose | own}
+        said = {key: _without_paths(state[key]) for key in ("notes", "notices", "plain_calibration", "reference")}
+        summary = state["summary"] and state["summary"] | {
+            "path": None,
+            "error": _without_paths(state["summary"]["error"]),
+        }
+        return state | said | {"summary": summary, "app": self._whose | own}
 
     def state(self) -> dict[str, Any]:
         """``status`` is connecting, failed (before it was connected), running or over."""
@@ -89,6 +105,11 @@ class SessionSlot:
 
     def state(self) -> dict[str, Any] | None:
         return self.run.state() if self.run else None
+
+    def forget(self, key: str) -> None:
+        """This person's last session, whose summary is still shown."""
+        if self.run and self.run.state()["key"] == key:
+            self.run = None
 
     def close(self) -> None:
         if self.run:

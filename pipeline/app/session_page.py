@@ -64,14 +64,14 @@ async def _events(session: LiveSession) -> AsyncIterator[str]:
                 await asyncio.wait_for(wake.wait(), _LAST_POLL_S / 2)
 
 
-def session_routes(session: LiveSession, more: Callable[[], dict[str, Any]] = dict) -> Starlette:
-    """The page and what it asks for. ``more`` is added to the state."""
+def session_routes(session: LiveSession, dressed: Callable[[dict[str, Any]], dict[str, Any]] = dict) -> Starlette:
+    """The page and what it asks for. It gets the state as ``dressed``."""
 
     async def events(request: Request) -> Response:
         return StreamingResponse(_events(session), headers=HEADERS, media_type="text/event-stream")
 
     async def state(request: Request) -> Response:
-        return reply(session.state() | more())
+        return reply(dressed(session.state()))
 
     async def summary(request: Request) -> Response:
         """It answers when the session is over, so a tab in the background needs no timer to learn of it."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from neurobisim.models.helpers.phases import undeclared
 from neurobisim.pipeline.focus.days.profile import DAY_BANDS, band_logs
 
 from ...devices.recording import Recording
@@ -43,6 +44,8 @@ def encode(found: Input, recipe: Recipe, budget: Budget, rejected: NDArray[np.ui
     cells, start_s = cells_of(scores), recipe.crop[0] if recipe.crop else 0.0
     if signal and not recipe.is_scaled and filling_level(cells):
         caveats = replace(caveats, stuck=signal.shares())
+    asides = undeclared(content.asides, recipe.rest_names) & {name.casefold() for _, name in cues}
+    caveats = replace(caveats, asides=tuple(sorted(asides)))
     has_focus = recipe.settings.session_model().has_focus
     track = Track(cells, step_s, cues, found.name, start_s, scores if has_focus else None, caveats, measure)
     notes = (*content.notes, *recipe.notes, *(signal.intruders if signal else ()))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...models.budget import Budget, Undecided
 from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.phases import without
 from ...models.sessions.parts.conditions import blocks_by_name, is_rest
 from ...models.sessions.track import Caveats, Track
 from ..focus.needs import MIN_BASELINE_S
@@ -23,7 +24,7 @@ def marked_rest(found: Input, options: Options) -> str | None:
     """The marked rest that serves as the baseline of a recording which has no other."""
     if not found.eeg or found.eeg.stored or options.among(("baseline", "target")) or options["scale"] == "fixed":
         return None
-    whole = Track(np.zeros(1, np.int8), found.eeg.duration, tuple(cues_of(found.eeg)))
+    whole = Track(np.zeros(1, np.int8), found.eeg.duration, tuple(without(cues_of(found.eeg), found.eeg.asides)))
     lengths = {name: sum(b - a for a, b in own) for name, own in blocks_by_name(whole).items() if is_rest(name)}
     name = max(lengths, key=lengths.__getitem__, default=None)
     return name if name and lengths[name] >= MIN_BASELINE_S else None

@@ -37,7 +37,8 @@ def history(person: str, practice: bool = False) -> History:
     -------
     History
         ``sessions`` lists them, ``answers()`` tells how the latest stands to the others, ``compare`` takes any two,
-        and ``add`` and ``add_all`` import recordings. See also ``name_activity`` and ``choose_target``.
+        and ``add`` and ``add_all`` import recordings. See also ``name_activity``, ``choose_target``, ``move``,
+        ``erase`` and ``forget``.
 
     Examples
     --------

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from ...devices.recording import Recording
-from ...models.helpers.phases import Cues
+from ...models.helpers.phases import Cues, undeclared, without
 from .options.spans import Span, SpanRequest
 
 SHORTEST_REMAINDER_S = 10.0
@@ -24,12 +24,20 @@ def positions(recording: Recording, span: Span | None) -> tuple[int, int]:
     return round(min(start * recording.sfreq, stop)), stop
 
 
+def _cues_for(recording: Recording, request: SpanRequest) -> Cues:
+    cues = cues_of(recording)
+    named = {name for part in request.parts(cues) for name in part.markers}
+    return without(cues, undeclared(recording.asides, named))
+
+
 def span_in(recording: Recording, request: SpanRequest | None, role: str = "") -> Span | None:
-    return request.resolve(cues_of(recording), recording.duration, recording.name + role) if request else None
+    return (
+        request.resolve(_cues_for(recording, request), recording.duration, recording.name + role) if request else None
+    )
 
 
 def blocks_in(recording: Recording, request: SpanRequest, role: str = "") -> list[Span]:
-    return request.blocks(cues_of(recording), recording.duration, recording.name + role)
+    return request.blocks(_cues_for(recording, request), recording.duration, recording.name + role)
 
 
 def repeats(cues: Cues, crop: SpanRequest | None) -> list[str]:

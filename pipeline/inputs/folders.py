@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from neurobisim.devices.readers.events import is_events_table
+
 from ...devices.readers.file_types import SUFFIXES, by_name, is_our_table, parts_in
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.text import first_text
@@ -52,7 +54,7 @@ def _recordings_in(folder: Path) -> Iterator[Path]:
     for path in listing(folder):
         if is_folder(path):
             yield from _recordings_in(path)
-        elif path.suffix not in _NO_RECORDINGS and not path.name.endswith("_events.tsv"):
+        elif path.suffix not in _NO_RECORDINGS and not is_events_table(path.name):
             yield path
 
 

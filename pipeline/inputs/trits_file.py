@@ -60,11 +60,12 @@ def read_track(path: PathLike) -> TritsFile:
         said, original = (_data(comments, key) for key in (_CAVEATS, _ORIGINAL))
         nudged = tuple(from_text(text, name) for text in said.get("nudged", ()))
         stuck, measure = tuple(map(float, said.get("stuck", ()))), _measure(_data(comments, _MEASURE))
+        asides = tuple(map(str, said.get("asides", ())))
     except (ValueError, TypeError, RecursionError) as error:
         raise NeurobisimError(
             f"{name}: its comment of caveats, measure or original is damaged. Save the cells again."
         ) from error
-    caveats = Caveats(str(said.get("doubt") or "") or None, nudged, bool(said.get("is_self_centred")), stuck)
+    caveats = Caveats(str(said.get("doubt") or "") or None, nudged, bool(said.get("is_self_centred")), stuck, asides)
     return TritsFile(Track(cells, step_s, tuple(cues), name, caveats=caveats, measure=measure), True, original or None)
 
 

@@ -71,7 +71,7 @@ def final_status(result: Result) -> dict[str, Any]:
     for found in filter(None, (session.recipe.separation for session in result.sessions)):
         status["text"] = status["text"].replace(found.finding, found.plain_finding)
     if result.holds is False and result.pair:
-        window = (result.divergence or {}).get("windows", [None])[0]
+        window = next((one for one in (result.divergence or {}).get("windows", ()) if one is not None), None)
         status |= {"where": named(result.reason, names)}
         status |= {} if window is None else {"session_seconds": result.pair[0].start_s + window * result.pair[0].step_s}
     return status

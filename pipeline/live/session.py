@@ -92,7 +92,7 @@ class LiveSession(Sitting):
         self._arrival: Arrival | None = None
         self.entry: Entry | None = None
         """After the session, what the history of its ``person`` holds of it."""
-        self._clock, self._stopping, self._is_open = clock, False, False
+        self._clock, self._stopping, self._is_open, self._is_attended = clock, False, False, False
 
     def _own_file(self) -> Path:
         if not self._history:
@@ -104,7 +104,7 @@ class LiveSession(Sitting):
         """Before `run`: watch the electrodes, saving nothing, until `start`. False if `stop` came first."""
         if math.isfinite(self._info.length) and not self._info.exact:  # the playback board cannot start again
             return True
-        state = self._view.state
+        state, self._is_attended = self._view.state, True
         self._stream.open()
         state.waiting, state.status = True, "fitting"
         try:
@@ -148,6 +148,7 @@ class LiveSession(Sitting):
 
     def _begin(self) -> None:
         super()._begin()
+        self._timeline.waits_for_choice = self._is_attended
         self._link, self._withdrawn = Link(self._stream, self._view, self._clock), self._clock()
         with self._sparing_the_session():
             self._arrival = self._history.arrival(self.path, self._writer.started) if self._history else None

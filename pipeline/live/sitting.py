@@ -57,6 +57,8 @@ def sitting_options(given: Mapping[str, Any], keywords: type, output: PathLike |
 class Sitting:
     """What `LiveSession` and `Stream` share. One reads a board and the other is fed, and both end in `_take`."""
 
+    _marks_are_notes = True
+
     def __init__(self, info: StreamInfo, output: PathLike, reference: Source | Input | None, chosen: Options) -> None:
         self._info, self._options = info, chosen
         self._limit = math.inf if chosen["seconds"] is None else max(1, round(chosen["seconds"] * info.sfreq))
@@ -79,6 +81,8 @@ class Sitting:
         self._is_checked = False
         state = LiveState(
             board=info.board,
+            person=chosen["person"],
+            speed=info.speed if math.isfinite(info.speed) else 0.0,
             file=self.path.name,
             blinded=self._design.shown.blinded,
             rules=open_status(self._setup.rules),
@@ -104,7 +108,7 @@ class Sitting:
         coder.feed(np.ones((size, len(self._info.channels)), np.float32), np.zeros(size, bool))
 
     def mark(self, name: str, seconds: float | None = None) -> None:
-        """Put a marker at the present moment, or at an earlier time, in seconds from the session's start."""
+        """Put a note at the present moment, or at an earlier time, in seconds from the session's start."""
         if not marker_name(name):
             raise NeurobisimError("a marker needs a name.")
         if seconds is not None and not 0 <= seconds <= self._view.state.seconds + STALE_S:
@@ -161,7 +165,7 @@ class Sitting:
             undo.enter_context(self._senders.opened(self._view, lambda: self._position_now() / self._info.sfreq))
             self._connect(undo)
             self._design.begin()
-            meta = {"encoding": stored_encoding(self._setup), "shown": self._design.shown}
+            meta = {"encoding": stored_encoding(self._setup), "shown": self._design.shown, "noted": []}
             self._writer = SessionWriter(self.path, self._info, meta, self._options["overwrite"])
             undo.callback(self._writer.close)
             self._recorder = Recorder(self._info, self._writer, self._view, self._pass_on)
@@ -247,7 +251,8 @@ class Sitting:
     def _take_marks(self) -> None:
         while self._marks:
             name, seconds = self._marks.popleft()
-            self._timeline.mark(self._position_now() if seconds is None else round(seconds * self._info.sfreq), name)
+            mark = self._timeline.note if self._marks_are_notes else self._timeline.mark
+            mark(self._position_now() if seconds is None else round(seconds * self._info.sfreq), name)
 
     def _show(self, has_news: bool) -> None:
         view, position = self._view, self._position_now()

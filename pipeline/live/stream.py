@@ -14,6 +14,9 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from neurobisim.devices.readers.units import microvolts_per
+from neurobisim.pipeline.focus.spectra import FLAT_UV
+
 from ...devices.boards.board_data import chunk_of, info_of
 from ...devices.boards.catalogue import Board, Layout, find_board, layout_of
 from ...devices.boards.steady_clock import SteadyClock
@@ -71,6 +74,8 @@ class Stream(Sitting):
     ...     [event["cell"] for event in stream.feed(eeg.samples.T)]
     ['-', '-', '+', '+']
     """
+
+    _marks_are_notes = False
 
     @takes(StreamOptions)
     def __init__(
@@ -133,6 +138,9 @@ class Stream(Sitting):
         self._next, self._epoch, self._trits = 0, time.time(), bytearray()
         self._new: list[dict[str, Any]] = []
         self._is_live: bool | None = None
+        self._microvolts = 1.0 if board else microvolts_per(chosen.reading.unit or "uV") or 1.0
+        self._opening: NDArray[Any] | None = np.zeros((len(info.channels), 0))
+        """The first samples, until they have shown their size."""
         self._has_begun = self._is_closed = self.finished = False
 
     @property
@@ -158,13 +166,15 @@ class Stream(Sitting):
         return {"state": first["verdict"], "text": f"A rule is broken: {first['rule']}. {first['reason']}"}
 
     def feed(self, chunk: ArrayLike) -> list[dict[str, Any]]:
-        """Take samples in microvolts, with a row for each channel, and return the events of the cells that they end."""
+        """Take samples, in microvolts or the ``unit``, with a row for each channel. Returns the new cells' events."""
         data = self._checked(chunk)
         self._require_open()
         if self._board and data.size and not (np.isfinite(stamps := data[self._board[1].stamp]).all() and stamps.any()):
             raise NeurobisimError("this chunk has no timestamps. Feed what get_board_data returns, unchanged.")
         if not self._board and data.size and has_clock(data.T):
             raise NeurobisimError("a row of this chunk holds times, and is no EEG. It was not taken. See for_board.")
+        if not self._board:
+            self._check_size(data := data * self._microvolts if self._microvolts != 1 else data)
         for start in range(0, data.shape[1], _PIECE):
             while self._writer.is_behind:
                 self._writer.check()
@@ -260,6 +270,23 @@ class Stream(Sitting):
             )
             raise NeurobisimError(f"{wanted}, not {data.dtype} of {data.shape}. It was not taken.{hint}")
         return data
+
+    def _check_size(self, data: NDArray[Any]) -> None:
+        """Volts would all count as a flat line."""
+        if self._opening is None:
+            return
+        seen = np.hstack([self._opening, data[:, : round(self._info.sfreq)]])
+        if seen.shape[1] < self._info.sfreq / 2:
+            self._opening = seen
+            return
+        swing = np.ptp(seen[np.isfinite(seen).all(axis=1)], axis=1).max(initial=0)
+        if 0 < swing < FLAT_UV:
+            unit = "V" if swing < 0.005 else "mV"
+            raise NeurobisimError(
+                f"these samples swing by only {swing:.2g}, too little for microvolts. The chunk was not taken. "
+                f'If they are in {unit}, make the Stream with unit="{unit}".'
+            )
+        self._opening = None if swing else seen[:, :0]
 
     def _as_chunk(self, data: NDArray[Any]) -> Chunk | None:
         if not self._board:

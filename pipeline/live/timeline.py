@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from neurobisim.models.helpers.phases import undeclared
 
 from ...devices.boards.stream import StreamInfo
 from ...devices.recording import Marker, Samples
@@ -37,6 +39,8 @@ from .training.feedback import Feedback
 
 _MOST_BATCHES = 600
 _PAUSE = Phase("choice", 20.0, "The calibration is weak. Choose, or wait to go on with it.", feedback=False)
+_HOLD = replace(_PAUSE, seconds=3600.0, cue="Choose how to go on.")
+"""After a calibration that failed, the training does not begin."""
 
 
 def stored_encoding(setup: Setup) -> Stored:
@@ -74,10 +78,16 @@ class Timeline:
         self._phase_start, self._first_scored = 0, math.inf
         self._last_marks: deque[Marker] = deque(maxlen=4)
         self._cues: deque[Marker] = deque()
+        self._noted: set[str] = set()
+        self.waits_for_choice = False
+        """Whether someone is there to choose after a calibration that failed."""
         self._follower = setup.reference.follower(self.coder.step_s) if setup.reference else None
         if self._follower:
             view.state.reference = self._follower.status
         self._rules: RuleFollower | None = None
+        self._of_rules = {
+            name.casefold() for rule in setup.rules for name in (rule.phase, getattr(rule, "marker", None)) if name
+        }
         self._crop = LiveCrop(setup.crop, info.sfreq, self._planned())
         self._conclude()
         self._next_phase()
@@ -129,11 +139,24 @@ class Timeline:
     def _length(self, phase: Phase) -> int:
         return round(phase.seconds * self._info.sfreq)
 
+    def note(self, position: int, name: str) -> None:
+        """A person's marker. One that has the name of a phase is told apart from it."""
+        own = {phase.name.casefold() for phase in (*self._setup.phases, *self._waiting, _PAUSE)}
+        name += " (note)" * (name.casefold().removesuffix(END_SUFFIX) in own)
+        if name.casefold() not in self._noted:
+            self._noted.add(name.casefold())
+            self._writer.set("noted", sorted(self._noted))
+        self.mark(position, name)
+
+    def _is_aside(self, name: str, named: Collection[str]) -> bool:
+        return name.casefold() in undeclared(self._noted, named)
+
     def mark(self, position: int, name: str) -> None:
         if (position, name) in self._last_marks:  # a replayed session brings the markers of its own phases
             return
         self._last_marks.append(Marker(position, name))
-        self._crop.see(position, name, self._planned())
+        if self._setup.crop and not self._is_aside(name, self._setup.crop.markers):
+            self._crop.see(position, name, self._planned())
         self._writer.add("markers", position, name)
         self._view.publish("marker", seconds=position / self._info.sfreq, name=name)
         self._cues.append(Marker(position, name))
@@ -157,7 +180,7 @@ class Timeline:
             count = int(min(count, self._crop.next_edge(self.position) - self.position))
             while self._cues and self._cues[0].position < self.position + count:
                 position, name = self._cues.popleft()
-                if self._rules and position >= self._first_scored:
+                if self._rules and position >= self._first_scored and not self._is_aside(name, self._of_rules):
                     self._rules.cue((position - self._first_scored) / self._info.sfreq, name)
                 if self._follower and position >= self._first_scored:
                     self._passed.append(((position - self._first_scored) / self._info.sfreq, name))
@@ -275,6 +298,7 @@ class Timeline:
         self._waiting = list(self._phases)
         if calibrator.has_failed:
             self._store(scored=True)
+            self._phases = deque([_HOLD]) if self.waits_for_choice else self._phases
         elif view.state.offer:
             self._phases.appendleft(_PAUSE)
 
@@ -283,9 +307,10 @@ class Timeline:
         self._scored, measure = [whole], self.coder.measure(whole)
         rests = tuple(phase.name.casefold() for phase in self._setup.phases if phase.role == BASELINE)
         measure = measure and replace(measure, rest_names=rests)
-        return Track(
-            cells, self.coder.step_s, tuple(self._passed), caveats=Caveats(self.coder.doubt(whole)), measure=measure
-        )
+        phases, names = self._setup.protocol_phases, {name.casefold() for _, name in self._passed}
+        asides = {name for name in names if name.removesuffix(END_SUFFIX) not in phases} if phases else self._noted
+        caveats = Caveats(self.coder.doubt(whole), asides=tuple(asides))
+        return Track(cells, self.coder.step_s, tuple(self._passed), caveats=caveats, measure=measure)
 
     def _emit(self, scores: Floats) -> None:
         if not len(scores):

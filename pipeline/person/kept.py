@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import glob
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+
+from neurobisim.devices.recording import local_time
+from neurobisim.models.helpers.files import remove
+from neurobisim.pipeline.inputs.options.settings import DEFAULTS
 
 from ...devices.channels import MUSE_ELECTRODES, channel_key
 from ...devices.readers import read_recording
@@ -28,6 +35,7 @@ from ..inputs.defaults import WITH_REST, WITH_TARGET
 
 MOST_SITTINGS = 8
 """The first and the latest give the line within a sitting. All give the one across days."""
+EARLIER = "earlier"
 STAND_INS = ("simulator", "synthetic")
 _OF_A_MUSE = frozenset(map(channel_key, MUSE_ELECTRODES))
 
@@ -42,6 +50,19 @@ def headset_words(device: str, channels: Sequence[str]) -> str:
     if device and device not in ("lsl", "replay"):
         return device
     return "a Muse" if set(map(channel_key, channels)) == _OF_A_MUSE else plural(len(channels), "electrode")
+
+
+def is_from(file: Path, session: Recording | None, started: str | None, seconds: float) -> bool:
+    """Whether a sitting's blocks are of this session. They keep their places on its clock."""
+    with suppress(NeurobisimError):
+        sitting = read_recording(file)
+        if session:
+            first = int(sitting.gaps[0, 1]) if len(sitting.gaps) and not sitting.gaps[0, 0] else 0
+            own, theirs = (one.timeline(first, first + round(sitting.sfreq))[0] for one in (sitting, session))
+            return np.array_equal(own, theirs, equal_nan=True)
+        begun = local_time(started)
+        return bool(begun and sitting.began and 0 <= (sitting.began - begun).total_seconds() <= seconds + 60)
+    return False
 
 
 @dataclass(frozen=True)
@@ -98,9 +119,9 @@ class KeptCalibration:
         number = 1 + max((int(file.name[:5]) for file in self._sittings() if file.name[:5].isdecimal()), default=0)
         save_session(sitting, device, self.folder / f"{number:05}-{device}{SUFFIX}")
 
-    def relearned(self, settings: Settings) -> Calibration:
+    def relearned(self, settings: Settings, files: Sequence[Path] = ()) -> Calibration:
         """From all that is known of the person: each sitting against its own rest and, after some days, without."""
-        files = self._sittings()
+        files = files or self._sittings()
         sittings = [read_recording(file) for file in dict.fromkeys([*files[:1], *files[1 - MOST_SITTINGS :]])]
         rest, target = (StateSignal.pooled(map(part, sittings)) for part in (rest_in, target_in))
         learned = rest.calibration(settings.but(metric=(WITH_TARGET,)), target, WITH_REST)
@@ -112,10 +133,34 @@ class KeptCalibration:
             return learned
         return learned.beside(calibration_from(gathering.rests, gathering.targets, settings))
 
+    def unlearn(self, is_erased: Callable[[Path], bool]) -> None:
+        """Erase some sittings, and all that was learned from them. It is learned again if the others suffice."""
+        earlier = self.file.parent / EARLIER
+        if aside := list(filter(is_erased, earlier.glob(f"*/{glob.escape(self.folder.name)}/*{SUFFIX}"))):
+            for file in (*earlier.glob(f"*/{glob.escape(self.file.name)}"), *aside):
+                remove(file)
+        for file in self.folder.glob(".*"):  # what a killed session left
+            remove(file)
+        if not (erased := list(filter(is_erased, self._sittings()))):
+            return
+        others, learned = [file for file in self._sittings() if file not in erased], None
+        with suppress(NeurobisimError):
+            if others and self.file.exists():
+                old = Calibration.load(self.file)
+                settings = DEFAULTS.but(
+                    channels=old.channels, window=old.window, band=old.band, rereference=old.rereference
+                )
+                learned = self.relearned(settings, others)
+        remove(self.file)
+        if learned and learned.separation and learned.separation.confirmed:
+            learned.save(self.file)
+        for file in erased if others else [self.folder]:
+            remove(file)
+
     def set_aside(self, *paths: Path) -> None:
         """Move what a new calibration replaces to a folder `earlier`."""
         for path in filter(Path.exists, paths):
-            earlier = path.parent / "earlier" / datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
+            earlier = path.parent / EARLIER / datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
             earlier.mkdir(parents=True, exist_ok=True)
             path.rename(earlier / path.name)
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...budget import Undecided
-from ...helpers.phases import END_SUFFIX, phase_ends
+from ...helpers.phases import END_SUFFIX, phase_ends, without
 from ..track import Measure, Track
 from .estimates import Floats, error_of_mean, error_of_zero, known
 from .part import Part
@@ -36,9 +36,10 @@ def is_rest(name: str, rest_names: Collection[str] = ()) -> bool:
 
 
 def blocks_by_name(track: Track) -> dict[str, Blocks]:
-    """What each marker starts, however short. Names are in lower case."""
+    """What each marker that is no mere note starts, however short. Names are in lower case."""
     duration, found = len(track.cells) * track.step_s, dict[str, Blocks]()
-    for (start, marker), end in zip(track.cues, phase_ends(track.cues), strict=True):
+    cues = without(track.cues, track.caveats.asides)
+    for (start, marker), end in zip(cues, phase_ends(cues), strict=True):
         if not (name := marker.casefold()).endswith(END_SUFFIX):
             found.setdefault(name, []).append((start, min(end or duration, duration)))
     return found

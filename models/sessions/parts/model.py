@@ -68,6 +68,12 @@ def _levels_over(track: Track, parts: Iterable[Part]) -> Cells:
     return levels
 
 
+def _first_window(part: Part, differing: Mask, step_s: float) -> int:
+    """In which this part differs."""
+    start, stop = (round(time / step_s) for time in part.spans[0])
+    return start + int(differing[start:stop].argmax()) if stop > start else start
+
+
 def _shares_rest(pair: Pair) -> bool:
     return reading_of(pair[0]).measure.shares_rest(reading_of(pair[1]).measure)
 
@@ -218,8 +224,8 @@ class Parts(Model):
             return Parting.on_one_side(sentence, "AB".index(moved), 0)
         row = _differing_rows(pair)[0]
         windows = [
-            int(sum(part.spans[0]) / 2 / track.step_s) if part else None
-            for part, track in zip(_told_of(row, pair), pair, strict=True)
+            _first_window(part, self.differing(pair, side), pair[side].step_s) if part else None
+            for side, part in enumerate(_told_of(row, pair))
         ]
         if None in row:
             rows = side_by_side(reading_of(pair[0]), reading_of(pair[1]))
@@ -261,7 +267,8 @@ class Parts(Model):
             return text
         where = where_words(gap.row, pair)
         if gap.is_beyond_target:
-            return f"{text} {where}, {'A' if gap.lead[0] > 0 else 'B'} went further beyond the target, which does not count."
+            leader = "A" if gap.lead[0] > 0 else "B"
+            return f"{text} {where}, {leader} went further beyond the target, which does not count."
         return f"{text} {where}, {lead_words(gap.row, _shares_rest(pair))}, which is within the margin."
 
     def follower(self, reference: LTS, step_s: float, name: str) -> Follower:

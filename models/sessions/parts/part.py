@@ -50,8 +50,8 @@ class Part:
 
     @property
     def size(self) -> float:
-        """Its lift on the one scale that all parts of its session share."""
-        return self.value * self.unit_ratio * self.scale
+        """Its lift in an episode's thresholds."""
+        return self.value * self.scale
 
     @property
     def error(self) -> float:

@@ -2,6 +2,7 @@
 
 import { capitalised, withoutFlags } from "./shared/words.js";
 
+export const GONE = "The app did not answer.";
 const SVG = new Set(["svg", "rect", "circle", "polyline", "line", "text", "title"]);
 
 // A property that begins with `on` is a listener. Children that are false or null are left out.
@@ -49,7 +50,7 @@ export function showGone(isGone) {
 async function fetched(path, options) {
   const answer = await fetch(`api/${path}`, options).catch(() => null);
   showGone(!answer || answer.status === 403);
-  if (!answer || answer.status === 403) throw new Error("The app did not answer.");
+  if (!answer || answer.status === 403) throw new Error(GONE);
   if (!answer.ok) throw new Error((await answer.json()).error);
   return answer;
 }
@@ -82,3 +83,10 @@ export const saying = (act, where) => async (event) => {
     else toast(plainly(error.message));
   }
 };
+
+// A button for what cannot be undone, which asks first.
+export function confirming(label, question, [no, yes], act, more = {}) {
+  const sure = h("dialog", { "aria-label": label }, h("form", { method: "dialog" },
+    h("p", {}, question), h("div", { class: "buttons" }, h("button", { autofocus: true }, no), h("button", { onclick: saying(act) }, yes))));
+  return [button(label, () => sure.showModal(), more), sure];
+}

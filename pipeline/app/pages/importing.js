@@ -1,6 +1,6 @@
 // Asking what an imported recording does not say.
 
-import { ask, button, choice, field, fill, h, option, plainly, saying } from "./dom.js";
+import { ask, button, choice, field, fill, h, option, plainly, saying, toast } from "./dom.js";
 import { when } from "./facts.js";
 import { clock } from "./shared/words.js";
 
@@ -26,10 +26,15 @@ function restQuestion(entry, { history, changes }) {
   };
   const time = (name, label, value, placeholder) => h("input", { type: "text", name, value, placeholder, "aria-label": label });
   const others = h("select", { name: "other", "aria-label": "The recording of rest" }), other = answer("other", "Another recording:", others);
+  let listed = null;
   const listOthers = (rests) => {
-    const found = rests.filter(({ number }) => number !== entry.number), chosen = others.value || told.other;
+    const found = rests.filter(({ number }) => number !== entry.number), key = found.map(({ number }) => number).join();
+    if (key === listed) return;
+    listed = key; // a choice that was made before another file came is no choice among these
+    const chosen = told.other ?? (found.length === 1 ? found[0].number : "");
     const apart = (one) => Math.abs(new Date(one.started) - new Date(entry.started)) || 0;
-    fill(others, found.toSorted((a, b) => apart(a) - apart(b)).map((one) => option(one.number, `${one.imported} (${when(one.started)})`, chosen)));
+    fill(others, found.length > 1 && option("", "Choose\u2026", chosen),
+      found.toSorted((a, b) => apart(a) - apart(b)).map((one) => option(one.number, `${one.imported} (${when(one.started)})`, chosen)));
     if (told.other && !found.some(({ number }) => number === told.other)) others.append(option(told.other, `Session ${told.other}`, chosen));
     other.hidden = !others.length;
   };
@@ -56,7 +61,8 @@ function toldIn(form, entry, shownDate) {
   }
   if (values.allow_truncated) told.allow_truncated = true;
   if (values.started && (values.started !== shownDate || !entry.started)) told.started = values.started;
-  if (!values.rest) return told;
+  if (!values.rest || (values.rest === "other" && told.rest === "other" && !told.other && !values.other)) return told;
+  if (values.rest === "other" && !values.other) throw new Error("Choose which recording is its rest.");
   const span = values.rest === "times" ? `${asClock(values.from || "0:00")}-${asClock(values.to)}` : values.rest === "marked" ? values.marked.replace(/^(?=[\d.]+$)/, "@") : "";
   return { ...told, rest: span ? "span" : values.rest, span, other: values.rest === "other" ? Number(values.other) : null };
 }
@@ -74,10 +80,9 @@ export function questions(entry, actions, isChange = false) {
     try {
       const told = toldIn(form, entry, shownDate), tell = (one, own) => ask(`${actions.who.path}/sessions/${one.number}/told`, "PUT", own);
       await tell(entry, told);
-      // One that it does not fit stays without.
-      for (const one of forAll.firstChild.checked && told.rest === "span" ? alike() : []) {
-        await tell(one, { ...one.told, rest: told.rest, span: told.span }).catch(() => {});
-      }
+      const others = forAll.firstChild.checked && told.rest === "span" ? alike() : [], unfit = [];
+      for (const one of others) await tell(one, { ...one.told, rest: told.rest, span: told.span }).catch(() => unfit.push(one.imported));
+      if (others.length) toast(`${others.length - unfit.length} of ${others.length} others now have that rest.${unfit.length ? ` It does not fit ${unfit.join(", ")}.` : ""}`);
     } finally {
       save.textContent = "Save";
     }
@@ -91,7 +96,7 @@ export function questions(entry, actions, isChange = false) {
     lacks.includes("allow_truncated") && choice({ type: "checkbox", name: "allow_truncated" }, "Read what remains of it"),
     lacks.includes("rest") && [restQuestion(entry, actions), forAll],
     lacks.includes("date") && field("When did it begin?", h("input", { type: "datetime-local", name: "started", required: true, value: shownDate }),
-      !entry.started && `The file does not say.${known ? " This is a guess, from when it was last changed." : ""}`),
+      !entry.started && `The file does not say, or has a date that is still to come.${known ? " This is a guess, from when it was last changed." : ""}`),
     fault,
     h("div", { class: "buttons" }, save, !isChange && button("Delete it", saying(() => actions.remove(entry)))));
   return form;

@@ -18,7 +18,8 @@ const eachPart = (rows, numbers) => ["a", "b"].flatMap((key, at) => {
   return own.map(([span, part]) => [`Session ${numbers[at]}${own.length > 1 ? `, ${span}` : ""}`, part]);
 });
 
-function proof(path, [a, b], isProved) {
+function proof(path, [a, b], isProved, entries) {
+  const form = entries.every((entry) => entry.has_signal) ? "a neurobisim session" : "the file as it came";
   const said = h("p", { id: "checked", class: "status", role: "status" });
   const check = async () => {
     said.textContent = "Checking\u2026";
@@ -33,7 +34,7 @@ function proof(path, [a, b], isProved) {
         button("Check the proof", saying(check, said), { id: "check" }),
         button("Save the proof", saying(() => download(`${path}/witness`, `sessions-${a}-and-${b}-witness.json`), said), { id: "witness" })]),
     said,
-    isProved && h("p", { class: "quiet narrow" }, "The proof shows that the levels are the same or differ, and not why. Anyone can check it with neurobisim verify, given both sessions as they are exported here."));
+    isProved && h("p", { class: "quiet narrow" }, `The proof shows that the levels are the same or differ, and not why. Anyone can check it with neurobisim verify, given the proof and both sessions in this order. Export each from its details, as ${form}.`));
 }
 
 export async function showPair(view, who, numbers) {
@@ -47,7 +48,7 @@ export async function showPair(view, who, numbers) {
       h("section", {}, h("ul", { class: "cards" }, entries.map(side(who))),
         parts[0]?.a?.features ? usualTable(eachPart(parts, numbers)) : parts.length > 0 && table(["Part", ...numbers.map((number) => `Session ${number}`)], parts.map((row) => [capitalised(row.part), half(row.a), half(row.b)])),
         answer.margin && h("p", { class: "quiet" }, `${answer.margin} A threshold is the way from rest to where a level begins.`)),
-      isDrawn && proof(path, numbers, isProved));
+      isDrawn && proof(path, numbers, isProved, entries));
   } catch (error) {
     fill(found, h("p", { class: "fault" }, plainly(error.message)));
   }

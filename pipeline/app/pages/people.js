@@ -14,7 +14,15 @@ function card({ key, name, practice, count, latest, error }) {
 export async function showPeople(view) {
   const people = await ask("people"), fault = h("p", { class: "fault", role: "alert" });
   const name = h("input", { id: "name", required: true, maxlength: 60, autocomplete: "off" });
-  const add = async (sent, page = "") => { location.hash = linkTo((await ask("people", "POST", sent)).key, sent.practice) + page; };
+  const question = h("div", { id: "taken", role: "alert" });
+  async function add(sent, page = "") {
+    const { key, taken } = await ask("people", "POST", sent);
+    if (!taken) location.hash = linkTo(key, sent.practice) + page;
+    const another = () => { fill(question); fault.textContent = "Then add something that tells you apart, such as an initial."; name.focus(); };
+    fill(question, taken && [h("p", {}, `${taken} is here already. Is that you?`), h("div", { class: "buttons" },
+      button("No, I am someone else", another), button(`Yes, I am ${taken}`, saying(() => add({ ...sent, is_same: true }), fault)))]);
+    question.querySelector("button")?.focus();
+  }
   fill(view,
     h("h1", { tabindex: -1 }, people.length ? "Who is training?" : "Welcome"),
     people.length
@@ -23,9 +31,9 @@ export async function showPeople(view) {
     h("section", { class: "cards" },
       h("form", { class: "card", onsubmit: saying(() => add({ name: name.value }), fault) },
         h("h2", {}, people.length ? "Someone new" : "With a headset, or its recordings"),
-        field("Your name", name), fault, h("button", { class: people.length ? null : "primary" }, "Continue")),
+        field("Your name", name), fault, question, h("button", { class: people.length ? null : "primary" }, "Continue")),
       h("div", { class: "card" },
         h("h2", {}, "No headset?"),
         h("p", {}, "The simulator plays a made-up person. Its sessions are kept apart from everyone's own."),
-        button("Try the simulator", saying(() => add({ name: "Demo", practice: true }, "/start"))))));
+        button("Try the simulator", saying(() => add({ name: "Demo", practice: true, is_same: true }, "/start"))))));
 }

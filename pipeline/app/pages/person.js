@@ -2,7 +2,7 @@
 
 import { activityForm, activityTabs, aimForm, named } from "./activities.js";
 import { overTheDays } from "./bands.js";
-import { ask, button, fill, h, keeping, plainly, saying, toast } from "./dom.js";
+import { ask, button, confirming, fill, h, keeping, plainly, saying, toast } from "./dom.js";
 import { dropZone } from "./dropping.js";
 import { ago, answerWords, headsetName, plural, trendChart, when } from "./facts.js";
 import { questions } from "./importing.js";
@@ -34,15 +34,13 @@ function calibrationCard(who, { headset, device, quality, text, made, checked })
 }
 
 function deletedRow(entry, { edit, erase }) {
-  const sure = h("dialog", { "aria-label": "Erase for good" }, h("form", { method: "dialog" },
-    h("p", {}, `Erase session ${entry.number} for good? That cannot be undone.`),
-    h("div", { class: "buttons" }, h("button", { autofocus: true }, "Keep it"), h("button", { onclick: saying(() => erase(entry)) }, "Erase it"))));
+  const question = `Erase session ${entry.number} for good, with what it taught your calibration? That cannot be undone.`;
   return h("li", {}, h("span", {}, `Session ${entry.number}, ${when(entry.started)}`),
-    button("Restore", saying(() => edit(entry, { deleted: false }))), button("Erase for good", () => sure.showModal()), sure);
+    button("Restore", saying(() => edit(entry, { deleted: false }))), confirming("Erase for good", question, ["Keep it", "Erase it"], () => erase(entry)));
 }
 
 export function showPerson(view, who, history) {
-  const parts = Object.fromEntries(["asking", "more", "deleted", "days", "aim"].map((id) => [id, h("div", { id })]));
+  const parts = Object.fromEntries(["asking", "more", "deleted", "days", "aim", "notice", "kept"].map((id) => [id, h("div", { id })]));
   const [about, answers, list] = [h("p", { class: "quiet" }), h("div", { class: "cards" }), h("ul", { id: "sessions" })];
   const comparing = h("div", { id: "comparing", class: "buttons" }), chosen = new Set(), title = h("h2", { tabindex: -1 });
   const tabs = h("div", { class: "buttons", id: "tabs" }), known = h("datalist", { id: "activities" }), aimed = h("p", { id: "aimed", class: "narrow" });
@@ -51,19 +49,31 @@ export function showPerson(view, who, history) {
 
   const refresh = async () => { history = await ask(`${who.path}?count=${count}`); if (view.isConnected) show(); };
   const actions = {
-    who, refresh, chosen, importing: 0, opened: new Set(), changes: new EventTarget(), history: () => history,
+    who, refresh, chosen, importing: 0, opened: new Set(), notes: new Map(), changes: new EventTarget(), history: () => history,
     async edit(entry, changes) {
       await ask(`${who.path}/sessions/${entry.number}`, "PATCH", changes);
       if (changes.deleted) chosen.delete(entry.number);
+      if (changes.deleted === false) toast("");
       await refresh();
     },
     async remove(entry) {
       await actions.edit(entry, { deleted: true });
-      const undo = button("Undo", saying(async () => { await actions.edit(entry, { deleted: false }); toast(""); title.focus(); }));
+      const undo = button("Undo", saying(async () => { await actions.edit(entry, { deleted: false }); title.focus(); }));
       toast(`Session ${entry.number} is deleted.`, undo);
       undo.focus();
     },
-    async erase(entry) { await ask(`${who.path}/sessions/${entry.number}`, "DELETE"); await refresh(); },
+    async erase(entry) {
+      toast(`Erasing session ${entry.number}\u2026`);
+      await ask(`${who.path}/sessions/${entry.number}`, "DELETE");
+      toast(`Session ${entry.number} is erased.`);
+      await refresh();
+    },
+    async move(entry, name) {
+      const { number } = await ask(`${who.path}/sessions/${entry.number}/person`, "PUT", { name });
+      chosen.delete(entry.number);
+      toast(`Session ${entry.number} is now session ${number} of ${name}.`);
+      await refresh();
+    },
     choose(entry, isChosen) {
       chosen[isChosen ? "add" : "delete"](entry.number);
       showChosen();
@@ -73,6 +83,10 @@ export function showPerson(view, who, history) {
   const forms = keeping((entry) => h("div", { class: "card asking" }, h("h3", {}, `About ${entry.imported}`), questions(entry, actions)));
   const aimForms = keeping(() => aimForm(actions)), naming = activityForm("Activity of the ticked ones", () => [...chosen], "", actions);
   const deletedRows = keeping((entry) => deletedRow(entry, actions)), deletedList = h("ul");
+  const keptCards = keeping((kept) => (kept.length
+    ? h("ul", { id: "calibrations", class: "cards" }, kept.map((one) => calibrationCard(who, one)))
+    : h("p", {}, "None yet. Your first focus session begins with two minutes in which your focused state is learned.")));
+  const forget = async () => { await ask(who.path, "DELETE"); location.hash = "#/"; };
   const deletedTitle = h("summary"), deleted = h("details", { class: "deleted" }, deletedTitle, deletedList);
 
   function tickAll(isChosen) {
@@ -122,7 +136,12 @@ export function showPerson(view, who, history) {
   function show() {
     title.textContent = history.count ? plural(history.count, "session") : "No sessions yet";
     fill(parts.asking, forms(history.lacking));
+    const typing = document.activeElement; // a note that moves to its session's new row loses the focus
     fill(list, rows(history.sessions));
+    if (typing?.matches("textarea") && typing.isConnected) typing.focus({ preventScroll: true });
+    fill(parts.notice, history.notice && h("div", { class: "card asking", role: "alert" }, h("p", {}, history.notice),
+      button("OK", saying(async () => { await ask(`${who.path}/notice`, "DELETE"); await refresh(); }))));
+    fill(parts.kept, keptCards([history.calibrations]));
     fill(known, named(history).map((value) => h("option", { value })));
     fill(parts.aim, aimForms([[named(history).toSorted(), history.aim]]));
     fill(parts.more, history.count > history.sessions.length && button("Show older ones", saying(() => { count *= 5; return refresh(); }), { id: "older" }));
@@ -141,17 +160,18 @@ export function showPerson(view, who, history) {
       h("h1", { tabindex: -1 }, history.name, who.practice && h("span", { class: "tag" }, "simulator")),
       h("a", { id: "new", class: "button primary", href: `${who.link}/start` }, "Start a session")),
     who.practice && h("p", { class: "made-up" }, "These practice sessions come from the simulator or a replay. They are no part of anyone's real history."),
+    parts.notice,
     h("section", { id: "answers", "aria-label": "Answers" }, tabs, h("div", { "aria-live": "polite" }, about, answers)),
     days,
     h("section", {}, h("h2", {}, "Drop in your sessions"), dropZone(view, actions)),
     h("section", {}, h("h2", {}, "Your target"), aimed, parts.aim),
     h("section", {}, parts.asking, title, list, parts.more, comparing, parts.deleted, known),
-    h("section", {}, h("h2", {}, "Calibration"), history.calibrations.length
-      ? h("ul", { id: "calibrations", class: "cards" }, history.calibrations.map((one) => calibrationCard(who, one)))
-      : h("p", {}, "None yet. Your first focus session begins with two minutes in which your focused state is learned.")),
+    h("section", {}, h("h2", {}, "Calibration"), parts.kept),
     h("section", { class: "quiet" },
       history.other_count > 0 && h("p", {}, h("a", { href: who.other }, who.practice
         ? `The real history of ${history.name}` : `${plural(history.other_count, "practice session")} on the simulator`)),
-      history.count > 0 && h("p", {}, `The sessions are kept in ${history.folder}`)));
+      history.count > 0 && h("details", {}, h("summary", {}, "Where the sessions are kept"), h("p", {}, history.folder)),
+      h("div", { class: "buttons" }, confirming("Forget this person", `Erase all of ${history.name} for good: every session, those for practice too, and the calibrations? That cannot be undone.`,
+        ["Keep everything", "Erase everything"], forget, { id: "forget" }))));
   show();
 }

@@ -1,7 +1,7 @@
 // One session in the list, with what can be done to it.
 
 import { activityForm } from "./activities.js";
-import { ask, button, download, field, h, option, plainly, saying, toast } from "./dom.js";
+import { ask, button, download, field, fill, h, option, plainly, saying, toast } from "./dom.js";
 import { courseWords, headsetName, levelWords, signalWords, spanWords, strip, table, when } from "./facts.js";
 import { questions } from "./importing.js";
 import { capitalised, clock, percent } from "./shared/words.js";
@@ -41,28 +41,40 @@ function noteField(entry, shown, { who, history }) {
   return field("Note", box);
 }
 
-function details(entry, shownNote, actions) {
+function moving(entry, actions) {
+  const name = h("input", { id: `owner-${entry.number}`, required: true, maxlength: 60, list: `people-${entry.number}`, autocomplete: "off" });
+  const people = h("datalist", { id: `people-${entry.number}` }), fault = h("p", { class: "fault", role: "alert" });
+  const offer = saying(async () => fill(people, [...new Set((await ask("people")).map((one) => one.name))].filter((one) => one !== actions.history().name).map((value) => h("option", { value }))));
+  return h("details", { ontoggle: offer }, h("summary", {}, "This session is someone else's"),
+    h("form", { onsubmit: saying(() => actions.move(entry, name.value), fault) },
+      field("Whose is it?", name, "It goes to their history, and no longer counts in your calibration."), people, fault, h("button", {}, "Move it")));
+}
+
+function details(entry, own, actions) {
   const { number, parts, aim, imported, headset, notes } = entry;
   const share = (part) => (part.in_target === null ? "" : percent(part.in_target));
   return h("div", {},
     parts.length > 0 && table(["Part", "When", "Level", "In target"], parts.map((part) => [capitalised(part.part), spanWords(part), levelWords(aim, part), share(part)])),
     headset && h("p", { class: "quiet" }, [`Recorded with ${headsetName(headset)}.`, imported && `Imported from ${imported}.`, ...notes.map(plainly)].filter(Boolean).join(" ")),
-    noteField(entry, shownNote, actions),
+    own.field ??= noteField(entry, own.shown, actions),
     activityForm("Activity", () => [number], entry.activity, actions),
     imported && entry.is_read && !entry.lacks.length && h("details", {}, h("summary", {}, "Give its rest, or change its date"), questions(entry, actions, true)),
+    moving(entry, actions),
     h("div", { class: "buttons" }, exporting(entry, actions), button("Delete", saying(() => actions.remove(entry)), { id: `delete-${number}` })));
 }
 
 export function sessionRow(entry, actions) {
   const { number, started, seconds, protocol, imported, starred, activity } = entry;
-  const note = h("p", { class: "note" }, entry.note), head = h("h3", {}, h("a", { href: `${actions.who.link}/session/${number}` }, when(started)));
+  // The note outlives its row, which is made anew whenever the session changes.
+  if (!actions.notes.has(number)) actions.notes.set(number, { shown: h("p", { class: "note" }, entry.note) });
+  const own = actions.notes.get(number), note = own.shown, head = h("h3", {}, h("a", { href: `${actions.who.link}/session/${number}` }, when(started)));
   if (entry.is_pending) return h("li", { class: "session" }, h("span"), h("div", {}, head, h("p", { class: "quiet" }, `Session ${number}`)), h("div", { class: "how quiet" }, "It is being recorded or read\u2026"));
   const more = h("details", { open: actions.opened.has(number) }, h("summary", { id: `more-${number}` }, "Details, note and export"));
   actions.changes.addEventListener("refresh", () => {
     const now = actions.history().sessions.find((one) => one.number === number);
-    if (now && more.children.length < 2) note.textContent = now.note;
+    if (now && !own.field) note.textContent = now.note;
   });
-  const open = () => more.open && more.children.length < 2 && more.append(details(entry, note, actions));
+  const open = () => more.open && more.children.length < 2 && more.append(details(entry, own, actions));
   more.addEventListener("toggle", () => { actions.opened[more.open ? "add" : "delete"](number); open(); });
   open();
   return h("li", { class: "session", id: `session-${number}` },

@@ -13,6 +13,7 @@ const GUIDES = {
   calibrate: "This teaches neurobisim what is usual for you. There is no feedback yet, so just follow the instruction.",
   train: "The disc is bright while you are focused, and dim while you are not. Keep your face loose and your body still.",
 };
+const MADE_UP = "The simulator makes up this signal, so there is nothing to put on. Press Start to watch a session.";
 const BY_EAR = "The chord swells while you are focused, and rain takes its place while you are not. Keep your face loose.";
 const UNFED = "There is no feedback now.";
 const byId = (id) => document.getElementById(id);
@@ -95,7 +96,7 @@ function showStage(stage) {
   STAGES.forEach((name, index) => byId("stages").children[index].setAttribute("aria-current", name === stage ? "step" : "false"));
   const isUnfed = stage === "train" && !state.feedback.on;
   document.body.classList.toggle("unfed", isUnfed);
-  const guide = isUnfed ? UNFED : stage === "train" && state.sound ? BY_EAR : GUIDES[stage] ?? "";
+  const guide = isUnfed ? UNFED : stage === "train" && state.sound ? BY_EAR : stage === "fit" && state.board === "simulator" ? MADE_UP : GUIDES[stage] ?? "";
   if (!state?.offer || stage === "lost") say("guide", worded(guide));
   for (const id of ["stop", "mark", "marker-name"]) byId(id).disabled = stage === "summary";
 }
@@ -115,8 +116,9 @@ function showMarkers(markers) {
 function showRunning() {
   const { phase, cells, feedback } = state;
   const lost = state.gaps ? `, ${state.lost_seconds.toFixed(1)} s lost` : "";
-  const board = state.board === "simulator" ? "the simulator" : state.board;
-  say("status", { running: `Recording ${clock(state.seconds)} from ${board}${lost}`, ended: "Saving" }[state.status] ?? `${capitalised(board)}: nothing is saved yet`);
+  const isMadeUp = state.board === "simulator", board = isMadeUp ? "the simulator" : state.board;
+  const pace = state.speed === 1 ? "" : state.speed ? `, at ${state.speed} times the real speed` : ", as fast as it can go";
+  say("status", { running: `Recording ${clock(state.seconds)} from ${board}${pace}${lost}`, ended: "Saving" }[state.status] ?? `${capitalised(board)}: nothing is saved yet`);
   showAlert(state.alert ?? state.outage);
   showFeedback(feedback);
   byId("start").hidden = !state.waiting;
@@ -127,9 +129,9 @@ function showRunning() {
   const hasFailed = state.offer && !state.offer.go;
   document.body.classList.toggle("offering", Boolean(state.offer));
   if (state.offer) say("guide", worded(state.plain_calibration));
-  say("cue", hasFailed ? "There is no feedback with this calibration" : phase?.cue ?? (state.stage === "fit" ? "Fit the headset" : ""));
-  say("remaining", phase ? clock(Math.ceil(phase.remaining)) : state.stage === "train" ? clock(state.seconds) : "");
-  say("count", phase ? `left in phase ${phase.number} of ${phase.count}` : state.stage === "train" ? "so far" : "");
+  say("cue", hasFailed ? "There is no feedback with this calibration" : phase?.cue ?? (state.stage !== "fit" ? "" : isMadeUp ? "A made-up headset" : "Fit the headset"));
+  say("remaining", hasFailed ? "" : phase ? clock(Math.ceil(phase.remaining)) : state.stage === "train" ? clock(state.seconds) : "");
+  say("count", hasFailed ? "" : phase ? `left in phase ${phase.number} of ${phase.count}` : state.stage === "train" ? "so far" : "");
   const step = cells.length > 1 ? cells[1].seconds - cells[0].seconds : 1;
   const points = (feedback.on ? cells : []).map((cell) => ({ ...cell, start: cell.session_seconds, end: cell.session_seconds + step }));
   const from = points[0]?.start ?? state.seconds;
@@ -144,6 +146,7 @@ function showRunning() {
 function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, usable, phases, markers, path, error, unjudged, failed = [] }) {
   say("status", error ? "Stopped" : `Ended after ${clock(seconds)}`);
   showAlert(error);
+  byId("confirm").close();
   document.body.classList.remove("offering");
   showFeedback({ cell: null, word: "", brightness: 0.5 });
   showElectrodes([]);
@@ -196,6 +199,9 @@ function showVerdict() {
 }
 
 function show(next) {
+  byId("another").hidden = !(state?.summary && next.id !== state.id && next.person?.toLowerCase() !== state.person?.toLowerCase());
+  if (!byId("another").hidden) return;
+  say("person", next.person ?? "");
   if (next.id !== state?.id) {
     lastMarker = "";
     if (!next.summary) {

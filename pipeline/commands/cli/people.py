@@ -67,9 +67,16 @@ def _said(answer: dict[str, Any]) -> str:
 def _told(own: History, activity: str | None) -> tuple[dict[str, Any], list[str]]:
     sessions, found = own.sessions, own.answers(activity)
     kept = [shelf.described() for shelf in own.person.kept(own.practice)]
-    facts = {"sessions": [entry.to_json() for entry in sessions], "answers": found, "calibrations": kept}
+    facts: dict[str, Any] = {
+        "sessions": [entry.to_json() for entry in sessions],
+        "answers": found,
+        "calibrations": kept,
+    }
     title = "practice session" if own.practice else "session"
     lines = [f"{own.name} has {plural(len(sessions), title)}" + (f", in {own.store.folder}" if sessions else ".")]
+    if notice := own.store.get("notice"):
+        facts["notice"], lines = notice, [*lines, notice]
+        own.store.set("notice", None)
     if found["latest"]:
         of = f", the latest of {found['activity']}" * bool(found["activity"])
         said = [f"{asked} {_said(found[key])}" for key, asked in _QUESTIONS.items()]
@@ -94,7 +101,7 @@ def _change(own: History, add: Sequence[str], activity: str | None, sessions: st
     """Returns what was done."""
     done = []
     if sessions is not None and activity is None:
-        raise NeurobisimError("--sessions needs the --activity to give them.")
+        raise NeurobisimError("--sessions needs --activity, --move-to or --erase.")
     if add:
         added = own.add_all(add, activity)
         if not added:
@@ -107,6 +114,25 @@ def _change(own: History, add: Sequence[str], activity: str | None, sessions: st
     if aim is not None:
         own.choose_target(aim.target, aim.zero)
     return list(map(printable, done))
+
+
+def _part_with(own: History, sessions: str | None, move_to: str | None, erase: bool) -> list[str]:
+    if sessions is None or (move_to and erase):
+        raise NeurobisimError("give the --sessions, and either --move-to or --erase.")
+    entries = list(map(own.store.entry, dict.fromkeys(_numbers(sessions))))
+    if move_to:
+        return [f"Session {one.number} is now {own.move(one.number, move_to).name} of {move_to}." for one in entries]
+    for entry in entries:
+        own.erase(entry.number)
+    return [f"Erased {plural(len(entries), 'session')}."]
+
+
+def _forget(own: History, confirmed: str, as_json: bool) -> None:
+    if Person(confirmed).key != own.person.key:
+        raise NeurobisimError(f"to erase all of {own.name}, repeat that name: --forget {own.name!r}.")
+    name = own.name
+    own.forget()
+    answer_with({"forgotten": name}, as_json, printable(f"All that was kept of {name} is erased."))
 
 
 def _compare(own: History, a: int, b: int, as_json: bool) -> int:
@@ -128,10 +154,13 @@ def _compare(own: History, a: int, b: int, as_json: bool) -> int:
         "--add", "Recordings to copy in, or folders, whose names become activities.", multiple=True, metavar="PATH..."
     ),
     flag("--activity", "The activity of what is added, or of --sessions. By itself: answer about that one."),
-    flag("--sessions", "The sessions to give the --activity, as 3,5,8-12."),
+    flag("--sessions", "The sessions for --activity, --move-to or --erase, as 3,5,8-12."),
     flag("--target", "The activity to train toward."),
     flag("--zero", "The activity that the target is measured from."),
     flag("--compare", "Two sessions, by their numbers.", type=int, nargs=2),
+    flag("--move-to", "Give the --sessions to this person."),
+    flag("--erase", "Erase the --sessions for good.", is_flag=True),
+    flag("--forget", "Erase all of this person for good. Repeat their name to confirm.", metavar="NAME"),
     gathering="--add",
 )
 def history(
@@ -142,10 +171,13 @@ def history(
     target: str | None,
     zero: str | None,
     compare: tuple[int, int] | None,
+    move_to: str | None,
+    erase: bool,
+    forget: str | None,
     as_json: bool,
 ) -> int | None:
     aim = None if target is None and zero is None else Aim(target or "", zero or "")
-    if person is None and (add or compare or aim is not None or activity is not None or sessions is not None):
+    if person is None and (add or compare or erase or {aim, activity, sessions, move_to, forget} != {None}):
         raise NeurobisimError("say whose history it is, before any flag: `neurobisim history NAME --add FILES`.")
     if person is None:
         names = people()
@@ -154,9 +186,22 @@ def history(
     if not (add or Person(person).is_known):
         raise NeurobisimError(f"nobody is called {person!r} here. The people are: {some(people()) or 'none yet'}.")
     real, practice = (history_of(person, kind) for kind in (False, True))
+    if forget is not None:
+        _forget(real, forget, as_json)
+        return None
     own = practice if practice.store.count() and not (add or real.store.count()) else real
-    with showing_progress():
-        done = _change(own, add, activity, sessions, aim)
+    was_known = own.person.is_known
+    try:
+        with showing_progress():
+            done = (
+                _part_with(own, sessions, move_to, erase)
+                if erase or move_to
+                else _change(own, add, activity, sessions, aim)
+            )
+    except NeurobisimError:
+        if not (was_known or own.store.count()):
+            own.forget()
+        raise
     for line in done:
         say(line, err=True)
     if compare:

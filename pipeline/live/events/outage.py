@@ -12,7 +12,7 @@ from ...focus.spectra import NO_BRAIN, Fault
 _AFTER_S, _BACK_S = 4.0, 2.0
 """So long without a usable electrode is more than a cough. So long with one ends it."""
 _CAUSES = NO_BRAIN | {
-    Fault.RAILED: ("railed electrodes", "Check their contact, and the reference."),
+    Fault.RAILED: ("railed electrodes, stuck at the amplifier's limit", "Check their contact, and the reference."),
     Fault.FLAT: ("a flat line", "Check the leads."),
     Fault.AMPLITUDE: ("swings far too large", "Hold still, and check the electrodes."),
     Fault.NAN: ("no contact", "Check the headset."),

@@ -50,6 +50,9 @@ class LiveState(msgspec.Struct, kw_only=True):
     """And one for as long as those that come are of no use, with the likely cause."""
     phase: PhaseState | None = None
     board: str
+    speed: float
+    """Times real time, or 0 for flat out."""
+    person: str | None
     file: str
     blinded: bool
     reference: dict[str, Any] | None = None

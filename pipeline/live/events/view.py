@@ -28,7 +28,7 @@ ADVICE = {
     Fault.NONE: "good",
     Fault.LOST: "silent: no data arrives",
     Fault.NAN: "silent: no data arrives",
-    Fault.RAILED: "railed: check the contact and the reference",
+    Fault.RAILED: "railed, which is stuck at the amplifier's limit: check the contact and the reference",
     Fault.FLAT: "flat: check the lead",
     Fault.AMPLITUDE: "noisy: hold still, or wet the electrode",
     Fault.NOISE: "picking up only noise: put the headset on",
@@ -43,6 +43,11 @@ _WITHHELD_WORDS = {
 _SHOWN_CELLS = 120
 _QUALITY_GLANCES = 9
 _BACKLOG = 100_000
+
+
+def _too_high(band: str) -> str:
+    name = f"power at {band} Hz" if band[0].isdigit() else band
+    return f"{name} is too high: sit still, and stay awake"
 
 
 def complaints(electrodes: list[dict[str, Any]]) -> list[str]:
@@ -130,7 +135,7 @@ class LiveView:
         brightness = BRIGHTNESS.get(cell, NEUTRAL_BRIGHTNESS)
         if glides and cell in BRIGHTNESS:
             brightness = float(np.interp(focus, _FOCUS_AT_LEVELS, list(BRIGHTNESS.values())))
-        word = _WITHHELD_WORDS.get(withheld, f"{withheld} is too high") if withheld else WORDS[cell]
+        word = _WITHHELD_WORDS.get(withheld, _too_high(withheld)) if withheld else WORDS[cell]
         self.state.feedback = FeedbackState(
             cell=SYMBOLS[cell + 1],
             word=word,

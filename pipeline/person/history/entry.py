@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -46,6 +47,8 @@ class OwnerFacts(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
     stream: str | None = None
     channels: tuple[str, ...] = ()
     allow_truncated: bool = False
+    is_lent: bool = False
+    """Whether it is ``all`` rest only because another entry took it as that."""
 
     @property
     def reading(self) -> ReadOptions:
@@ -87,6 +90,9 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its `Profile` as JSON, which only the few that teach a calibration need decoded."""
     scored_by: str = ""
     """If it is scored toward the person's target activity: `Teachers.key` at that time."""
+
+    sizes: dict[str, int] = msgspec.field(default_factory=dict)
+    """Of its files when they were read, by name."""
 
     def is_twin_of(self, other: Summary) -> bool:
         is_alike = (
@@ -237,13 +243,28 @@ class Entry:
     def to_json(self) -> dict[str, Any]:
         own = ("number", "started", "imported", "note", "starred", "deleted", "activity")
         found = msgspec.structs.asdict(self.summary) if self.summary else {}
-        found = {name: value for name, value in found.items() if name not in ("spot_values", "profile", "scored_by")}
+        found = {
+            name: value for name, value in found.items() if name not in ("spot_values", "profile", "scored_by", "sizes")
+        }
         facts = {name: getattr(self, name) for name in own} | {
             "path": str(self.path),
             "is_pending": not found,
             "needs_nothing": self.needs_nothing,
         }
         return dict(msgspec.to_builtins(facts | {"told": self.told} | found))
+
+
+def damage_to(path: Path, found: Summary | None) -> Summary | None:
+    """A summary that says so, if a file has gone or shrunk since it was read. It is not kept: the file may return."""
+    for name, size in (found.sizes if found else {path.name: 0}).items():
+        try:
+            fault = "was cut short" * (os.stat(os.path.join(path.parent, name)).st_size < size)
+        except OSError:
+            fault = "is missing"
+        if fault:
+            remedy = "Put it back from a backup, or delete this session and import it again."
+            return Summary(found.seconds if found else 0.0, unjudged=f"Its file, {name}, {fault}. {remedy}")
+    return None
 
 
 def session_part(recording: Recording) -> Span | None:

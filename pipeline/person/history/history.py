@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from neurobisim.devices.readers.events import events_beside
+
 from ....devices.boards.stream import StreamInfo
 from ....devices.readers.file_types import files_of, main_file
 from ....models.helpers.documents import typed
@@ -21,6 +23,7 @@ from ...inputs.folders import is_folder, with_folders_opened
 from ...inputs.options.chosen import Options
 from ..kept import STAND_INS, device_of
 from ..person import Person
+from . import erasing
 from .asking import answers_in, pair_in
 from .entry import Entry, OwnerFacts, Summary, aim_of
 from .importing import examine, receiving
@@ -134,6 +137,7 @@ class History:
         where = {"other": rest} if kind == "other" else {"span": rest} if kind == "span" else {}
         told = typed({"rest": kind, "started": started, **where, **reading}, OwnerFacts, path)
         files = files_of(existing_file(main_file(Path(path))))
+        files += filter(None, [events_beside(files[0])])
         self.begin()
         size = sum(file.stat().st_size for file in files)
         with receiving(self.store, [file.name for file in files], size, activity) as (number, scratches):
@@ -145,6 +149,24 @@ class History:
         except NeurobisimError:
             self.store.erase(entry)
             raise
+
+    def erase(self, number: int) -> None:
+        """A session, for good. The person's calibration is learned again without it, or goes if too little is left."""
+        erasing.erase(self.person, self.store, number)
+
+    def move(self, number: int, person: str) -> Entry:
+        """Give a session to the person whose it is, with its note and star, and erase it here. Returns it there."""
+        other = History(Person(person, self.person.folder), self.practice)
+        if other.person.key == self.person.key:
+            raise NeurobisimError(f"it is {self.name}'s already. Choose another person.")
+        settle_all(self.store)
+        self.store.entry(number)
+        other.begin()
+        return erasing.move(self.person, self.store, number, other.person, other.store)
+
+    def forget(self) -> None:
+        """Erase this person: all their sessions, those for practice too, and their calibrations."""
+        erasing.forget(self.person)
 
     def arrival(self, path: Path, started: str) -> Arrival:
         self.begin()

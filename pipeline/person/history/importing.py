@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
 
+from neurobisim.devices.readers.events import is_events_table
+
 from ....devices.readers.file_types import BRAINVISION, FILE_TYPES, by_name
 from ....devices.recording import marker_name
 from ....models.helpers.errors import NeurobisimError
@@ -27,6 +29,8 @@ _MOST_HEADER_BYTES = 1 << 20
 
 def _suffix(name: str) -> str:
     """One from our own table. A file of any other name is recognised by its content."""
+    if is_events_table(name):
+        return name[-len("_events.tsv") :].lower()
     plain = PurePath(name.lower().removesuffix(".gz"))
     known = by_name(plain) or any(plain.suffix in own for own in COMPANIONS.values())
     return (plain.suffix if known else ".txt") + (".gz" if name.lower().endswith(".gz") else "")
@@ -40,7 +44,10 @@ def _check(store: Store, names: Sequence[str], size: int) -> None:
         raise NeurobisimError(f"{names[0]}: is larger than the limit of {MOST_BYTES >> 30} GiB. Crop it or split it.")
     if header := next((main for main, own in COMPANIONS.items() if suffixes[0] in own), None):
         raise NeurobisimError(f"{names[0]}: is only a part of a recording. Give it together with its {header} file.")
-    if len(set(suffixes)) < len(suffixes) or not set(suffixes[1:]) <= set(COMPANIONS.get(suffixes[0], ())):
+    if is_events_table(names[0]):
+        raise NeurobisimError(f"{names[0]}: is a table of events. Give it together with its recording.")
+    others = {suffix for suffix in suffixes[1:] if not is_events_table(suffix)}
+    if len(set(suffixes)) < len(suffixes) or not others <= set(COMPANIONS.get(suffixes[0], ())):
         raise NeurobisimError(f"{names[0]}: the files given with it do not belong to it. Give them one by one.")
     if size + _SPARE_BYTES > shutil.disk_usage(store.folder).free:
         raise NeurobisimError(f"{names[0]}: there is too little room on the disk. Free some space.")
@@ -77,7 +84,7 @@ def _rename_parts(header: Path, files: Sequence[Path]) -> None:
     """A BrainVision header names its other files, and could name any on the disk."""
     if header.stat().st_size > _MOST_HEADER_BYTES:
         raise NeurobisimError("that .vhdr file is too long to be a BrainVision header.")
-    data = next((file for file in files[1:] if file.suffix != ".vmrk"), None)
+    data = next((file for file in files[1:] if file.suffix not in (".vmrk", ".tsv", ".csv")), None)
     if data is None:
         raise NeurobisimError("a .vhdr file is only a header. Give it together with its .eeg and .vmrk files.")
     text = header.read_bytes()

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from neurobisim.devices.recording import may_share_a_sitting
+from neurobisim.pipeline.person.history.summing import is_to_come
 
 from ....devices.readers import ReadOptions
 from ....devices.store.database import copy_session
@@ -42,7 +43,7 @@ class Arrival:
     def end(self, path: Path) -> Entry | None:
         """``path`` is where it was saved in the end."""
         try:
-            self._store.move(self.number, None if path == self._file else path.absolute())
+            self._store.set_origin(self.number, None if path == self._file else path.absolute())
             return settle(self._store, self._store.entry(self.number))
         finally:
             self._lock.release()
@@ -54,8 +55,8 @@ def settle(store: Store, entry: Entry) -> Entry | None:
         if not _is_still_there(entry, entry.origin):
             return _lost(store, entry)
         copy_session(entry.origin, entry.path)
-        store.move(entry.number, None)
-    if not entry.path.exists() and not (entry.note or entry.starred):
+        store.set_origin(entry.number, None)
+    if entry.is_new and not (entry.path.exists() or entry.note or entry.starred):
         store.erase(entry)
         return None
     entry = summed_up(entry)
@@ -76,12 +77,12 @@ def _refusal(store: Store, entry: Entry) -> str | None:
         return f"{name}: is of a study with a sham, and showing it could give the arm away."
     if not store.is_practice and (found.is_practice or _is_from_the_simulator(store, found)):
         return f"{name}: came from the simulator or a replay, so it belongs among the practice sessions."
-    if twin := _twin_in(store, found):
+    if twin := twin_in(store, found):
         return f"{name}: is already here, as {twin.name}{' among the deleted ones' if twin.deleted else ''}."
     return None
 
 
-def _twin_in(store: Store, found: Summary) -> Entry | None:
+def twin_in(store: Store, found: Summary) -> Entry | None:
     entries = (*store.newest(), *store.newest(deleted=True))
     return next((one for one in entries if one.summary and one.summary.is_twin_of(found)), None)
 
@@ -90,7 +91,7 @@ def _is_from_the_simulator(store: Store, found: Summary) -> bool:
     """Whether it is an export of anyone's session there. What a replay played may well be a real one."""
     for folder in store.folder.parent.glob(f"*{PRACTICE}"):
         with suppress(NeurobisimError):
-            if (twin := _twin_in(Store(folder), found)) and twin.summary and twin.summary.headset in STAND_INS:
+            if (twin := twin_in(Store(folder), found)) and twin.summary and twin.summary.headset in STAND_INS:
                 return True
     return False
 
@@ -136,6 +137,7 @@ def tell(store: Store, number: int, told: OwnerFacts) -> Entry:
     with holding(store, store.entry(number)) as entry:
         if not entry.imported:
             raise NeurobisimError(f"{entry.name} was recorded here, and knows its own date and rest.")
+        told = msgspec.structs.replace(told, is_lent=told.is_lent and told.rest == "all")
         before = entry.rest_file.read_bytes() if entry.rest_file.exists() else None
         try:
             if told.rest == "other" and not (before and told.other == entry.told.other):
@@ -145,14 +147,28 @@ def tell(store: Store, number: int, told: OwnerFacts) -> Entry:
             if before:
                 entry.rest_file.write_bytes(before)
             raise
-    for rest in store.rests() if told.rest == "other" else ():
-        if rest.number == told.other and not rest.told.rest:
-            tell(store, rest.number, msgspec.structs.replace(rest.told, rest="all"))
+    if told.rest != "other":
+        entry.rest_file.unlink(missing_ok=True)
+    if before or told.rest == "other":
+        lend_rests(store)
     return entry
+
+
+def lend_rests(store: Store) -> None:
+    """A recording is all rest for as long as another has it as that, unless its owner said so themselves."""
+    taken = {one.told.other for one in (*store.newest(), *store.newest(deleted=True)) if one.told.rest == "other"}
+    for one in store.rests():
+        if (one.number in taken) != one.told.is_lent and (one.told.is_lent or not one.told.rest):
+            is_lent = one.number in taken
+            tell(store, one.number, msgspec.structs.replace(one.told, rest="all" if is_lent else None, is_lent=is_lent))
 
 
 def _check_date(text: str) -> None:
     with suppress(ValueError):
+        if is_to_come(text):
+            raise NeurobisimError(
+                f"the date {when_words(text)} is still to come. Give the day on which it was recorded."
+            )
         if datetime.fromisoformat(text).year in _YEARS:
             return
     raise NeurobisimError(f"cannot read the date {text!r}. Write it as 2026-03-14T09:30.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sqlite3
 import time
 import unicodedata
@@ -17,32 +16,23 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ....devices.readers.file_types import by_name
+from neurobisim.models.helpers.files import remove
+from neurobisim.pipeline.person.history.entry import damage_to
+
 from ....devices.recording import marker_name
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.files import private_folder
 from ..person import PRACTICE
 from .entry import Entry, OwnerFacts, Summary
+from .listing import STEM, keep_history, keep_session, stem_of, upgrade
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-APPLICATION_ID, VERSION = 0x4E425348, 2
 EDITION = 4
 """Of the summaries. Raise it when they would come out differently, and each is worked out again."""
 MOST_NOTE, MOST_ACTIVITY = 10_000, 60
-_TABLES = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE sessions (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL UNIQUE, origin BLOB, imported TEXT, started TEXT,
-    at REAL NOT NULL, note TEXT NOT NULL DEFAULT '', starred INTEGER NOT NULL DEFAULT 0,
-    deleted INTEGER NOT NULL DEFAULT 0, told TEXT NOT NULL DEFAULT '{}', edition INTEGER NOT NULL DEFAULT 0,
-    lacks INTEGER NOT NULL DEFAULT 0, may_be_rest INTEGER NOT NULL DEFAULT 0, summary TEXT);
-CREATE INDEX in_order ON sessions (deleted, at, number, edition, lacks, may_be_rest)
-"""
-_SINCE_1 = "ALTER TABLE sessions ADD COLUMN activity TEXT NOT NULL DEFAULT ''"
 _COLUMNS = "number, file, origin, imported, started, note, starred, deleted, told, edition, summary, activity"
-_STEM = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
@@ -64,35 +54,15 @@ class Store:
         try:
             private_folder(self.folder)
             with closing(sqlite3.connect(self._file, timeout=30)) as database, database:
-                self._upgrade(database)
+                database.execute("PRAGMA secure_delete = ON")
+                upgrade(database, self.folder)
                 yield database
         except sqlite3.OperationalError as error:
             raise NeurobisimError(f"{self._file}: cannot be used ({error}). Check the disk.") from error
         except (sqlite3.DatabaseError, msgspec.MsgspecError) as error:
             raise NeurobisimError(
-                f"{self._file}: is damaged ({error}). Move it away, and the sessions beside it are listed anew."
+                f"{self._file}: is damaged ({error}). Delete it, and it is made again with all notes and stars."
             ) from error
-
-    def _upgrade(self, database: sqlite3.Connection) -> None:
-        """A new list takes in the recordings that are there, so losing the old one loses only notes and stars."""
-        if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-            raise NeurobisimError(
-                f"{self._file}: has history format {version}, newer than this release. Upgrade neurobisim."
-            )
-        if version == VERSION:
-            return
-        database.execute("BEGIN IMMEDIATE")
-        if not (version := database.execute("PRAGMA user_version").fetchone()[0]):
-            for statement in f"PRAGMA application_id = {APPLICATION_ID}; {_TABLES}".split(";"):
-                database.execute(statement)
-            for file in sorted(self.folder.iterdir()):
-                if _STEM.fullmatch(file.name.partition(".")[0]) and by_name(file):
-                    row = (file.name, None if file.suffix == ".nbs" else file.name, file.stat().st_mtime)
-                    database.execute("INSERT INTO sessions (file, imported, at, edition) VALUES (?, ?, ?, -1)", row)
-        if version < VERSION:
-            database.execute(_SINCE_1)
-            database.execute(f"PRAGMA user_version = {VERSION}")
-        database.commit()
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         if not self.folder.exists():
@@ -107,6 +77,8 @@ class Store:
         number, file, origin, imported, started, note, starred, deleted, told, edition, summary, activity = row
         found = msgspec.json.decode(summary, type=Summary) if edition == EDITION else None
         said, path = msgspec.json.decode(told, type=OwnerFacts), self.folder / Path(file).name
+        if found or (edition and not origin):
+            found = damage_to(path, found) or found
         origin = origin and Path(os.fsdecode(origin))
         marks = note, bool(starred), bool(deleted)
         return Entry(
@@ -122,7 +94,8 @@ class Store:
 
     def unsettled(self) -> list[Entry]:
         """Those without a summary, newest first."""
-        return self._entries("deleted = 0 AND edition != ? ORDER BY at DESC", EDITION)
+        found = self._entries("deleted = 0 AND edition != ? ORDER BY at DESC", EDITION)
+        return [entry for entry in found if not entry.summary]
 
     def lacking(self, count: int) -> list[Entry]:
         """The first that must still be told something."""
@@ -157,6 +130,8 @@ class Store:
         with self._opened() as database:
             rows = [(name, entry.number) for entry in entries]
             database.executemany("UPDATE sessions SET activity = ? WHERE number = ?", rows)
+            for entry in entries:
+                keep_session(database, self.folder, entry.number)
         aim, gone = self.get("aim") or {}, {entry.activity for entry in entries} - self.activities().keys()
         if name and name not in aim.values() and len(renamed := gone & set(aim.values())) == 1:
             self.set("aim", {role: name if own in renamed else own for role, own in aim.items()})
@@ -167,6 +142,7 @@ class Store:
     def set(self, key: str, value: Any) -> None:
         with self._opened() as database:
             database.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+            keep_history(database, self.folder)
 
     def new_file(self, suffix: str) -> Path:
         """The names are our own, so nothing that a user calls a file can choose a path."""
@@ -179,7 +155,7 @@ class Store:
         return FileLock(self._lock_file(file), timeout=0, mode=0o600, thread_local=False)
 
     def _lock_file(self, file: Path) -> Path:
-        return self.folder / f".{file.name.partition('.')[0]}.lock"
+        return self.folder / f".{stem_of(file.name)}.lock"
 
     def add(
         self, file: Path, started: str | None = None, origin: Path | None = None, imported: str | None = None
@@ -188,12 +164,14 @@ class Store:
         row = (file.name, origin and os.fsencode(origin), imported, started, moment(started))
         with self._opened() as database:
             query = "INSERT INTO sessions (file, origin, imported, started, at) VALUES (?, ?, ?, ?, ?)"
-            return database.execute(query, row).lastrowid or 0
+            keep_session(database, self.folder, number := database.execute(query, row).lastrowid or 0)
+            return number
 
     def _update(self, number: int, **columns: Any) -> None:
         with self._opened() as database:
             settings = ", ".join(f"{name} = ?" for name in columns)
             database.execute(f"UPDATE sessions SET {settings} WHERE number = ?", (*columns.values(), number))
+            keep_session(database, self.folder, number)
 
     def edit(
         self,
@@ -213,28 +191,40 @@ class Store:
         if changes := {name: value for name, value in changes.items() if value is not None}:
             self._update(number, **changes)
 
-    def move(self, number: int, origin: Path | None) -> None:
+    def set_origin(self, number: int, origin: Path | None) -> None:
         self._update(number, origin=origin and os.fsencode(origin))
 
     def settle(self, entry: Entry) -> None:
         """Keep its summary, its date and what it was told."""
         assert entry.summary
         told, summary = (msgspec.json.encode(one).decode() for one in (entry.told, entry.summary))
-        dates = {"started": entry.started, "at": moment(entry.started)} if entry.started else {}
+        is_same = entry.started is None is self.entry(entry.number).started
+        dates = {} if is_same else {"started": entry.started, "at": moment(entry.started)}
         lacks = entry.summary.lacks
         is_untold = bool(entry.imported and entry.summary.is_read and not (entry.told.rest or entry.has_rest))
         marks = {"edition": EDITION, "lacks": bool(lacks), "may_be_rest": entry.told.rest == "all" or is_untold}
         self._update(entry.number, told=told, summary=summary, **marks, **dates)
         self._drop_lock(entry)
 
+    def files(self, entry: Entry) -> list[Path]:
+        """The recording, and all that belongs to it."""
+        return list(self.folder.glob(f"{stem_of(entry.path.name)}*"))
+
     def erase(self, entry: Entry) -> None:
-        """For good, with its note."""
-        for file in self.folder.glob(f"{entry.path.name.partition('.')[0]}*"):
-            file.unlink(missing_ok=True)
+        """For good, with its note, and with whatever a killed export or upload left."""
         with self._opened() as database:
-            database.execute("PRAGMA secure_delete = ON")
             database.execute("DELETE FROM sessions WHERE number = ?", (entry.number,))
+            others = {stem_of(file) for (file,) in database.execute("SELECT file FROM sessions")}
+            scratches = [one for one in self.folder.glob(".neurobisim-*") if not others & {*STEM.findall(one.name)}]
+            for file in (*self.files(entry), *(one for one in scratches if not one.name.endswith("-protocol"))):
+                remove(file)
+            keep_history(database, self.folder)
         self._drop_lock(entry)
+
+    def vacuum(self) -> None:
+        """So that nothing erased stays in the list's free pages."""
+        with self._opened() as database:
+            database.execute("VACUUM")
 
     def _drop_lock(self, entry: Entry) -> None:
         with suppress(OSError):

@@ -6,10 +6,15 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
 import numpy as np
+
+from neurobisim.devices.readers.file_types import files_of
+from neurobisim.devices.recording import local_time
+from neurobisim.pipeline.person.history.entry import when_words
 
 from ....devices.channels import channel_key
 from ....devices.recording import Recording
@@ -53,8 +58,12 @@ def summed_up(entry: Entry, strict: bool = False, target: Calibration | None = N
             raise NeurobisimError(as_told(error, entry)) from error
         asked = tuple(dict.fromkeys(flag.replace("-", "_") for flag in _READING_FLAG.findall(str(error))))
         return replace(entry, summary=Summary(unjudged=as_told(error, entry), lacks=asked))
-    entry = replace(entry, started=entry.told.started or saved.started or entry.started)
-    facts = _of_the_file(saved)
+    started, facts = entry.told.started or saved.started or entry.started, _of_the_file(saved)
+    facts["sizes"] = {file.name: file.stat().st_size for file in files_of(entry.path) if file.exists()}
+    if entry.imported and is_to_come(started):
+        facts["notes"] += (f"Its date, {when_words(started)}, is still to come, so the clock was wrong.",)
+        started = None
+    entry = replace(entry, started=started)
     has_rest = facts["has_own_rest"] or entry.told.rest in ("span", "other")
     facts["lacks"] = () if entry.started else ("date",)
     if saved.stored and not saved.stored.scored:
@@ -74,6 +83,11 @@ def summed_up(entry: Entry, strict: bool = False, target: Calibration | None = N
         why = _WITHOUT_FOCUS if "profile" in facts else _TOO_SHORT if saved.duration < MIN_BASELINE_S else _TOO_POOR
         return replace(entry, summary=Summary(**facts, unjudged=_ALL_REST if entry.told.rest == "all" else why))
     return replace(entry, summary=Summary(**facts, **_of_the_training(session, recording)))
+
+
+def is_to_come(started: str | None) -> bool:
+    """By more than any time zone explains."""
+    return bool((time := local_time(started)) and time > datetime.now(UTC) + timedelta(days=1))
 
 
 def encoded(recording: Recording, **options: Any) -> Encoded:
