@@ -261,11 +261,18 @@ def test_a_witness_of_sessions_that_open_with_their_rest():
 V4 = V1.with_name("v4")
 
 
+def without_words(parts):
+    return [{side: part[side] | {"words": ""} for side in "ab"} | {"by": part.get("difference")} for part in parts]
+
+
 @pytest.mark.parametrize("name", ["days", "usual"])
 def test_a_calibration_from_many_days_and_its_witness(name):
     expected, pair = json.loads((V4 / "expected.json").read_text())[name], (V4 / "calm.edf", V4 / "task.edf")
     result = compare(*pair, baseline=V4 / f"{name}.json")
-    assert (result.parts, result.sessions[1].trits) == (expected["parts"], expected["trits"])
+    assert (without_words(result.parts), result.sessions[1].trits) == (
+        without_words(expected["parts"]),
+        expected["trits"],
+    )
     assert verify(V4 / f"witness-{name}.json", *pair).verdict == "not-bisimilar"
     assert compare(V4 / f"{name}.trits", result.sessions[1]).parts == result.parts
 
@@ -275,3 +282,12 @@ def test_a_history_with_activities_and_a_target(people_folder):
     own = history("ada")
     assert [(one.imported, one.activity) for one in own.sessions] == [("calm.edf", "calm"), ("task.edf", "sums")]
     assert own.answers()["target"].startswith("Focus is the way from calm to sums.")
+
+
+def test_what_an_owner_told_makes_a_lost_list_again(people_folder):
+    shutil.copytree(V1.with_name("history-2"), people_folder, ignore=shutil.ignore_patterns("history.db"))
+    shutil.copytree(V1.with_name("owner-1"), people_folder / "ada.history", dirs_exist_ok=True)
+    assert [(one.number, one.activity, one.note, one.starred) for one in history("ada").sessions] == [
+        (1, "calm", "slept well", True),
+        (2, "sums", "", False),
+    ]

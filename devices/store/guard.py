@@ -25,6 +25,7 @@ _KINDS = {
     "table of phases": "path,subject,session,arm,phase,",
     "table of effects": "path,subject,session,arm,condition,",
     "table of courses": "path,subject,session,arm,marker,",
+    "table of bands": "path,subject,session,arm,part,",
     "table": "(path,subject,session,arm,)?seconds,session_seconds,cell,",
 }
 """How each kind of output begins."""

@@ -182,7 +182,8 @@ class Comparison:
     @cached_property
     def spectra(self) -> list[list[PartSpectrum]]:
         """For each session, those of its parts."""
-        return list(map(part_spectra, self._rested))
+        found = list(map(part_spectra, self._rested))
+        return [[one.without_rest() for one in own] for own in found] if self.own_scale else found
 
     @property
     def bands(self) -> list[Row]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,9 @@ class PartSpectrum:
     @property
     def changes(self) -> Floats:
         return np.asarray(self.levels - self.rest_levels)
+
+    def without_rest(self) -> PartSpectrum:
+        return replace(self, rest_levels=np.full_like(self.levels, np.nan), rest_power=np.zeros(0))
 
     def rows(self) -> list[Row]:
         """One for each channel and band, with its power in microvolts squared."""

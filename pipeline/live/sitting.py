@@ -81,7 +81,7 @@ class Sitting:
         self._is_checked = False
         state = LiveState(
             board=info.board,
-            person=chosen["person"],
+            person=None if chosen["sham"] else chosen["person"],
             speed=info.speed if math.isfinite(info.speed) else 0.0,
             file=self.path.name,
             blinded=self._design.shown.blinded,

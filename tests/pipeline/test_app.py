@@ -72,10 +72,9 @@ def test_no_name_chooses_a_path_and_an_upload_has_a_limit(app, people_folder, tm
     assert "only a header" in upload(app.address, header, "a.vhdr")[1]["error"]
     assert call(f"{app.address}api/people", "POST", {"name": "../eve"})[0] == 400
     assert call(f"{app.address}api/person/..%2Feve")[0] in (400, 404)
-    assert sorted(path.name for path in people_folder.parent.rglob("*") if path.is_file()) == [
-        Path(entry["path"]).name,
-        "history.db",
-    ]
+    assert sorted(path.name for path in people_folder.parent.rglob("*") if path.is_file()) == sorted(
+        [Path(entry["path"]).name, f"{Path(entry['path']).stem}.owner.json", "history.db", "history.owner.json"]
+    )
     assert not folder.stat().st_mode & 0o077
 
 
@@ -106,7 +105,7 @@ def test_the_exports_and_the_witness_of_two_imports_verify_elsewhere(app, write)
     assert call(f"{own}/sessions/1/export/original")[1] == Path("0.edf").read_bytes()
     table = read_recording(write("1.csv", call(f"{own}/sessions/1/export/csv")[1]))
     np.testing.assert_allclose(table.samples, read_recording("0.edf").samples, atol=1e-3)
-    waited(lambda: len(list(history("ada").store.folder.iterdir())) == 3)
+    waited(lambda: len(list(history("ada").store.folder.glob(".neurobisim*"))) == 0)
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,8 @@ def test_imports_are_asked_for_what_they_lack_and_any_two_are_compared_with_proo
     user.sees(
         "#like-last",
         re.compile(
-            r"No.*Session 2 was focused, but unfocused from 1:\d\d to \d:\d\d\. Session 3 was focused throughout\.S"
+            r"No.*Session 2 was focused, but unfocused from 1:\d\d to \d:\d\d\. Session 3 was focused throughout\. "
+            r"The difference lies most in \w+ at Fp. and Fp.\.S"
         ),
         "imported",
     )

@@ -79,7 +79,7 @@ def test_a_session_that_may_be_a_sham_is_in_no_history():
     assert history("ada").sessions == []
     with pytest.raises(NeurobisimError, match="could give the arm away"):
         history("ada").add("sham.nbs")
-    assert [file.name for file in history("ada").store.folder.iterdir()] == ["history.db"]
+    assert {file.stem.partition(".")[0] for file in history("ada").store.folder.iterdir()} == {"history"}
 
 
 def test_the_word_last_needs_a_person_and_yields_to_a_file_of_that_name():
@@ -159,7 +159,7 @@ def test_a_headsets_own_text_has_its_date_and_a_second_copy_or_junk_is_not_kept(
         own.add("again.edf")
     with pytest.raises(NeurobisimError, match=r"^notes\.pdf: is binary data"):
         own.add(write("notes.pdf", bytes(range(256)) * 9))
-    assert {file.name for file in own.store.folder.iterdir()} == {"history.db", entry.path.name}
+    assert {file.name.partition(".")[0] for file in own.store.folder.iterdir()} == {"history", entry.path.stem}
 
 
 def test_a_brainvision_header_is_read_only_with_the_files_that_came_with_it(tmp_path):
@@ -200,7 +200,7 @@ def test_a_lost_list_is_made_anew_and_a_newer_or_damaged_one_is_refused():
     with pytest.raises(NeurobisimError, match="Upgrade neurobisim"):
         own.answers()
     file.write_text("torn" * 999)
-    with pytest.raises(NeurobisimError, match="Move it away"):
+    with pytest.raises(NeurobisimError, match="Delete it"):
         own.answers()
     file.unlink()
     assert [(one.summary.seconds, one.summary.lacks) for one in own.sessions] == [(250, ()), (50, ())]

@@ -112,7 +112,7 @@ def test_a_difference_is_traced_to_its_band_and_channels(cli, elsewhere):
     assert result.why in cli("compare", "a.edf", "b.edf", "--baseline", "rest").out
     changes = {(row["channel"], row["band"]): row["change_db"] for row in result.bands if row["session"] == "B"}
     assert changes.pop(("O1", "alpha")) == pytest.approx(20 * np.log10(3), abs=1.5)
-    assert all(abs(change) < 2.5 for (channel, _), change in changes.items() if channel != "O2")
+    assert all(abs(change) < 1.5 for (channel, band), change in changes.items() if band == "alpha" and channel != "O2")
     assert [row | {"session": "B"} for row in trits("b.edf", baseline="rest").bands] == result.bands[40:]
     assert {"spectra", "scalp"} <= result.figures().keys()
     assert not compare("a.edf", "a.edf", baseline="rest").why

@@ -68,7 +68,7 @@ def test_a_note_cuts_no_phase_short_not_even_in_an_export():
     recorded("a.nbs", [(100, "mark")])
     export("a.nbs", "a.edf")
     assert len(trits("a.nbs", crop="train").cells) == len(trits("a.edf", crop="train", baseline="rest").cells) == 180
-    assert course("a.edf", baseline="rest") == "focused, then unfocused"
+    assert [row["part"] for row in trits("a.edf", baseline="rest").parts] == ["train"]
 
 
 def test_notes_are_a_design_once_the_user_names_one():

@@ -86,7 +86,7 @@ def test_levels_that_do_not_clearly_differ_are_too_close_to_call():
     near = by_parts(measured((1.06, 300)), measured((0.94, 300), seed=1))
     assert (near.verdict, near.reason.startswith("Too close to call")) == ("unknown", True)
     assert by_parts(measured((1.5, 300)), measured((0.5, 300), seed=1)).verdict == "not-bisimilar"
-    assert by_parts(measured((1.5, 300)), measured((3, 300), seed=1)).verdict == "bisimilar"
+    assert by_parts(measured((1.5, 300)), measured((2.2, 300), seed=1)).verdict == "bisimilar"
 
 
 def test_the_error_of_a_short_rest_counts_but_cannot_hide_a_step():

@@ -104,7 +104,7 @@ def test_a_guard_sees_the_tone_that_a_program_adds():
 
 def test_a_rest_with_closed_eyes_gives_unknown():
     def alpha(x, t, rng):
-        return x + 20 * rhythm(10, 0.97, x.shape, rng)
+        return x + 20 * rhythm(10, 0.985, x.shape, rng)
 
     closed, focused = spoilt(alpha, start=0, stop=REST_S), spoilt(tone(1, 0), "high")
     result = compare(closed, focused, baseline="rest")

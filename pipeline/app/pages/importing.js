@@ -87,6 +87,7 @@ export function questions(entry, actions, isChange = false) {
       save.textContent = "Save";
     }
     await actions.refresh();
+    if (!form.isConnected && document.activeElement !== document.body) return;
     if (!form.isConnected) (document.querySelector(".asking input") ?? document.getElementById(`more-${entry.number}`))?.focus();
     else if (!entry.is_read) throw new Error("It still cannot be read.");
   };

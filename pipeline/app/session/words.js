@@ -23,7 +23,8 @@ export const withoutVerdict = (text) => text.replace(/(^|\. )(Different|The same
 // An answer for beneath its own Yes or No, without the figures, which the comparison's page has.
 export const briefly = (text) => withoutVerdict(text)
   .replace(/( (was|were) [^.]*\. [^.]* was [^.]*\.) From \d.*?(?=\.( |$))\./, "$1")
-  .replace(/ \([-+]\d+\.\d\)|, by \d+\.\d thresholds \(95% interval [^)]*\)/g, "");
+  .replace(/(The difference lies most in .*?), where .*? times( the power of [^.]*)?\./, "$1.")
+  .replace(/ \([-+]\d+\.\d+\)|, by \d+\.\d thresholds \(95% interval [^)]*\)/g, "");
 
 const FIELDS = [
   [/needs --serial-port/, "needs its port"],

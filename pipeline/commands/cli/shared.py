@@ -61,6 +61,8 @@ def _rank(own: click.Option) -> int | None:
     """The `--board` of a live session leads. That of a file is seldom needed."""
     if own.name == "board" and not isinstance(own, _DeclaredFlag):
         return -1
+    if own.name == "margin" and getattr(own, "stage", None) == Stage.MODEL:  # only that of a processing change leads
+        return None
     return _USUAL.index(own.name) if own.name in _USUAL else None
 
 
