@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from neurobisim.devices import ReadOptions, read_recording
+from neurobisim.models.helpers.errors import NeurobisimError
 from neurobisim.pipeline.commands.cli.entry import run
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -30,6 +31,16 @@ def people_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home := tmp_path_factory.mktemp("home")))
     monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: Path(os.environ["XDG_DATA_HOME"], name))
     return home / "neurobisim" / "people"
+
+
+@pytest.fixture(autouse=True)
+def no_radio(monkeypatch):
+    """Only the processes of `stand_in_radio` may scan."""
+
+    def refuse():
+        raise NeurobisimError("this computer's Bluetooth is off, or it has none.")
+
+    monkeypatch.setattr("neurobisim.devices.boards.radio._library", refuse)
 
 
 @pytest.fixture
@@ -89,15 +100,20 @@ def read(write):
 
 @pytest.fixture
 def page():
-    """A tab of headless Chromium. A script error, a dialog or a request to another host fails the test."""
-    browser_path = shutil.which("chromium") or shutil.which("chromium-browser")
+    """A tab of headless Chromium, or of the Firefox that FIREFOX names.
+
+    A script error, a dialog or a request to another host fails the test.
+    """
+    firefox = os.environ.get("FIREFOX")
+    browser_path = firefox or shutil.which("chromium") or shutil.which("chromium-browser")
     if not browser_path:
         pytest.skip("no chromium on PATH")
     from playwright.sync_api import sync_playwright
 
     problems = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_path)
+        kind, channel = (playwright.firefox, "moz-firefox") if firefox else (playwright.chromium, None)
+        browser = kind.launch(executable_path=browser_path, channel=channel)
         tab = browser.new_page()
         tab.on("pageerror", problems.append)
         tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))

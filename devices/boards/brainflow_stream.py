@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import sys
@@ -9,6 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,32 +20,33 @@ from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike
 from .board_data import chunk_of, info_of
 from .catalogue import GANGLION_COUNTER, Board, board_id, brainflow, layout_of
-from .stream import Chunk, StreamInfo
+from .radio import REMEDY
+from .stream import Cancelled, Chunk, StreamInfo
 
 _RETRY_S = 0.5
 _CLOSE_WAIT_S = 15.0
 _WAKE_FOR_S, _WAKE_EVERY_S, _LISTEN_S = 30.0, 1.0, 0.02
 _START_STREAMING = "b"
-_ANY_HEADSET = (
-    "BrainFlow takes the first such headset in range, also after a dropout. "
-    "If there may be another, name yours with --mac-address or --serial-number."
-)
-_MAYBE_ANOTHER = "No headset was named, so this may be another one in range: blink, and check that it shows."
-_REMEDIES = {
-    "darwin": " Let your terminal use Bluetooth: System Settings, Privacy & Security, Bluetooth.",
-    "linux": " BrainFlow needs libdbus-1 and a running bluetooth service; see `bluetoothctl show`.",
-    "win32": " Do not pair it in Windows' own settings; remove it there if you have.",
-}
-"""For Bluetooth, by platform."""
+_NO_RETURN = "Its dongle could join another headset, so it is not reconnected unless --mac-address names yours"
 _FTDI_DONGLE = (0x0403, 0x6015)
 _WIFI_LOCAL_PORT = 6789
+_given_up: list[threading.Thread] = []
+
+
+def _to_call(port: str) -> str:
+    """A Mac has two names for a port. BrainFlow waits for ever on the one that is for incoming calls."""
+    return re.sub(r"^/dev/tty\.", "/dev/cu.", port) if sys.platform == "darwin" else port
 
 
 def serial_ports() -> list[dict[str, Any]]:
     from serial.tools.list_ports import comports
 
     return [
-        {"port": port.device, "description": port.description, "openbci_dongle": (port.vid, port.pid) == _FTDI_DONGLE}
+        {
+            "port": _to_call(port.device),
+            "description": port.description,
+            "openbci_dongle": (port.vid, port.pid) == _FTDI_DONGLE,
+        }
         for port in sorted(comports())
     ]
 
@@ -53,7 +56,11 @@ def logged_errors() -> Iterator[Callable[[], str]]:
     """BrainFlow gives the cause of a failure only in its log. Yields a function that tells the first errors there."""
     shim = brainflow().BoardShim
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        shim.set_log_file(str(log := Path(folder, "brainflow.log")))
+        log = Path(folder, "brainflow.log")
+        if sys.platform == "win32" and not str(log).isascii():  # BrainFlow could not open it, nor any board after that
+            yield lambda: ""
+            return
+        shim.set_log_file(str(log))
         shim.set_log_level(brainflow().LogLevels.LEVEL_ERROR.value)
         try:
             yield lambda: "; ".join(re.findall(r"\[error] *(.+?)\.?\s*\n", log.read_text(errors="replace"))[:2])[:300]
@@ -86,23 +93,31 @@ class BrainFlowStream:
         if board.needs and board.needs not in parameters:
             option = "--" + board.needs.replace("_", "-")
             raise NeurobisimError(f"{board.name} needs {option}. {board.advice} `neurobisim devices` lists ports.")
+        if "serial_port" in parameters:
+            parameters["serial_port"] = _to_call(parameters["serial_port"])
         if board.needs == "ip_address":
             parameters.setdefault("ip_port", _WIFI_LOCAL_PORT)
         if board.counter == GANGLION_COUNTER:  # or BrainFlow decodes every firmware as the newest
             parameters.setdefault("other_info", "fw:auto")
         self._set_up(board, board_id(board), parameters)
-        if board.is_found_by_scan and not parameters.keys() & {"mac_address", "serial_number"}:
-            self.info = replace(self.info, notes=(_ANY_HEADSET,), after_reconnecting=_MAYBE_ANOTHER)
+        is_named = "mac_address" in parameters or ("serial_number" in parameters and board.counter != GANGLION_COUNTER)
+        if board.is_bluetooth and not (board.advertises or is_named):
+            self.info = replace(self.info, why_no_return=_NO_RETURN)
 
     def _set_up(self, board: Board, number: int, parameters: dict[str, Any]) -> None:
         self._board, self._layout, self._parameters = board, layout_of(board), parameters
         self.info = info_of(board, self._layout)
         self.finished = False
-        self._shim = _shim(number, parameters)
+        self._number, self._shim = number, _shim(number, parameters)
+        self.is_cancelled: Callable[[], bool] = lambda: False
+        """Asked while `open` waits."""
         self._reconnecting: threading.Thread | None = None
         self._closed = threading.Event()
         self._restarted = False
         self._rows_read = 0
+
+    def _aim(self, **parameters: Any) -> None:
+        self._shim = _shim(self._number, self._parameters | parameters)
 
     def _connect(self) -> None:
         self._shim.prepare_session()
@@ -115,6 +130,40 @@ class BrainFlowStream:
                 step()
 
     def open(self) -> None:
+        """A port can hang in native code, so that goes on in a thread, which tidies up if it was given up on."""
+        outcome: Future[None] = Future()
+
+        def attempt() -> None:
+            try:
+                self._first_connect()
+                outcome.set_result(None)
+            except InvalidStateError:
+                self._release()
+            except Exception as error:
+                with suppress(InvalidStateError):
+                    outcome.set_exception(error)
+
+        if not all(self._waits_for(earlier, _CLOSE_WAIT_S) for earlier in _given_up):  # it holds all of BrainFlow
+            raise NeurobisimError("a port that was tried earlier still hangs. Unplug its device, and try again.")
+        thread = threading.Thread(target=attempt, name="connect", daemon=True)
+        thread.start()
+        try:
+            self._waits_for(thread, math.inf)
+        finally:
+            if outcome.cancel():
+                _given_up.append(thread)
+        outcome.result()
+
+    def _waits_for(self, thread: threading.Thread, seconds: float) -> bool:
+        """Whether it ends within this time."""
+        deadline = time.monotonic() + seconds
+        while thread.is_alive() and time.monotonic() < deadline:
+            thread.join(_LISTEN_S)
+            if thread.is_alive() and self.is_cancelled():
+                raise Cancelled(f"connecting to {self._board.name} was cancelled.")
+        return not thread.is_alive()
+
+    def _first_connect(self) -> None:
         with logged_errors() as logged:
             try:
                 self._connect()
@@ -123,10 +172,7 @@ class BrainFlowStream:
                     raise NeurobisimError(
                         f"{self._board.name} is held open by another BoardShim in this program. Release that first."
                     ) from error
-                cause, remedy = (
-                    self._cause(error, logged()),
-                    _REMEDIES.get(sys.platform, "") * self._board.is_found_by_scan,
-                )
+                cause, remedy = self._cause(error, logged()), f" {REMEDY}" * bool(self._board.advertises)
                 self._release()
                 raise NeurobisimError(
                     f"cannot connect to {self._board.name} ({cause}). {self._board.advice}{remedy}"
@@ -141,24 +187,25 @@ class BrainFlowStream:
         return ": ".join(filter(None, [str(error).split(":")[0], logged]))
 
     def read(self) -> Chunk | None:
-        if self.is_reconnecting:
+        if self.is_reconnecting or (chunk := self._arrived()) is None:
             return None
+        restarted, self._restarted = self._restarted, False
+        return replace(chunk, restarted=restarted)
+
+    def _arrived(self) -> Chunk | None:
         try:
             data = self._shim.get_board_data()
         except brainflow().BrainFlowError:  # to the watchdog, a link that fails is a silent one
             return None
         self._rows_read += data.shape[1]
-        if (chunk := chunk_of(data, self._board, self._layout)) is None:
-            return None
-        restarted, self._restarted = self._restarted, False
-        return replace(chunk, restarted=restarted)
+        return chunk_of(data, self._board, self._layout)
 
     @property
     def is_reconnecting(self) -> bool:
         return self._reconnecting is not None and self._reconnecting.is_alive()
 
     def reconnect(self) -> None:
-        if not self.is_reconnecting:
+        if not (self.is_reconnecting or self.info.why_no_return):
             self._restarted = True
             self._reconnecting = threading.Thread(target=self._reopen, name="reconnect", daemon=True)
             self._reconnecting.start()

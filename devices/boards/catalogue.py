@@ -23,6 +23,10 @@ BYTE_COUNTER = PacketCounter(256)
 GANGLION_COUNTER = PacketCounter(100, samples=2)
 """Each firmware uses two ranges of 100 ids, and the extra id 0 of firmware 2 falls on the same phase as 100."""
 _MUSE_COUNTER = PacketCounter(65_536, samples=12)
+_ATHENA_COUNTER = PacketCounter(256, samples=2)
+"""The low byte numbers the blocks of EEG, which hold two samples under BrainFlow's default preset."""
+MUSE_S, ATHENA = "muse-s", "muse-athena"
+_MUSE = "Muse(?!S| ?Athena)"
 
 _DONGLE = "Plug in the dongle with its switch at GPIO 6, set the board to PC, and close the OpenBCI GUI."
 _BLUETOOTH = "Switch it on, enable Bluetooth, and close any phone app or program that holds it."
@@ -44,10 +48,12 @@ class Board:
     rails: tuple[float, ...] = ()
     smear: int = 1
     file_layout: tuple[int, int, int] | None = None
+    advertises: str = ""
+    """A pattern for the start of its name, if it is reached through this computer's own Bluetooth."""
 
     @property
-    def is_found_by_scan(self) -> bool:
-        """Whether BrainFlow takes the first such headset in range, unless it is told which."""
+    def is_bluetooth(self) -> bool:
+        """If so, BrainFlow takes the first such headset in range, unless it is told which."""
         return self.advice == _BLUETOOTH
 
     @property
@@ -62,15 +68,25 @@ class Board:
 BOARDS = (
     Board("cyton", "CYTON", "serial_port", _DONGLE, BYTE_COUNTER, CYTON_RAILS, 1, (24, 250, 8)),
     Board("cyton-daisy", "CYTON_DAISY", "serial_port", _DONGLE, PacketCounter(256, 2), CYTON_RAILS, 1, (32, 125, 16)),
-    Board("ganglion", "GANGLION_NATIVE", "", _BLUETOOTH, GANGLION_COUNTER, GANGLION_RAILS, 1, (15, 200, 4)),
+    Board(
+        "ganglion",
+        "GANGLION_NATIVE",
+        "",
+        _BLUETOOTH,
+        GANGLION_COUNTER,
+        GANGLION_RAILS,
+        1,
+        (15, 200, 4),
+        "Ganglion|Simblee",
+    ),
     Board("ganglion-dongle", "GANGLION", "serial_port", _BLUETOOTH, GANGLION_COUNTER, GANGLION_RAILS),
     Board("cyton-wifi", "CYTON_WIFI", "ip_address", _WIFI, BYTE_COUNTER, CYTON_RAILS, 1, (24, 1000, 8)),
     Board("cyton-daisy-wifi", "CYTON_DAISY_WIFI", "ip_address", _WIFI, None, CYTON_RAILS, 1, (32, 1000, 16)),
     Board("ganglion-wifi", "GANGLION_WIFI", "ip_address", _WIFI, None, GANGLION_RAILS, 1, (25, 1600, 4)),
-    Board("muse-2016", "MUSE_2016", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12, (7, 256, 4)),
-    Board("muse-2", "MUSE_2", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12, (8, 256, 4)),
-    Board("muse-s", "MUSE_S", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12),
-    Board("muse-athena", "MUSE_S_ATHENA", "", _BLUETOOTH, None, ATHENA_RAILS, 12, (11, 256, 4)),
+    Board("muse-2016", "MUSE_2016", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12, (7, 256, 4), _MUSE),
+    Board("muse-2", "MUSE_2", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12, (8, 256, 4), _MUSE),
+    Board(MUSE_S, "MUSE_S", "", _BLUETOOTH, _MUSE_COUNTER, MUSE_RAILS, 12, None, "MuseS"),
+    Board(ATHENA, "MUSE_S_ATHENA", "", _BLUETOOTH, _ATHENA_COUNTER, ATHENA_RAILS, 12, (11, 256, 4), "Muse(S| ?Athena)"),
     Board(
         "synthetic",
         "SYNTHETIC",

@@ -9,6 +9,7 @@ from typing import Any
 from ...models.helpers.errors import NeurobisimError
 from ..readers import ReadOptions, read_recording
 from ..simulator import Simulator
+from .bluetooth_stream import BluetoothStream
 from .brainflow_stream import BrainFlowStream, PlaybackStream, serial_ports
 from .catalogue import BOARDS, find_board, layout_of, other_boards
 from .replay import ReplayStream
@@ -63,7 +64,10 @@ class Connection:
         if self.file and name in _PLAYBACK_NAMES:
             return PlaybackStream(self.file, find_board(self.master_board) if self.master_board else None)
         options = ("serial_port", "mac_address", "serial_number", "ip_address", "ip_port")
-        return BrainFlowStream(find_board(self.board), **{option: getattr(self, option) for option in options})
+        board = find_board(self.board)
+        return (BluetoothStream if board.advertises else BrainFlowStream)(
+            board, **{option: getattr(self, option) for option in options}
+        )
 
 
 def list_devices() -> dict[str, Any]:
@@ -74,8 +78,7 @@ def list_devices() -> dict[str, Any]:
         for board in BOARDS:
             layout = layout_of(board)
             option = f"--{board.needs.replace('_', '-')}" if board.needs else "nothing"
-            is_wireless = not board.needs and board.name != "synthetic"
-            needs = "Bluetooth; --mac-address or --serial-number is optional" if is_wireless else option
+            needs = "Bluetooth; --mac-address or --serial-number picks one of several" if board.advertises else option
             boards.append(
                 {
                     "name": board.name,

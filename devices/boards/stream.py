@@ -9,8 +9,13 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ...models.helpers.errors import NeurobisimError
 from ..loss import PacketCounter, Stamps
 from ..recording import Marker, Samples
+
+
+class Cancelled(NeurobisimError):
+    """Of a stream that was being opened."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,8 @@ class StreamInfo:
     speed: float = 1.0
     length: float = math.inf
     notes: tuple[str, ...] = ()
-    after_reconnecting: str = ""
-    """What the wearer must be told when a link was reopened."""
+    why_no_return: str = ""
+    """Why a silent link is not reopened, if so."""
     has_wall_clock: bool = True
     """Whether its stamps are the computer's time of day, which can be set."""
 

@@ -1,4 +1,4 @@
-"""MATLAB files, through pymatreader: FieldTrip's raw structure, or a plain matrix."""
+"""MATLAB files: FieldTrip's raw structure, or a plain matrix."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from ...models.helpers.words import some
 from ..recording import Marker, Recording, marker_name
 from .arrays import as_rows, from_trials, numbered, one_after_another
 from .described import Described
+from .mat_size import is_hdf5
 from .options import ReadOptions
 from .pace import nominal_rate, rows_per_second
 
@@ -61,13 +62,32 @@ def _choose(file: Path, variables: dict[str, Any], wanted: str | None) -> Any:
     )
 
 
-def read(file: Path, options: ReadOptions) -> Recording:
-    from pymatreader import read_mat
+def _plain(value: Any) -> Any:
+    """As pymatreader has it: cells are lists, and an array of structures is a structure of lists."""
+    if isinstance(value, dict):
+        return {key: _plain(own) for key, own in value.items()}
+    if not (isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object)):
+        return value
+    cells = [_plain(own) for own in (value if isinstance(value, list) else value.flat)]
+    is_structures = cells and all(isinstance(own, dict) and own.keys() == cells[0].keys() for own in cells)
+    return {key: [own[key] for own in cells] for key in cells[0]} if is_structures else cells
 
+
+def _variables(file: Path) -> dict[str, Any]:
+    if is_hdf5(file):
+        from pymatreader import read_mat
+
+        return dict(read_mat(file))
+    from scipy.io import loadmat
+
+    return dict(_plain(loadmat(file, simplify_cells=True)))
+
+
+def read(file: Path, options: ReadOptions) -> Recording:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            variables = dict(_flattened(read_mat(file)))
+            variables = dict(_flattened(_variables(file)))
         chosen = _choose(file, variables, options.stream)
         return (
             _fieldtrip(file, chosen, options) if isinstance(chosen, dict) else _matrix(file, chosen, variables, options)

@@ -141,11 +141,11 @@ def scratch_in(folder: Path, name: str, sweep: bool = True) -> Path:
     import zlib
 
     prefix = f".neurobisim-{zlib.crc32(platform.node().encode()):08x}-"
-    for left in folder.glob(f"{prefix}*") if sweep and os.name == "posix" else ():
+    for left in folder.glob(f"{prefix}*") if sweep else ():
+        from psutil import pid_exists
+
         with suppress(OSError, ValueError, OverflowError):
-            try:
-                os.kill(int(left.name.removeprefix(prefix).partition("-")[0]), 0)
-            except ProcessLookupError:
+            if not pid_exists(int(left.name.removeprefix(prefix).partition("-")[0])):
                 remove(left)
     return folder / f"{prefix}{os.getpid()}-{os.urandom(3).hex()}-{name[-40:]}"
 
@@ -153,7 +153,7 @@ def scratch_in(folder: Path, name: str, sweep: bool = True) -> Path:
 def private_folder(folder: Path) -> Path:
     """Make it, for this user alone. One that exists is closed to others, with all that it holds."""
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    if folder.stat().st_mode & 0o077:
+    if os.name == "posix" and folder.stat().st_mode & 0o077:  # Windows has no such modes, and reports them all set
         for path in (*folder.rglob("*"), folder):
             with suppress(PermissionError, FileNotFoundError):  # it is another user's, or has just gone
                 if not path.is_symlink():

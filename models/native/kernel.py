@@ -113,6 +113,8 @@ def _engine(budget: Budget, may_compile: bool) -> Any:
                 _engines.append(cache.loaded(cache.object_files(budget)))
         except Undecided:
             raise
+        except ModuleNotFoundError:  # it has no wheel for this computer
+            _engines.append(None)
         except Exception as error:  # a broken llvmlite raises what it likes
             if may_compile:
                 _engines.append(None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 import os
 import socket
@@ -91,7 +92,13 @@ def in_a_thread(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
     )
     config.load()
     server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
+
+    def serve() -> None:
+        """Windows' default loop closes the listening socket when one connection is aborted."""
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(server.serve([listener]))
+
+    thread = threading.Thread(target=serve, name="web", daemon=True)
     thread.start()
     try:
         yield

@@ -7,6 +7,10 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 
 from ... import data
+from ...devices.boards import radio
+from ...devices.boards.bluetooth_stream import BluetoothStream, choose_headset
+from ...devices.boards.brainflow_stream import serial_ports
+from ...devices.boards.catalogue import BOARDS, find_board
 from ...devices.boards.connect import Connection, list_devices
 from ...devices.boards.replay import ReplayStream
 from ...devices.boards.stream import BoardStream
@@ -70,6 +74,15 @@ def choices() -> dict[str, Any]:
     }
 
 
+def nearby() -> dict[str, Any]:
+    """The headsets in range and the serial ports. Listening for the first takes a few seconds."""
+    try:
+        headsets, fault = [vars(one) for one in radio.in_range()], None
+    except NeurobisimError as error:
+        headsets, fault = [], str(error)
+    return {"headsets": headsets, "fault": fault, "serial_ports": serial_ports()}
+
+
 def _fitted(protocol: dict[str, Any], minutes: float, board: Header, recalibrates: bool) -> dict[str, Any]:
     """A shipped protocol is a baseline and then the training, in one phase."""
     (rest, training), settings = protocol["phase"], protocol.get("settings", {})
@@ -86,12 +99,17 @@ def _fitted(protocol: dict[str, Any], minutes: float, board: Header, recalibrate
     return protocol | {"phase": [*(opening or [rest]), training]}
 
 
-def _stream(plan: Plan) -> BoardStream:
+def _stream(plan: Plan, history: History) -> BoardStream:
     offered = choices()
     if plan.board not in (*(board["name"] for board in offered["boards"]), *offered["other_boards"]):
         raise NeurobisimError("choose one of the headsets on the list.")
     reach = {name: getattr(plan, name).strip() for name in ("serial_port", "serial_number", "ip_address")}
-    return Connection(plan.board, **reach).stream(ReadOptions(stream=plan.stream.strip() or None))
+    stream = Connection(plan.board, **reach).stream(ReadOptions(stream=plan.stream.strip() or None))
+    if not isinstance(stream, BluetoothStream):
+        return stream
+    found = choose_headset(find_board(plan.board), reach["serial_number"], usual=history.usual_headset(plan.board))
+    board = plan.board if plan.board in found.boards or not found.boards else found.boards[-1]
+    return BluetoothStream(find_board(board), found)
 
 
 def session_for(plan: Plan, history: History) -> LiveSession:
@@ -103,7 +121,11 @@ def session_for(plan: Plan, history: History) -> LiveSession:
     history.begin()
     file = scratch_in(history.store.folder, "protocol")
     try:
-        stream = _stream(plan) if not history.practice else ReplayStream(simulated([], plan.protocol, plan.manner, 0))
+        stream = (
+            _stream(plan, history)
+            if not history.practice
+            else ReplayStream(simulated([], plan.protocol, plan.manner, 0))
+        )
         protocol = _fitted(_protocol(plan.protocol), plan.minutes, Header.of(stream.info), recalibrates)
         file.write_bytes(msgspec.toml.encode(protocol))
         session = LiveSession(stream, protocol=file, **options)
@@ -113,3 +135,9 @@ def session_for(plan: Plan, history: History) -> LiveSession:
         return session
     finally:
         file.unlink(missing_ok=True)
+
+
+def for_next_time(plan: Plan, board: str) -> dict[str, Any]:
+    """What the form then offers. ``board`` is what the headset turned out to be, whose name the history keeps."""
+    own = {"board": board, "serial_number": ""} if any(one.name == board and one.advertises for one in BOARDS) else {}
+    return dict(msgspec.to_builtins(plan)) | {"reference": None, "recalibrate": False} | own

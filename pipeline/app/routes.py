@@ -31,7 +31,7 @@ from ..person.history.store import MOST_ACTIVITY, MOST_NOTE
 from ..person.history.teachers import Aim, Teachers
 from ..person.person import Person
 from .loopback import HEADERS, TooLong, reply, small_body
-from .plans import SIMULATOR, Plan, choices
+from .plans import SIMULATOR, Plan, choices, nearby
 from .runner import SessionSlot
 from .uploads import receive
 from .worker import Worker
@@ -116,6 +116,7 @@ class Api:
             _route("/people", self.people),
             _route("/people", self.add_person, "POST"),
             _route("/choices", lambda _: choices()),
+            _route("/nearby", lambda _: nearby(), "POST"),
             _route("/run", lambda _: self._runner.state()),
             _route("/run", self.cancel, "DELETE"),
             _route(own, self.history),
@@ -192,6 +193,7 @@ class Api:
             "activities": list(store.activities().items()),
             "aim": aim,
             "plan": store.get("plan"),
+            "headsets": store.get("headsets") or {},
             "folder": str(store.folder),
             "limits": {
                 "bytes": MOST_BYTES,

@@ -7,15 +7,15 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 from starlette.types import ASGIApp
 
 from neurobisim.pipeline.person.person import without_our_paths
 
+from ...devices.boards.stream import Cancelled
 from ...models.helpers.errors import NeurobisimError, describe
 from ..live.session import LiveSession
 from ..person.history.history import History
-from .plans import Plan, session_for
+from .plans import Plan, for_next_time, session_for
 from .session_page import session_routes
 from .worker import Worker
 
@@ -48,9 +48,11 @@ class AppSession:
         try:
             self._session = session = session_for(self._plan, self._history)
             self.page = session_routes(session, self._for_the_page)
-            self._history.store.set("plan", msgspec.to_builtins(self._plan) | {"reference": None, "recalibrate": False})
+            self._history.store.set("plan", for_next_time(self._plan, session.state()["board"]))
             if not self._is_stopping and session.fit():
                 session.run()
+        except Cancelled:
+            pass
         except Exception as error:
             self._error = without_our_paths(describe(error))
         self.is_over = True

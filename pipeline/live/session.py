@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Unpack
 
+from ...devices.boards.bluetooth_stream import BluetoothStream
+from ...devices.boards.brainflow_stream import BrainFlowStream
 from ...devices.boards.connect import Connection
 from ...devices.boards.stream import BoardStream
 from ...devices.store.schema import SUFFIX
@@ -29,6 +31,7 @@ from ..person.history.history import REFERENCES, history_for
 from ..person.history.settling import Arrival
 from .acquisition.fitting import watch_fit
 from .acquisition.link import STALE_S, Link
+from .acquisition.sleep import keeping_awake
 from .sitting import Sitting, sitting_options
 
 _POLL_S = 0.005
@@ -93,6 +96,16 @@ class LiveSession(Sitting):
         self.entry: Entry | None = None
         """After the session, what the history of its ``person`` holds of it."""
         self._clock, self._stopping, self._is_open, self._is_attended = clock, False, False, False
+        if isinstance(self._stream, BrainFlowStream):
+            self._stream.is_cancelled = lambda: self._stopping
+        if isinstance(self._stream, BluetoothStream) and self._history:
+            self._stream.usual = self._history.usual_headset(info.board)
+
+    def _open(self) -> None:
+        self._stream.open()
+        if isinstance(self._stream, BluetoothStream) and self._stream.headset:
+            self._view.state.headset = self._stream.headset.name
+            self._view.publish("notice", text=f"Connected to {self._stream.headset.name}.")
 
     def _own_file(self) -> Path:
         if not self._history:
@@ -105,7 +118,7 @@ class LiveSession(Sitting):
         if math.isfinite(self._info.length) and not self._info.exact:  # the playback board cannot start again
             return True
         state, self._is_attended = self._view.state, True
-        self._stream.open()
+        self._open()
         state.waiting, state.status = True, "fitting"
         try:
             watch_fit(
@@ -143,8 +156,10 @@ class LiveSession(Sitting):
 
     def _connect(self, undo: ExitStack) -> None:
         if not self._is_open:
-            self._stream.open()
+            self._open()
         undo.callback(self._stream.close)
+        if math.isfinite(self._info.speed):
+            undo.enter_context(keeping_awake())
 
     def _begin(self) -> None:
         super()._begin()
@@ -152,6 +167,8 @@ class LiveSession(Sitting):
         self._link, self._withdrawn = Link(self._stream, self._view, self._clock), self._clock()
         with self._sparing_the_session():
             self._arrival = self._history.arrival(self.path, self._writer.started) if self._history else None
+            if self._history and (headset := self._view.state.headset):
+                self._history.remember_headset(self._info.board, headset)
 
     def _end(self, kind: type[BaseException] | None) -> None:
         try:
@@ -172,6 +189,9 @@ class LiveSession(Sitting):
         """Take what has arrived. Returns False once the session is over."""
         limit = self._prepare_for_more()
         chunk = None if self._writer.is_behind and self._info.exact else self._link.read()
+        if self._link.has_slept:
+            self._view.publish("notice", text="The computer slept, so the session ends at its last sample before that.")
+            return False
         if chunk is None:
             is_over = self._position_now() >= limit + 2 * STALE_S * self._info.sfreq
         else:

@@ -3,6 +3,7 @@
 import gc
 import json
 import sys
+import threading
 
 import formats
 import numpy as np
@@ -11,7 +12,7 @@ from sessions import step_until, stored_trits
 
 from neurobisim.devices import EmulatedCyton, read_recording, simulate
 from neurobisim.devices.boards.brainflow_stream import BrainFlowStream
-from neurobisim.devices.boards.catalogue import find_board
+from neurobisim.devices.boards.catalogue import find_board, layout_of
 from neurobisim.pipeline import LiveSession, NeurobisimError, trits
 
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
@@ -133,7 +134,33 @@ def test_brainflow_is_asked_to_detect_a_ganglions_firmware(board):
     assert json.loads(source._shim.input_json)["other_info"] == "fw:auto"
 
 
-def test_a_headset_that_was_not_named_may_be_another_after_a_dropout():
-    anyone, mine = (BrainFlowStream(find_board("muse-2"), serial_number=name).info for name in ("", "Muse-1A2B"))
-    assert ("--serial-number" in anyone.notes[0], "another" in anyone.after_reconnecting) == (True, True)
-    assert (mine.notes, mine.after_reconnecting) == ((), "")
+def test_a_dongle_that_could_join_another_headset_is_not_reconnected():
+    anyone, mine = (
+        BrainFlowStream(find_board("ganglion-dongle"), serial_port="none", mac_address=address)
+        for address in ("", "d2:b4:11:81:48:ad")
+    )
+    anyone.reconnect()
+    assert ("--mac-address" in anyone.info.why_no_return, anyone.is_reconnecting) == (True, False)
+    assert not mine.info.why_no_return
+
+
+def test_a_macs_port_is_opened_by_the_name_that_does_not_hang(monkeypatch):
+    layout_of(find_board("cyton"))  # so that BrainFlow has loaded this platform's library
+    monkeypatch.setattr("sys.platform", "darwin")
+    source = BrainFlowStream(find_board("cyton"), serial_port="/dev/tty.usbserial-DM01")
+    assert json.loads(source._shim.input_json)["serial_port"] == "/dev/cu.usbserial-DM01"
+
+
+def test_stopping_works_while_a_port_hangs(tmp_path, monkeypatch):
+    hanging, freed, released = threading.Event(), threading.Event(), threading.Event()
+    monkeypatch.setattr(BrainFlowStream, "_connect", lambda _: (hanging.set(), freed.wait()))
+    monkeypatch.setattr(BrainFlowStream, "_release", lambda _: released.set())
+    monkeypatch.setattr("neurobisim.devices.boards.brainflow_stream._CLOSE_WAIT_S", 0.1)
+    session = LiveSession("cyton", tmp_path / "a.nbs", serial_port="hangs")
+    threading.Thread(target=lambda: (hanging.wait(), session.stop())).start()
+    with pytest.raises(NeurobisimError, match="cancelled"):
+        session.run()
+    with pytest.raises(NeurobisimError, match="still hangs"):
+        LiveSession("cyton", tmp_path / "a.nbs", serial_port="another").run()
+    freed.set()
+    assert released.wait(10) and not list(tmp_path.iterdir())

@@ -1,6 +1,7 @@
 """What a file does wins over what it says."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from neurobisim.devices import ReadOptions, read_recording, simulate
 from neurobisim.devices.boards.brainflow_stream import BrainFlowStream
 from neurobisim.devices.boards.catalogue import brainflow as board_shim
 from neurobisim.devices.boards.catalogue import find_board
+from neurobisim.devices.boards.radio import REMEDY
 from neurobisim.devices.readers.pace import steady_rate
 from neurobisim.pipeline import NeurobisimError, export, group, inspect, trits
 
@@ -188,8 +190,7 @@ def test_a_failed_bluetooth_connection_has_brainflow_s_cause_and_the_platform_s_
 
     stream = BrainFlowStream(replace(find_board("muse-2")))
     monkeypatch.setattr(BrainFlowStream, "_connect", fail)
-    monkeypatch.setattr("sys.platform", "darwin")
-    with pytest.raises(NeurobisimError, match=r"No BLE adapters found.*Privacy & Security"):
+    with pytest.raises(NeurobisimError, match=f"No BLE adapters found.*{re.escape(REMEDY)}"):
         stream.open()
 
 

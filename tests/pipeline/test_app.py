@@ -134,7 +134,7 @@ def test_a_session_that_cannot_start_says_why_and_only_one_runs(app, monkeypatch
         )
 
     assert "headsets on the list" in start(board="replay")["error"]
-    monkeypatch.setattr(plans, "_stream", lambda plan: headset("neutral:300", speed=1))
+    monkeypatch.setattr(plans, "_stream", lambda *_: headset("neutral:300", speed=1))
     assert "needs electrodes at C3 and C4" in start(board="muse-2", protocol="alert")["error"]
     assert start(board="muse-2")["status"] == "running"
     assert "under way" in start(board="muse-2")["error"]

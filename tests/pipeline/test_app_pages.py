@@ -11,6 +11,7 @@ from apps import LAPSE, headset, saved
 from playwright.sync_api import expect
 from sessions import picture
 
+from neurobisim.devices.boards.radio import Headset
 from neurobisim.pipeline import LiveSession, history, verify
 from neurobisim.pipeline.app import plans
 
@@ -86,7 +87,7 @@ def test_on_another_day_the_calibration_and_the_sessions_are_there_and_today_is_
 ):
     LiveSession(headset(f"{TURNS},high:70,low:70,high:70"), person="Ada", feedback_hz=1).run()
     shutil.copy(Path(__file__).parents[1] / "frozen/v1/target/calibration.json", people_folder / "early.json")
-    monkeypatch.setattr(plans, "_stream", lambda plan: headset(f"{CHECK},high:100", seed=1))
+    monkeypatch.setattr(plans, "_stream", lambda *_: headset(f"{CHECK},high:100", seed=1))
     page.clock.set_fixed_time(datetime.now() + timedelta(days=3))
     page.goto(app.address)
     user.sees("main ul", re.compile("Ada1 session, the last 3 days ago.*earlyNo sessions yet"), "people")
@@ -194,7 +195,7 @@ def test_a_note_a_star_an_export_and_a_delete_that_is_undone(app, page, user):
 
 def test_a_failed_calibration_says_so_plainly_and_gets_no_score(app, page, user, monkeypatch):
     history("Ada").begin()
-    monkeypatch.setattr(plans, "_stream", lambda plan: headset("neutral:3000", seed=3, speed=80))
+    monkeypatch.setattr(plans, "_stream", lambda *_: headset("neutral:3000", seed=3, speed=80))
     page.goto(f"{app.address}#/person/ada/start")
     user.type("#board", "Muse 2")
     user.type("[name=minutes]", "45\n")
@@ -217,14 +218,71 @@ def test_a_headset_that_does_not_connect_gets_its_cause_and_another_try(app, pag
     user.type("[name=serial_port]", "/dev/no-such-port\n")
     user.sees("#failure", "(there is no port /dev/no-such-port). Plug in the dongle", "unconnected")
     expect(page.locator("#go")).to_have_text("Try again")
-    expect(page.locator("#go")).to_be_focused()
-    monkeypatch.setattr(plans, "_stream", lambda plan: headset("neutral:300", speed=1))
-    page.keyboard.press("Enter")
+    user.sees("#nearby", "Serial ports")
+    monkeypatch.setattr(plans, "_stream", lambda *_: headset("neutral:300", speed=1))
+    user.press("#go")
     user.sees("#cue", "Fit the headset")
     user.press("#stop")
     user.press("#really-stop")
     user.press("#back")
     user.sees("main", "No sessions yet")
+
+
+def test_connect_lists_what_is_in_range_and_takes_the_one_that_is_picked(app, page, user, monkeypatch):
+    history("Ada").begin()
+    heard = [
+        Headset("Muse-1A2B", "1", ("muse-2016", "muse-2")),
+        Headset(f"MuseS{SCRIPT}", "2", ("muse-s", "muse-athena")),
+    ]
+    port, asked = {"port": "/dev/ttyUSB0", "description": "FT231X", "openbci_dongle": True}, []
+    monkeypatch.setattr(plans.radio, "in_range", lambda: heard)
+    monkeypatch.setattr(plans, "serial_ports", lambda: [port])
+    monkeypatch.setattr(plans, "_stream", lambda plan, _: asked.append(plan) or headset("neutral:300", speed=1))
+    page.goto(f"{app.address}#/person/ada/start")
+    user.press("#go")
+    user.sees("#nearby", "Muse-1A2B a Muse 2")
+    user.sees("#nearby", "/dev/ttyUSB0 an OpenBCI dongle", "nearby")
+    user.press("#nearby li:nth-child(2) button")
+    user.sees("#cue", "Fit the headset")
+    assert [(plan.board, plan.serial_number) for plan in asked] == [("muse-s", f"MuseS{SCRIPT}")]
+    user.press("#stop")
+    user.press("#really-stop")
+    user.sees("#alert", "nothing was saved")
+
+
+HELD_BACK = """
+  const Context = AudioContext;
+  window.AudioContext = class extends Context {
+    get state() { return window.wasClicked ? "running" : "suspended"; }
+  };
+  addEventListener("click", () => { window.wasClicked = true; }, true);
+"""
+
+
+def test_the_tunes_are_explained_at_fit_and_a_reloaded_page_asks_for_its_click(app, page, user, monkeypatch):
+    history("Ada").begin()
+    monkeypatch.setattr(plans, "_stream", lambda *_: headset("neutral:300", speed=1))
+    page.add_init_script(VOICES + HELD_BACK)
+    page.goto(f"{app.address}#/person/ada/start")
+    page.select_option("#board", "muse-2")
+    page.check("[value=calm]")
+    page.click("#go")
+    user.press("#sound-check summary")
+    user.sees("#sounds", "A low wobble something is wrong", "sound-check")
+    user.press("#sounds button")
+    page.click("#start")
+    user.sees("#status", "Recording")
+    page.reload()
+    user.sees("#muted:visible", "silent until you click", "muted")
+    assert page.evaluate("document.body.dataset.cue") is None
+    page.click("#muted button")
+    expect(page.locator("#muted")).to_be_hidden()
+    expect(page.locator("body")).to_have_attribute("data-cue", "rest")
+    on_safari = "['Albert', 'Bad News', 'Samantha'].map((name) => ({ name, default: true }))"
+    assert page.evaluate(f"async () => (await import('./sound.js')).plainVoice({on_safari}).name") == "Samantha"
+    page.click("#stop")
+    page.click("#really-stop")
+    user.sees("#status", "Ended")
 
 
 SOUNDS = """async () => {
@@ -252,7 +310,7 @@ VOICES = """
 
 def test_with_closed_eyes_each_step_is_heard_and_the_sound_swells_with_the_feedback(app, page, monkeypatch):
     history("Ada").begin()
-    monkeypatch.setattr(plans, "_stream", lambda plan: headset("neutral:60,neutral+25uV@8-12:70", speed=25))
+    monkeypatch.setattr(plans, "_stream", lambda *_: headset("neutral:60,neutral+25uV@8-12:70", speed=25))
     page.add_init_script(VOICES)
     page.goto(f"{app.address}#/person/ada/start")
     page.select_option("#board", "muse-2")

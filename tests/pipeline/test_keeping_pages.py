@@ -32,7 +32,7 @@ def test_someone_new_with_a_name_that_is_taken_is_asked(app, page):
 
 
 def test_a_session_says_whose_it_is_and_its_summary_stays_theirs(app, page, monkeypatch):
-    monkeypatch.setattr(plans, "_stream", lambda plan: headset("neutral:130", speed=40))
+    monkeypatch.setattr(plans, "_stream", lambda *_: headset("neutral:130", speed=40))
 
     def start(name):
         history(name).begin()

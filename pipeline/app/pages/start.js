@@ -2,13 +2,14 @@
 
 import { ask, button, choice, field, fill, h, option, plainly, saying } from "./dom.js";
 import { headsetName, inWordsOf, when } from "./facts.js";
+import { showNearby } from "./nearby.js";
 
 const POLL_MS = 200, MOST_REFERENCES = 200;
 const MANNERS = { steady: "stays on target", lapse: "drifts off in the middle", off: "never gets there", idle: "ignores the instructions" };
 const SPEEDS = { 1: "In real time", 10: "10 times as fast", 60: "A minute each second" };
 
 // What a board needs in order to be reached.
-function reachFields(name, { boards, serial_ports: ports }, plan) {
+function reachFields(name, { boards, serial_ports: ports }, plan, usual) {
   const needs = boards.find((board) => board.name === name)?.needs ?? "--serial-port --serial-number --ip-address";
   const text = (key, more) => h("input", { name: key, value: plan.board === name ? plan[key] : "", autocomplete: "off", maxlength: 200, ...more });
   if (name === "simulator") {
@@ -22,7 +23,8 @@ function reachFields(name, { boards, serial_ports: ports }, plan) {
     needs.includes("--serial-port") && [
       field("The dongle's port", text("serial_port", { list: "ports", placeholder: "/dev/ttyUSB0 or COM3" }), "A Cyton's can be left empty if only one dongle is plugged in."),
       h("datalist", { id: "ports" }, ports.map(({ port, description }) => option(port, description)))],
-    needs.includes("--serial-number") && field("The headset's name", text("serial_number", { placeholder: "Muse-1A2B" }), "Needed only if another may be in range."),
+    needs.includes("--serial-number") && field("The headset's name", text("serial_number", { placeholder: usual }),
+      usual ? `Leave it empty for ${usual}, as last time. No other is taken.` : "Leave it empty to take the only one in range, or to choose from a list."),
     needs.includes("--ip-address") && field("The board's address", text("ip_address", { placeholder: "192.168.4.1" })),
     needs.includes("--stream") && field("The stream's name", text("stream"), "Needed only if this computer has several."),
   ];
@@ -31,8 +33,8 @@ function reachFields(name, { boards, serial_ports: ports }, plan) {
 function headsetList(who, choices, chosen) {
   const simulator = option("simulator", "Simulator (no headset, a made-up signal)", chosen);
   const own = (names) => names.map((name) => option(name, headsetName(name), chosen));
-  return h("select", { id: "board", name: "board", required: true }, who.practice ? simulator : [
-    option("", "Choose\u2026"), own(choices.boards.map(({ name }) => name).filter((name) => name !== "simulator")), simulator,
+  return h("select", { id: "board", name: "board" }, who.practice ? simulator : [
+    option("", "Look for my headset"), own(choices.boards.map(({ name }) => name).filter((name) => name !== "simulator")), simulator,
     choices.other_boards.length > 0 && h("optgroup", { label: "Other BrainFlow boards" }, own(choices.other_boards)),
   ]);
 }
@@ -48,6 +50,7 @@ export async function showStart(view, who, history, wish = "") {
   const plan = { protocol: "focus", minutes: 10, ...history.plan, ...(wish && { protocol: "focus" }) };
   const board = headsetList(who, choices, wish.slice("calibrate-".length) || plan.board);
   const [reach, references, status, fault] = [h("div"), h("select", { name: "reference" }), h("p", { class: "status", role: "status" }), h("div", { id: "failure", role: "alert" })];
+  const nearby = h("div", { id: "nearby" });
   const again = choice({ type: "checkbox", name: "recalibrate", checked: Boolean(wish) }, "Calibrate again first", h("small", {}, "Two minutes. The old calibration stays unless the new one works."));
   const go = h("button", { id: "go", class: "primary" }, "Connect"), cancel = button("Cancel", saying(() => ask("run", "DELETE")), { hidden: true });
 
@@ -62,14 +65,25 @@ export async function showStart(view, who, history, wish = "") {
     again.hidden = aim !== "focus" || !isOwn || !history.calibrations.length;
   }
 
-  const showReach = () => fill(reach, reachFields(board.value, choices, plan));
+  const showReach = () => fill(reach, reachFields(board.value, choices, plan, history.headsets[board.value]));
+
+  function pick(name, fields) {
+    board.value = name;
+    showReach();
+    showOffered();
+    for (const [key, value] of Object.entries(fields)) form.elements[key].value = value;
+    form.requestSubmit();
+  }
+
+  const look = saying(() => showNearby(nearby, board.value, pick));
 
   function showFailure(cause) {
-    const pretend = () => { board.value = "simulator"; showReach(); showOffered(); fill(fault); go.textContent = "Connect"; board.focus(); };
+    const pretend = () => { board.value = "simulator"; showReach(); showOffered(); fill(fault); fill(nearby); go.textContent = "Connect"; board.focus(); };
     fill(fault, h("div", { class: "card asking" }, h("h2", {}, "The session could not start"), h("p", {}, plainly(cause)),
       board.value !== "simulator" && button("Use the simulator instead", pretend)));
     go.textContent = "Try again";
     go.focus();
+    if (/--serial-(number|port)/.test(choices.boards.find(({ name }) => name === board.value)?.needs)) look();
   }
 
   async function follow(state) {
@@ -90,6 +104,8 @@ export async function showStart(view, who, history, wish = "") {
 
   const submit = async (event) => {
     event.preventDefault();
+    fill(nearby);
+    if (!board.value) return look();
     await ask(`${who.path}/start`, "POST", planIn(form)).then(follow).catch((error) => showFailure(error.message));
   };
   const form = h("form", { class: "narrow", onsubmit: submit, onchange: ({ target }) => { if (target === board) showReach(); if (target !== references) showOffered(); } },
@@ -97,7 +113,7 @@ export async function showStart(view, who, history, wish = "") {
     h("fieldset", {}, h("legend", {}, "Training"),
       choices.protocols.map(({ key, name, about }) => choice({ name: "protocol", value: key, checked: key === plan.protocol }, name, h("small", {}, about)))),
     field("Minutes of training", h("input", { name: "minutes", type: "number", min: 1, max: choices.most_minutes, value: plan.minutes, required: true }), "A minute or two of calibration come before them."),
-    field("An earlier session to match", references), again, fault, status, h("div", { class: "buttons" }, go, cancel));
+    field("An earlier session to match", references), again, fault, nearby, status, h("div", { class: "buttons" }, go, cancel));
   fill(view, h("h1", { tabindex: -1 }, `A new session for ${history.name}`), form);
   showReach();
   showOffered();

@@ -2,6 +2,7 @@
 
 import { drawCourse, drawHead, drawTraces } from "./drawing.js";
 import { soundIn, speak } from "./sound.js";
+import { soundCheck } from "./sound-check.js";
 import { AT_REST, LEVELS, VERDICTS, briefly, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
 
 const POLL_MS = 100, SIGNAL_MS = 200, RETRY_MS = 1000, SAME_CLICK_MS = 700, MARKER_MS = 5000;
@@ -26,10 +27,11 @@ const LEGEND = byId("legend").textContent;
 const OF_FILES = /^The (target|threshold) of /;
 
 let state = null, lastMarker = "", lastMarkAt = -Infinity;
-let context = null, sound = null, lastCue = null, soundChoice = null, wakeLock = null;
+let context = null, sound = null, lastCue = null, soundChoice = null, wakeLock = null, heldLevel = null;
 
 const worded = (text) => [state?.trains_band && ofBand, IS_IN_APP && withoutFlags].reduce((own, change) => (change ? change(own) : own), text);
 const hasSound = () => soundChoice ?? Boolean(state?.sound || remembered("tone"));
+const isAudible = () => hasSound() && context?.state === "running";
 const volume = () => (hasSound() ? byId("volume").value / 100 : 0);
 
 function say(id, text) {
@@ -55,7 +57,7 @@ function showFeedback({ cell, word, brightness }) {
   byId("lamp").style.opacity = brightness;
   say("symbol", cell === "-" ? "\u2212" : cell === "." ? "" : cell ?? "");
   say("word", worded(word));
-  sound?.follow(cell in LEVELS ? (brightness - 0.2) / 0.8 : null);
+  sound?.follow(heldLevel ?? (cell in LEVELS ? (brightness - 0.2) / 0.8 : null));
 }
 
 // The session that has had a phase of training. For a moment after its last one it has no phase, and no summary yet.
@@ -74,7 +76,7 @@ function cueOf({ id, summary, alert, outage, seconds, offer, phase, stage, statu
 }
 
 function announce(cue) {
-  if (JSON.stringify(cue) === lastCue || (cue && !(sound && hasSound()))) return;
+  if (JSON.stringify(cue) === lastCue || (cue && !isAudible())) return;
   lastCue = JSON.stringify(cue);
   if (cue) setTimeout(() => speak(cue[1], volume()), 1000 * sound.chime(cue[0]));
   document.body.dataset.cue = cue?.[0] ?? "";
@@ -83,6 +85,8 @@ function announce(cue) {
 function showSound() {
   byId("tone").setAttribute("aria-pressed", String(hasSound()));
   byId("volume").hidden = !hasSound();
+  byId("muted").hidden = !hasSound() || isAudible() || !state || Boolean(state.summary) || state.waiting;
+  byId("sound-check").hidden = !(hasSound() && state?.waiting);
   sound?.setVolume(volume());
 }
 
@@ -116,7 +120,7 @@ function showMarkers(markers) {
 function showRunning() {
   const { phase, cells, feedback } = state;
   const lost = state.gaps ? `, ${state.lost_seconds.toFixed(1)} s lost` : "";
-  const isMadeUp = state.board === "simulator", board = isMadeUp ? "the simulator" : state.board;
+  const isMadeUp = state.board === "simulator", board = isMadeUp ? "the simulator" : state.headset ?? state.board;
   const pace = state.speed === 1 ? "" : state.speed ? `, at ${state.speed} times the real speed` : ", as fast as it can go";
   say("status", { running: `Recording ${clock(state.seconds)} from ${board}${pace}${lost}`, ended: "Saving" }[state.status] ?? `${capitalised(board)}: nothing is saved yet`);
   showAlert(state.alert ?? state.outage);
@@ -212,7 +216,9 @@ function show(next) {
   const hasJustEnded = next.summary && !(state?.summary && state.id === next.id);
   if (hasJustEnded && !IS_IN_APP) remember("ended", next);
   if (!state && next.summary) lastCue = JSON.stringify(cueOf(next));
+  const isFirst = !state;
   state = next;
+  if (isFirst) wake();
   showStage(state.stage);
   showSound();
   announce(cueOf(state));
@@ -296,6 +302,8 @@ byId("volume").value = remembered("volume") ?? 70;
 byId("volume").addEventListener("input", () => { remember("volume", Number(byId("volume").value)); showSound(); });
 byId("volume").addEventListener("change", () => sound?.chime("pause"));
 for (const kind of ["click", "keydown"]) addEventListener(kind, wake);
+addEventListener("visibilitychange", wake);
+soundCheck(byId("sounds"), (tune) => sound?.chime(tune), (level) => { heldLevel = level; });
 showPlain();
 showSound();
 wake();

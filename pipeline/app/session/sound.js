@@ -60,11 +60,19 @@ export function soundIn(context) {
   };
 }
 
+// Safari calls every voice the default, and lists first those that bleat or sing.
+const PLAIN_VOICES = /^(Samantha|Alex|Daniel|Karen|Moira|Tessa|Rishi)\b/;
+
+export function plainVoice(voices) {
+  const usual = voices.filter((one) => one.default);
+  return usual.length === 1 ? usual[0] : voices.find((one) => PLAIN_VOICES.test(one.name)) ?? voices[0];
+}
+
 // Only with a voice of this machine's own: any other would send the words away.
 export function speak(text, volume) {
   const voices = globalThis.speechSynthesis?.getVoices().filter((voice) => voice.localService && voice.lang.startsWith("en")) ?? [];
   if (!voices.length) return;
   speechSynthesis.cancel();
-  const voice = voices.find((one) => one.default) ?? voices[0];
+  const voice = plainVoice(voices);
   speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice, volume, rate: 0.9 }));
 }

@@ -31,7 +31,7 @@ const FIELDS = [
   [/needs --ip-address/, "needs its address"],
   [/--person takes a name/, "Write a name"],
   [/; `neurobisim devices` lists them/, ""],
-  [/with --mac-address or --serial-number/, "when you start a session"],
+  [/ unless --mac-address names yours/, ""],
   [/, and --min-usable asks for (\d+%)/, ", and $1 is needed"],
   [/ ?\(--[^)]*\)/g, ""],
   [/Streams for --stream/, "Its streams"],

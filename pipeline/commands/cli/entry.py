@@ -91,7 +91,7 @@ def main() -> NoReturn:
     except OSError:
         os._exit(code if code > 1 else ERROR)
     # Native code that was given up on may crash an orderly shutdown.
-    if any(thread.name.startswith(("budget", "reconnect")) for thread in threading.enumerate()):
+    if any(thread.name.startswith(("budget", "connect", "reconnect")) for thread in threading.enumerate()):
         with suppress(OSError):
             sys.stderr.flush()
         os._exit(code)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import inspect
 import os
 import sys
@@ -66,6 +67,11 @@ def _rank(own: click.Option) -> int | None:
     return _USUAL.index(own.name) if own.name in _USUAL else None
 
 
+def _expanded(word: Any) -> list[Any]:
+    """Windows' shells leave wildcards to the program. It is for lists of files, so `--baseline *rest*` stays."""
+    return [word] if os.path.exists(word) else [type(word)(path) for path in sorted(glob.glob(str(word)))] or [word]
+
+
 class _Command(click.Command):
     gathering = ""
     """A flag that takes all the values up to the next flag, once the command has had an argument."""
@@ -77,6 +83,12 @@ class _Command(click.Command):
             is_another = spelled[-2:-1] == [self.gathering] and not word.startswith("-")
             spelled += [self.gathering, word] if self.gathering and has_argument and is_another else [word]
         return super().parse_args(context, spelled)
+
+    def invoke(self, context: click.Context) -> Any:
+        for own in self.params:
+            if own.name and (own.nargs == -1 or self.gathering in own.opts):
+                context.params[own.name] = tuple(one for word in context.params[own.name] for one in _expanded(word))
+        return super().invoke(context)
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         """What most people need comes first, and then a section for each stage."""

@@ -5,15 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 
+import numpy as np
+
 from ....devices.boards.steady_clock import SteadyClock
 from ....devices.boards.stream import BoardStream, Chunk
 from ...focus.spectra import Fault
 from ..events.view import LiveView
+from .sleep import slept_s
 
 WATCHDOG_S = 5.0
 STALE_S = 1.0
 """Boards deliver in bursts of up to half a second. Feedback older than this is withdrawn."""
 _RETRY_AFTER_S = 10.0
+_NAP_S = 10.0
 
 
 class Link:
@@ -21,6 +25,9 @@ class Link:
         self.stream, self._view, self._clock = stream, view, clock
         self._heard = self._retried = clock()
         self._steady = SteadyClock(stream.info) if stream.info.has_wall_clock and not stream.info.exact else None
+        self._slept_s, self._stamp = slept_s(), math.inf
+        self.has_slept = False
+        """Whether the computer has. Nothing is read after that: the wearer has moved on."""
 
     @property
     def silent_s(self) -> float:
@@ -33,11 +40,19 @@ class Link:
         return int(silent_s * info.speed * info.sfreq) if silent_s > STALE_S and math.isfinite(info.speed) else 0
 
     def read(self) -> Chunk | None:
-        if (chunk := self.stream.read()) is not None:
-            chunk = self._steady.steadied(chunk, self.silent_s) if self._steady else chunk
-            self._heard = self._clock()
-            for text in chunk.notices:
-                self._view.publish("notice", text=text)
+        chunk = self.stream.read()
+        if chunk and self._steady:
+            chunk = self._steady.steadied(chunk, self.silent_s)
+            # A virtual machine that is suspended knows of no sleep, but more is lost than the time that it saw pass.
+            jump = np.diff(chunk.stamps, prepend=self._stamp).max()
+            self.has_slept |= bool(jump > self.silent_s + _NAP_S)
+            self._stamp = float(chunk.stamps[-1])
+        self.has_slept |= slept_s() - self._slept_s > _NAP_S and math.isfinite(self.stream.info.speed)
+        if chunk is None or self.has_slept:
+            return None
+        self._heard = self._clock()
+        for text in chunk.notices:
+            self._view.publish("notice", text=text)
         return chunk
 
     def watch(self, channels: Iterable[str]) -> None:
@@ -45,9 +60,10 @@ class Link:
         if (silent_s := self.silent_s) < WATCHDOG_S:
             if not is_new:
                 view.state.alert = None
-                view.publish("notice", text=f"The signal is back. {self.stream.info.after_reconnecting}".strip())
+                view.publish("notice", text="The signal is back.")
             return
-        view.state.alert = f"No signal for {silent_s:.0f} s. Reconnecting; the session so far is saved."
+        plan = self.stream.info.why_no_return or "Reconnecting"
+        view.state.alert = f"No signal for {silent_s:.0f} s. {plan}; the session so far is saved."
         if is_new:
             view.show_faults(dict.fromkeys(channels, Fault.LOST), at_once=True)
             view.publish("notice", text=view.state.alert, alarm=True)

@@ -50,6 +50,8 @@ class LiveState(msgspec.Struct, kw_only=True):
     """And one for as long as those that come are of no use, with the likely cause."""
     phase: PhaseState | None = None
     board: str
+    headset: str | None = None
+    """The name of a Bluetooth headset, once it is connected."""
     speed: float
     """Times real time, or 0 for flat out."""
     person: str | None

@@ -172,6 +172,13 @@ class History:
         self.begin()
         return Arrival(self.store, path, started)
 
+    def usual_headset(self, board: str) -> str:
+        """The name of the one that their last session on this kind of board came from, or nothing."""
+        return str((self.store.get("headsets") or {}).get(board, ""))
+
+    def remember_headset(self, board: str, name: str) -> None:
+        self.store.set("headsets", (self.store.get("headsets") or {}) | {board: name})
+
     def reference(self, word: str, board: Header, metrics: Sequence[str]) -> Entry:
         """The ``last`` or the ``best`` that can be judged, of those that trained the same on these electrodes."""
         fitting = [one for one in sittings(self.sessions) if one.judged and _suits(one.judged, board, aim_of(metrics))]
