@@ -4,7 +4,7 @@ python benchmarks/validate.py trials FOLDER    (it holds trials.jsonl; docs/accu
 python benchmarks/validate.py following|artifacts|checks|sessions|rules FOLDER    (it holds cases.jsonl)
 python benchmarks/validate.py diary FOLDER     (it has a folder of one person's sessions for each activity)
 python benchmarks/validate.py days [FOLDER]    (on the simulator, or on the raw sittings beside cases.jsonl)
-python benchmarks/validate.py intruders FOLDER (it holds the folders `states` and `courses`, with those two files)
+python benchmarks/validate.py intruders|pairs FOLDER (it holds the folders `states` and `courses`, with those files)
 python benchmarks/validate.py real FOLDER      (sNN-rest.edf and sNN-task.edf of PhysioNet's eegmat)
 python benchmarks/validate.py simulated|drifting
 """
@@ -28,6 +28,8 @@ if __name__ == "__main__":
             rules.report(Path(folder))
         case ["intruders", folder]:
             intruders.report(Path(folder))
+        case ["pairs", folder]:
+            intruders.report_pairs(Path(folder))
         case ["days"]:
             days.report_simulated()
         case ["days", folder]:

@@ -10,6 +10,7 @@ from .commands.calibrate import calibrate as calibrate
 from .commands.check import Checked as Checked
 from .commands.check import check as check
 from .commands.compare import compare as compare
+from .commands.dry_run import DryRun as DryRun
 from .commands.game import game as game
 from .commands.group import group as group
 from .commands.history import history as history

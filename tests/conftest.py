@@ -1,3 +1,4 @@
+import ctypes
 import gc
 import json
 import os
@@ -12,6 +13,9 @@ from neurobisim.devices import ReadOptions, read_recording
 from neurobisim.models.helpers.errors import NeurobisimError
 from neurobisim.pipeline.commands.cli.entry import run
 
+os.environ["MPLBACKEND"] = "agg"
+OWN_ADDRESSES = ("file:", "data:", "http://127.0.0.1:")
+IS_WINE = os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 SHARED = Path(__file__).parents[2] / "shared"
 
 
@@ -41,6 +45,8 @@ def no_radio(monkeypatch):
         raise NeurobisimError("this computer's Bluetooth is off, or it has none.")
 
     monkeypatch.setattr("neurobisim.devices.boards.radio._library", refuse)
+    if IS_WINE:  # it lacks a call that lists serial ports, and aborts there
+        monkeypatch.setattr("serial.tools.list_ports.comports", list)
 
 
 @pytest.fixture
@@ -117,7 +123,7 @@ def page():
         tab = browser.new_page()
         tab.on("pageerror", problems.append)
         tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        tab.on("request", lambda r: r.url.startswith(("file:", "data:", "http://127.0.0.1:")) or problems.append(r.url))
+        tab.on("request", lambda r: r.url.removeprefix("blob:").startswith(OWN_ADDRESSES) or problems.append(r.url))
         yield tab
         browser.close()
     assert not problems
@@ -142,3 +148,11 @@ def alone(tmp_path_factory):
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
         gc.collect()  # a traceback may still hold an outlet
+
+
+@pytest.fixture(params=[390, 1280])
+def user(request, page):
+    from users import User
+
+    page.set_viewport_size({"width": request.param, "height": 800})
+    return User(page, request.param)

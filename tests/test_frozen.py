@@ -291,3 +291,9 @@ def test_what_an_owner_told_makes_a_lost_list_again(people_folder):
         (1, "calm", "slept well", True),
         (2, "sums", "", False),
     ]
+
+
+def test_a_paused_session():
+    saved = V1.with_name("v4") / "paused.nbs"
+    assert read_recording(saved).markers == ((300, "session paused"), (700, "session paused end"))
+    assert (read_recording(saved).duration, trits(saved).trits, stored_trits(saved)) == (10, "+++.++", "+++.++")

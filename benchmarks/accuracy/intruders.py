@@ -74,6 +74,14 @@ INTRUDERS: dict[str, Intruder] = {
     "A heartbeat of 60 uV": heartbeat(60),
     "Of 30 uV": heartbeat(30),
 }
+OF_PAIRS: dict[str, Intruder] = {
+    "20 uV at 10.2 Hz on both": tone(10.2, 20),
+    "5 uV on both": tone(10.2, 5),
+    "20 uV on the second": lambda x, t, rng: np.column_stack([x[:, 0], tone(10.2, 20)(x, t, rng)[:, 1]]),
+    "One signal alone": one_signal(0),
+    "One signal over the brain's": one_signal(1),
+}
+PAIR_METRICS = ("asymmetry:alpha", "coherence:alpha")
 WAYS = ("By default", "Rest alone", "With a target", "Calm", "SMR")
 
 
@@ -117,6 +125,30 @@ def _usable_lost(rest: Recording, target: Recording) -> float:
         return usable("none") - usable("brain")
     except NeurobisimError:
         return np.nan
+
+
+def _pair_shares(rest: Recording, seed: int) -> np.ndarray:
+    """(clean and each intruder, metrics): the share of `+`, and last the clean signal's usable share."""
+    rest, rng = rest.part(0, rest.length, [0, len(rest.channels) - 1]), np.random.default_rng(seed)
+    times = np.arange(rest.n_samples) / rest.sfreq
+    spoilt = [replace(rest, samples=np.float32(one(rest.samples, times, rng))) for one in OF_PAIRS.values()]
+    try:
+        cells = [[trits(one, baseline=rest, metric=name).cells for name in PAIR_METRICS] for one in (rest, *spoilt)]
+    except NeurobisimError:
+        return np.full((len(spoilt) + 2, len(PAIR_METRICS)), np.nan)
+    return np.vstack([np.mean(np.equal(cells, 1), axis=2), np.mean(np.less(cells[0], 2), axis=1)])
+
+
+def report_pairs(folder: Path) -> None:
+    people = _people(folder)
+    shares = np.array(Parallel(-1)(delayed(_pair_shares)(rest, seed) for seed, (_, rest, _) in enumerate(people)))
+    means = 100 * np.array([np.nanmean(shares[[one[0] == name for one in people]], axis=0) for name, *_ in people])
+    rows = [
+        [name, *(f"{rise:+.0f}" for rise in (means[:, at] - means[:, 0]).max(axis=0))]
+        for at, name in enumerate(OF_PAIRS, 1)
+    ]
+    usable = ["Usable, of clean signal", *(f"{share:.0%}" for share in np.nanmean(shares[:, -1], axis=0))]
+    table(["Points more of `+`, in the worst group", *PAIR_METRICS], [*rows, usable])
 
 
 def report(folder: Path) -> None:

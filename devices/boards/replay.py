@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from ...models.helpers.errors import NeurobisimError
 from ..loss import PacketCounter
+from ..pauses import without_pauses
 from ..recording import Recording, Samples
 from ..simulator import Simulator
 from .stream import Chunk, StreamInfo
 
-_BLOCK = 1024
+BLOCK = 1024
 
 
 class ReplayStream:
@@ -27,6 +28,7 @@ class ReplayStream:
     ) -> None:
         if not speed >= 0:
             raise NeurobisimError(f"--speed must be 0 (flat out) or more, not {speed}.")
+        what = without_pauses(what) if isinstance(what, Recording) else what
         info = StreamInfo("simulator", what.sfreq, what.channels, counter=PacketCounter(1 << 62), exact=True)
         self.info = replace(info, markers=what.markers, speed=speed or math.inf, length=what.length)
         if isinstance(what, Recording):
@@ -44,7 +46,7 @@ class ReplayStream:
         self._blocks: Iterator[tuple[Samples, NDArray[np.bool_]]] = (
             what.blocks()
             if isinstance(what, Simulator)
-            else (what.timeline(at, at + _BLOCK) for at in range(0, what.length, _BLOCK))
+            else (what.timeline(at, at + BLOCK) for at in range(0, what.length, BLOCK))
         )
         self._rows: Samples = np.zeros((0, len(what.channels)), np.float32)
         self._lost, self._position, self.finished = np.zeros(0, bool), 0, False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -37,6 +37,11 @@ class Updates(NamedTuple):
     value: NDArray[np.float64]
     threshold: NDArray[np.float64]
     withheld: NDArray[np.str_]
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[Any, ...]]) -> Updates:
+        position, is_on, value, threshold = np.array([row[:4] for row in rows], float).reshape(-1, 4).T
+        return cls(position, is_on > 0, value, threshold, np.array([row[4] or "" for row in rows], str))
 
 
 class Outline(NamedTuple):
@@ -85,8 +90,7 @@ def read_feedback(file: Path) -> Updates:
         rows = database.execute(
             "SELECT position, is_on, value, threshold, withheld FROM feedback ORDER BY rowid"
         ).fetchall()
-        position, is_on, value, threshold = np.array([row[:4] for row in rows], float).reshape(-1, 4).T
-        return Updates(position, is_on > 0, value, threshold, np.array([row[4] or "" for row in rows], str))
+        return Updates.of(rows)
 
 
 def _meta(database: sqlite3.Connection) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""Version 3 of the session file. docs/stored-formats.md describes it."""
+"""Version 4 of the session file. docs/stored-formats.md describes it."""
 
 APPLICATION_ID = 0x4E425331
-VERSION = 3
+VERSION = 4
 SUFFIX = ".nbs"
 
 TABLES = {

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -44,6 +44,14 @@ def check_session_name(path: PathLike) -> None:
         raise NeurobisimError(
             f"{path}: sessions are saved as {schema.SUFFIX}. `neurobisim export` converts one afterwards."
         )
+
+
+class Rows(Protocol):
+    """What a session's course is written to."""
+
+    def add(self, table: str, *row: Any) -> None: ...
+
+    def set(self, key: str, value: Any) -> None: ...
 
 
 class SessionWriter:

@@ -92,6 +92,8 @@ class Measure:
     """If the zero comes from other days: how far a whole session's mean strays from day to day."""
     has_target: bool = False
     """If so, it lies at 1."""
+    pools_rounds: bool = False
+    """Whether a training's rounds are one part, as in witnesses up to version 3."""
     usual: Deviations | None = None
     """Against a person's usual, which gives no focus, these stand in place of the values."""
 

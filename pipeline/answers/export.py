@@ -64,7 +64,7 @@ def export(source: Source, output: PathLike, **options: Unpack[ExportOptions]) -
         notes = no_effect(chosen, ("session", "task"), "only --subject writes BIDS")
         if suffix in _CELL_SUFFIXES:
             return notes + _export_cells(source, output, chosen)
-    whole = load_eeg(source, chosen.reading)
+    whole = load_eeg(source, chosen.reading, with_pauses=chosen["crop"] is None)
     recording = _part(whole, chosen)
     notes += unused_by("export", chosen, ("channels", "crop")) + unused_in_reading(whole, chosen)
     notes += about_the_unit(whole) + repeats(cues_of(whole), crop=chosen["crop"])

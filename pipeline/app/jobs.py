@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from neurobisim.models.helpers.errors import NeurobisimError
 from neurobisim.pipeline.person.person import Person
 
 from ...devices.store.database import copy_session
@@ -19,6 +22,9 @@ from ...devices.stored import Stored
 from ..answers.export import export as write_as
 from ..answers.result import Result
 from ..answers.witness.verify import verify
+from ..inputs.channels import Header
+from ..inputs.protocol import TARGET, has_role, protocol_options, read_protocol
+from ..live.dry_run import rehearsal_options, rehearse
 from ..person.history import importing, settling
 from ..person.history.asking import answers_in, pair_in
 from ..person.history.bands import within_a_session
@@ -28,9 +34,10 @@ from ..person.history.pairs import compared, in_words
 from ..person.history.scoring import score, stale
 from ..person.history.store import Store
 from ..person.history.teachers import Teachers
+from ..person.kept import device_of
 
 _Key = tuple[object, ...]
-_MOST_WORDS, _SCORED_AT_ONCE = 500, 10
+_MOST_WORDS, _SCORED_AT_ONCE, _MOST_TRIED = 500, 10, 12
 _words: dict[_Key, dict[str, Any]] = {}
 _latest: dict[_Key, Result] = {}
 """The last comparison, whose report or proof may be asked for next."""
@@ -130,17 +137,32 @@ def export(store: Store, number: int, output: str) -> list[str]:
     if not suffix:
         shutil.copyfile(entry.path, output)
     elif suffix != SUFFIX:
-        return write_as(entry.recording(), output)
+        return write_as(entry.whole(), output)
     elif entry.path.suffix == SUFFIX and entry.told == OwnerFacts():
         copy_session(entry.path, Path(output))
     else:
-        recording = entry.recording()
+        recording = entry.whole()
         recording.require_signal("A session file")
         save_session(replace(recording, stored=recording.stored or Stored({})), "imported", output)
     return []
 
 
-JOBS: dict[str, Callable[..., Any]] = {
-    job.__name__: job
-    for job in (settle, answers, session, examine, tell, erase, move, forget, pair, report, witness, check, export)
-}
+def dry_run(store: Store, protocol: Path) -> list[dict[str, Any]]:
+    """Over the latest sessions that have a raw signal. A training of focus goes by the person's calibration."""
+    entries = (one for one in store.newest() if one.summary and one.summary.is_read and one.summary.has_signal)
+    person, rows = Person(store.folder.stem, store.folder.parent), []
+    is_of_focus = "metric" not in protocol_options(protocol) and not has_role(read_protocol(protocol), TARGET)
+    for entry in islice(entries, _MOST_TRIED):
+        row = {"number": entry.number, "started": entry.started, "activity": entry.activity}
+        try:
+            recording = replace(entry.as_saved(), name="It")
+            board, device = Header.of(recording), device_of(recording.device or "")
+            kept = (one.file for one in person.kept(store.is_practice) if is_of_focus and one.serves(board, device))
+            rows.append(row | rehearse(recording, rehearsal_options(protocol, {"target": next(kept, None)})).to_json())
+        except NeurobisimError as error:
+            rows.append(row | {"error": re.sub(r"^(It|the live session|the board):", "It", str(error))})
+    return rows
+
+
+_OF_SESSIONS = (settle, answers, session, examine, tell, erase, move, forget, export, dry_run)
+JOBS: dict[str, Callable[..., Any]] = {job.__name__: job for job in (*_OF_SESSIONS, pair, report, witness, check)}

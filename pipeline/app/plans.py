@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any
 
 import msgspec
 
-from ... import data
 from ...devices.boards import radio
 from ...devices.boards.bluetooth_stream import BluetoothStream, choose_headset
+from ...devices.boards.board_data import info_of
 from ...devices.boards.brainflow_stream import serial_ports
-from ...devices.boards.catalogue import BOARDS, find_board
+from ...devices.boards.catalogue import BOARDS, find_board, layout_of
 from ...devices.boards.connect import Connection, list_devices
-from ...devices.boards.replay import ReplayStream
 from ...devices.boards.stream import BoardStream
 from ...devices.channels import channel_key
 from ...devices.readers import ReadOptions
@@ -20,26 +19,24 @@ from ...models.helpers.documents import read_toml
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import scratch_in
 from ..inputs.channels import Header
-from ..inputs.protocol import baseline_phase
+from ..inputs.protocol import TARGET, baseline_phase, has_role, read_protocol
 from ..live.session import LiveSession
 from ..live.training.schedule import GUIDED_S, alternation
 from ..person.history.history import History
-from .acting import Manner, simulated
+from .acting import Acting, Manner
+from .making import MOST_MINUTES
+from .trainings import SHIPPED, described, file_of, on_offer
 
 SIMULATOR = "simulator"
-ProtocolName = Literal["focus", "calm", "alert"]
-PROTOCOLS = get_args(ProtocolName)
-"""Each is a file in `data`."""
-MOST_MINUTES = 120
 _NOT_HEADSETS = ("synthetic", "replay", "playback")
 _Text = Annotated[str, msgspec.Meta(max_length=200)]
 
 
 class Plan(msgspec.Struct, forbid_unknown_fields=True):
-    """``minutes`` are those of training. ``reference`` is the number of a session to match."""
+    """``minutes`` are those of a shipped training. ``reference`` is the number of a session to match."""
 
     board: _Text
-    protocol: ProtocolName = "focus"
+    protocol: _Text = "focus"
     minutes: Annotated[float, msgspec.Meta(ge=1, le=MOST_MINUTES)] = 10
     reference: int | None = None
     recalibrate: bool = False
@@ -51,25 +48,24 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True):
     speed: Annotated[float, msgspec.Meta(ge=0, le=1000)] = 1
 
 
-def _protocol(name: str) -> dict[str, Any]:
-    return read_toml(data.folder / f"{name}.toml")
+def _electrodes(name: str) -> dict[str, Any]:
+    """A stream's are not known until it is found. ``is_fixed`` is false where they go wherever they are put."""
+    if name == SIMULATOR:
+        return {"channels": Acting().info.channels, "is_fixed": True}
+    info = next((info_of(board, layout_of(board)) for board in BOARDS if board.name == name), None)
+    return {"channels": info.channels if info else (), "is_fixed": bool(info and info.named)}
 
 
 def choices() -> dict[str, Any]:
     """For the form. Nothing is scanned for: the ports are those that the system lists."""
     found = list_devices()
     boards = [(board["name"], board["needs"]) for board in found["boards"] if board["name"] not in _NOT_HEADSETS]
-    protocols = [
-        {"key": key, "name": own["name"], "about": own["about"], "aim": own.get("settings", {}).get("metric", "focus")}
-        for key in PROTOCOLS
-        for own in [_protocol(key)]
-    ]
     return {
-        "boards": [{"name": name, "needs": needs} for name, needs in boards],
+        "boards": [{"name": name, "needs": needs} | _electrodes(name) for name, needs in boards],
         "other_boards": found["other_boards"],
         "serial_ports": found["serial_ports"],
         "warnings": found["warnings"],
-        "protocols": protocols,
+        "protocols": on_offer(),
         "most_minutes": MOST_MINUTES,
     }
 
@@ -83,20 +79,26 @@ def nearby() -> dict[str, Any]:
     return {"headsets": headsets, "fault": fault, "serial_ports": serial_ports()}
 
 
-def _fitted(protocol: dict[str, Any], minutes: float, board: Header, recalibrates: bool) -> dict[str, Any]:
-    """A shipped protocol is a baseline and then the training, in one phase."""
-    (rest, training), settings = protocol["phase"], protocol.get("settings", {})
-    training["seconds"] = round(60 * minutes)
-    if missing := [name for name in settings.get("channels", ()) if channel_key(name) not in board.keys]:
-        if board.named:
+def _fitted(plan: Plan, board: Header, recalibrates: bool) -> dict[str, Any]:
+    """The plan's protocol, with its length and any turns that calibrate."""
+    protocol, training = read_toml(file := file_of(plan.protocol)), described(file)
+    if plan.protocol in SHIPPED:
+        protocol["phase"][-1]["seconds"] = round(60 * plan.minutes)
+    if missing := [name for name in training["channels"] if channel_key(name) not in board.keys]:
+        if plan.protocol in SHIPPED and not board.named:
+            del protocol["settings"]["channels"]  # its electrodes go where the wearer puts them
+        elif not all(name.isdecimal() or name == "all" for name in missing):
             raise NeurobisimError(
                 f"This training needs electrodes at {' and '.join(missing)}, which this headset does not have. "
                 "Choose another."
             )
-        del settings["channels"]  # its electrodes go where the wearer puts them
-    turns = alternation(baseline_phase(GUIDED_S, is_guided=True)) if recalibrates and "metric" not in settings else []
-    opening = [{"name": one.name, "seconds": one.seconds, "cue": one.cue, str(one.role): True} for one in turns]
-    return protocol | {"phase": [*(opening or [rest]), training]}
+    rest, *later = protocol["phase"]
+    has_target = has_role(read_protocol(file), TARGET)
+    if recalibrates and rest.get("baseline") and not (has_target or "metric" in protocol.get("settings", {})):
+        turns = alternation(baseline_phase(GUIDED_S, is_guided=True))
+        opening = [{"name": one.name, "seconds": one.seconds, "cue": one.cue, str(one.role): True} for one in turns]
+        protocol["phase"] = [*opening, *later]
+    return protocol
 
 
 def _stream(plan: Plan, history: History) -> BoardStream:
@@ -121,17 +123,14 @@ def session_for(plan: Plan, history: History) -> LiveSession:
     history.begin()
     file = scratch_in(history.store.folder, "protocol")
     try:
-        stream = (
-            _stream(plan, history)
-            if not history.practice
-            else ReplayStream(simulated([], plan.protocol, plan.manner, 0))
-        )
-        protocol = _fitted(_protocol(plan.protocol), plan.minutes, Header.of(stream.info), recalibrates)
+        stream = _stream(plan, history) if not history.practice else Acting()
+        protocol = _fitted(plan, Header.of(stream.info), recalibrates)
         file.write_bytes(msgspec.toml.encode(protocol))
         session = LiveSession(stream, protocol=file, **options)
         if history.practice:  # the simulator is told what it will be asked
-            acting = simulated(session.phases, plan.protocol, plan.manner, history.store.count())
-            session = LiveSession(ReplayStream(acting, plan.speed), protocol=file, **options)
+            acting = Acting(session.phases, described(file)["aim"], plan.manner, history.store.count(), plan.speed)
+            session = LiveSession(acting, protocol=file, **options)
+            acting.is_paused = lambda: session.is_paused
         return session
     finally:
         file.unlink(missing_ok=True)

@@ -21,7 +21,7 @@ from starlette.routing import Route
 from neurobisim.pipeline.person.person import without_our_paths
 
 from ...models.helpers.errors import NeurobisimError, describe
-from ...models.helpers.files import scratch_in
+from ...models.helpers.files import private_folder, scratch_in
 from ..inputs.folders import RECORDING_SUFFIXES
 from ..person.history.entry import OwnerFacts
 from ..person.history.history import History
@@ -30,7 +30,9 @@ from ..person.history.scoring import choose_aim, stale
 from ..person.history.store import MOST_ACTIVITY, MOST_NOTE
 from ..person.history.teachers import Aim, Teachers
 from ..person.person import Person
+from . import trainings
 from .loopback import HEADERS, TooLong, reply, small_body
+from .making import TrainingForm, protocol_of
 from .plans import SIMULATOR, Plan, choices, nearby
 from .runner import SessionSlot
 from .uploads import receive
@@ -68,6 +70,17 @@ class _Edit(msgspec.Struct, forbid_unknown_fields=True):
 class _Activity(msgspec.Struct, forbid_unknown_fields=True):
     numbers: list[int]
     activity: str
+
+
+class _Training(msgspec.Struct, forbid_unknown_fields=True):
+    """A ``form``, which may take the place of the training with this ``key``; or else that training."""
+
+    key: str = ""
+    form: TrainingForm | None = None
+
+    @property
+    def content(self) -> bytes:
+        return msgspec.toml.encode(protocol_of(self.form)) if self.form else trainings.file_of(self.key).read_bytes()
 
 
 def _has_stale(teachers: Teachers) -> bool:
@@ -117,6 +130,11 @@ class Api:
             _route("/people", self.add_person, "POST"),
             _route("/choices", lambda _: choices()),
             _route("/nearby", lambda _: nearby(), "POST"),
+            _route("/trainings", self.keep_training, "PUT"),
+            _route("/trainings", self.drop_training, "POST"),
+            _route("/trainings/{key}", self.export_training),
+            _route("/trainings/{key}", lambda request: trainings.delete(request.path_params["key"]), "DELETE"),
+            _route(own + "/dry-run", self.dry_run, "POST"),
             _route("/run", lambda _: self._runner.state()),
             _route("/run", self.cancel, "DELETE"),
             _route(own, self.history),
@@ -218,6 +236,25 @@ class Api:
             plan.reference, history = None, History(history.person, not history.practice)
         self._runner.start(plan, history)
         return self._runner.state()
+
+    def keep_training(self, request: Request) -> str:
+        sent = _sent(request, _Training)
+        return trainings.keep(sent.content, "", sent.key)
+
+    def drop_training(self, request: Request) -> str:
+        return trainings.keep(request.state.body, request.query_params.get("name", ""))
+
+    def export_training(self, request: Request) -> Response:
+        content = trainings.file_of(request.path_params["key"]).read_bytes()
+        return Response(content, 200, HEADERS | {"X-Notes": "[]"}, "application/toml")
+
+    def dry_run(self, request: Request) -> Any:
+        file = scratch_in(private_folder(_history(request).store.folder), "protocol.toml")
+        try:
+            file.write_bytes(_sent(request, _Training).content)
+            return self._job(request, "dry_run", file)
+        finally:
+            file.unlink(missing_ok=True)
 
     def cancel(self, request: Request) -> None:
         if self._runner.run:

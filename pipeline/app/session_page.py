@@ -109,6 +109,10 @@ def session_routes(session: LiveSession, dressed: Callable[[dict[str, Any]], dic
             return reply({"error": str(error)}, 409)
         return reply({"ok": True})
 
+    async def pause(request: Request) -> Response:
+        (session.pause if request.url.path.endswith("/pause") else session.resume)()
+        return reply({"ok": True})
+
     async def stop(request: Request) -> Response:
         session.stop()
         return reply({"ok": True})
@@ -124,6 +128,8 @@ def session_routes(session: LiveSession, dressed: Callable[[dict[str, Any]], dic
             Route("/api/markers", markers),
             Route("/api/start", start, methods=["POST"]),
             Route("/api/choose/{choice}", choose, methods=["POST"]),
+            Route("/api/pause", pause, methods=["POST"]),
+            Route("/api/resume", pause, methods=["POST"]),
             Route("/api/stop", stop, methods=["POST"]),
         ]
     )

@@ -15,7 +15,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from ...models.helpers.errors import NeurobisimError, describe
 
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1", "PYTHONSAFEPATH": "1"}
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1", "PYTHONSAFEPATH": "1", "MPLBACKEND": "agg"}
 
 
 class Worker:

@@ -64,7 +64,7 @@ class Coder:
         self._cutter = cutter_for(source, name, settings, columns)
         self._slider, self._slid = cutter_for(source, name, settings.but(hop=1 / feedback_hz), columns), 0
         self._slider.share_screen(self._cutter)
-        self._scorer = Scorer(settings, calibration, feedback_inhibits) if is_scoring else None
+        self._scorer = Scorer(settings, calibration, feedback_inhibits, feedback_hz) if is_scoring else None
         self._settings, self._pooler = settings, Pooler(settings, len(settings.metric))
         self._calibration = calibration
         self._none: Floats = np.zeros((0, len(settings.metric)))

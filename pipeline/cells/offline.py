@@ -106,5 +106,5 @@ def _measured(
     )
     caveats = replace(coder.review(whole) if whole else Caveats(), is_self_centred=recipe.is_self_centred)
     measure = coder.measure(whole, recipe.proper) if whole else None
-    measure = measure and replace(measure, rest_names=recipe.rest_names)
+    measure = measure and replace(measure, rest_names=recipe.rest_names, pools_rounds=recipe.pools_rounds)
     return np.concatenate([*scores, coder.finish()]), coder.step_s, signal, caveats, measure

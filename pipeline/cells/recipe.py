@@ -47,6 +47,8 @@ class Recipe:
     """If those open or close it: the remainder, in seconds from the first cell, which alone has parts."""
     has_own_target: bool = False
     """Whether its target was learned in this very session."""
+    pools_rounds: bool = False
+    """As `Measure` has it."""
 
     @property
     def is_scaled(self) -> bool:

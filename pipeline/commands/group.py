@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from ...devices.store.guard import check_outputs
 from ...models.helpers.errors import one_of
@@ -20,18 +20,37 @@ from ..study.members import Member
 from ..study.runner import Progress
 from ..study.sorting import files_read, sort_sessions
 from ..study.tables import BESIDE, file_beside, write_tables
+from .dry_run import DryRun, dry_run
+
+Paths = PathLike | Iterable[PathLike]
+
+
+@overload
+def group(inputs: Paths, *, progress: Progress | None = None, **options: Unpack[GroupOptions]) -> Grouping: ...
+
+
+@overload
+def group(
+    inputs: Paths, *, protocol: PathLike, progress: Progress | None = None, **options: Unpack[GroupOptions]
+) -> DryRun: ...
 
 
 @takes(GroupOptions)
 def group(
-    inputs: PathLike | Iterable[PathLike], *, progress: Progress | None = None, **options: Unpack[GroupOptions]
-) -> Grouping:
+    inputs: Paths,
+    *,
+    protocol: PathLike | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[GroupOptions],
+) -> Grouping | DryRun:
     """Sort many sessions into classes of equal behaviour. A file that cannot be used is listed and stops nothing.
 
     Parameters
     ----------
     inputs : path or paths
         Files, folders, or a BIDS data set.
+    protocol : path
+        Sort nothing, and tell what this protocol's feedback would have been on each recording, as a `DryRun`.
     progress : callable
         Called with the number of files done and the number in all.
 
@@ -51,6 +70,8 @@ def group(
     one_of("equivalence to group by", chosen["equivalence"], BISIMULATIONS)
     csv, report = chosen["csv"], chosen["report"]
     given: list[Any] = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    if protocol:
+        return dry_run(given, protocol, options, progress or (lambda done, total: None))
     entries = discover(given, chosen["subject_pattern"])
     check_table_name(table := chosen["table"])
     if csv or report or table:

@@ -19,7 +19,8 @@ _MOST_FROM_PEAK_HZ = 6.0
 _NUMBER = r"\d{1,4}(?:\.\d{1,6})?"
 _FIXED = re.compile(rf"({_NUMBER})(?:-|\.\.)({_NUMBER})")
 _RELATIVE = re.compile(rf"peak([-+]{_NUMBER})?\.\.peak([-+]{_NUMBER})?")
-_POWER, _DOWN = "power:", ":down"
+POWER, ASYMMETRY, COHERENCE = KINDS = ("power", "asymmetry", "coherence")
+_DOWN = ":down"
 
 
 @dataclass(frozen=True)
@@ -50,16 +51,21 @@ class Band:
 
 
 @dataclass(frozen=True)
-class PowerForm:
-    """``power:BAND``, ``power:BAND/BAND`` or a band's name, each perhaps with ``:down``."""
+class BandForm:
+    """``KIND:BAND``, ``power:BAND/BAND`` or a band's name, each perhaps with ``:down``."""
 
+    kind: str
     bands: tuple[Band, ...]
     is_down: bool
 
     @classmethod
-    def parse(cls, name: str) -> PowerForm | None:
+    def parse(cls, name: str) -> BandForm | None:
         """None if the name is not of this form at all."""
         body = name.removesuffix(_DOWN)
-        if not body.startswith(_POWER) and body not in NAMED_BANDS:
+        kind, colon, text = (POWER, ":", body) if body in NAMED_BANDS else body.partition(":")
+        if kind not in KINDS or not colon:
             return None
-        return cls(tuple(map(Band.parse, body.removeprefix(_POWER).split("/", 1))), name.endswith(_DOWN))
+        bands = tuple(map(Band.parse, text.split("/", 1)))
+        if kind != POWER and (len(bands) > 1 or bands[0].is_relative):
+            raise NeurobisimError(f"{kind} takes one band with fixed edges, such as {kind}:alpha or {kind}:8-13.")
+        return cls(kind, bands, name.endswith(_DOWN))

@@ -70,8 +70,16 @@ def _first_cause(causes: NDArray[np.str_], decoded: Sequence[Decoded]) -> NDArra
 class Scorer:
     """Focus per window, a column per metric."""
 
-    def __init__(self, settings: Settings, calibration: Calibration | None, feedback_inhibits: Collection[str]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        calibration: Calibration | None,
+        feedback_inhibits: Collection[str],
+        feedback_hz: float,
+    ) -> None:
         self._decoders, fits = decoders_for(settings, calibration), calibration.fits if calibration else {}
+        sliding = settings.but(hop=1 / feedback_hz)
+        self._glancers = [type(one)(sliding, one.fit) if one.glances_alone else one for one in self._decoders]
         self.inhibits, self._of_feedback = Inhibits(settings.inhibit, fits), Inhibits(feedback_inhibits, fits)
         self._alpha = fits.get(ALPHA_FIT) if calibration and _needs_like_eyes(settings, calibration) else None
         self._hop_s = settings.hop_s
@@ -89,7 +97,7 @@ class Scorer:
     def glance(self, spectra: Spectra) -> tuple[Floats, NDArray[np.uint8], NDArray[np.str_]]:
         """For feedback: focus, each channel's fault, and what withholds reward."""
         spectra = self.inhibits.unswamped(spectra)
-        seen, faults = [decoder.glance(spectra) for decoder in self._decoders], spectra.faults
+        seen, faults = [decoder.glance(spectra) for decoder in self._glancers], spectra.faults
         decoded = [one if isinstance(one, Decoded) else Decoded(one, one) for one in seen]
         for noisy in (one.noisy for one in decoded if one.noisy is not None):
             faults = np.where(noisy & spectra.usable, Fault.AMPLITUDE, faults).astype(np.uint8)

@@ -13,7 +13,7 @@ from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.words import some
 from ..focus.app_bands import BandCutter, beyond_bands
 from ..focus.calibration import Calibration, metrics_served
-from ..focus.decoders.registry import needs_target
+from ..focus.decoders.registry import decoder_class, needs_target
 from ..focus.settings import ALL_CHANNELS, AVERAGE, Settings
 from ..focus.windows import WindowCutter
 
@@ -109,7 +109,21 @@ def columns_of(header: Header, settings: Settings, like: Sequence[str] | None = 
             )
         columns = list(dict.fromkeys(numbered[channel_key(name)] for name in settings.channels or ()))
     ordered = [places.get(channel_key(name), -1) for name in like or ()]
+    for name in settings.metric:
+        _check_pair(header, name, columns, ordered)
     return ordered if sorted(ordered) == sorted(columns) else columns
+
+
+def _check_pair(header: Header, metric: str, columns: list[int], at_rest: list[int]) -> None:
+    if decoder_class(metric).takes_pair and len(columns) != 2:
+        raise NeurobisimError(
+            f"{header.name}: {metric} needs just two channels. Name them with --channels, of {some(header.channels)}."
+        )
+    if decoder_class(metric).is_ordered and at_rest == columns[::-1]:
+        raise NeurobisimError(
+            f"{header.name}: has its two channels the other way round than its rest, which would turn {metric} over. "
+            "Name them with --channels, in the order that the calibration has."
+        )
 
 
 def cutter_for(source: Recording | StreamInfo, name: str, settings: Settings, columns: Sequence[int]) -> WindowCutter:

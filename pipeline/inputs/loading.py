@@ -6,13 +6,14 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...devices.pauses import without_pauses
 from ...devices.readers import ReadOptions, read_recording
 from ...devices.readers.events import with_events
 from ...devices.readers.file_types import by_name, start_of_text
@@ -73,6 +74,11 @@ def kind_of(path: Path) -> str:
 
 
 def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "input") -> Input:
+    found = _as_stored(value, reading, budget, default_name)
+    return replace(found, content=without_pauses(found.eeg)) if found.eeg and found is not value else found
+
+
+def _as_stored(value: Any, reading: ReadOptions, budget: Budget, default_name: str) -> Input:
     if isinstance(value, Input):
         return value
     if is_rules(value) and value:
@@ -111,8 +117,8 @@ def load(value: Any, reading: ReadOptions, budget: Budget, default_name: str = "
     )
 
 
-def load_eeg(value: Any, reading: ReadOptions) -> Recording:
-    found = load(value, reading, Budget())
+def load_eeg(value: Any, reading: ReadOptions, with_pauses: bool = False) -> Recording:
+    found = (_as_stored if with_pauses else load)(value, reading, Budget(), "input")
     if found.eeg is None:
         raise NeurobisimError(f"{found.name}: holds no EEG. Give a recording or a saved session.")
     return found.eeg

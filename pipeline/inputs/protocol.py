@@ -48,6 +48,7 @@ class _ProtocolFile(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
     about: str = ""
     sound: bool = False
+    media: bool = False
     repeat: Annotated[int, msgspec.Meta(ge=1)] = 1
     phase: list[_WrittenPhase] = msgspec.field(default_factory=list)
     settings: dict[str, Any] = msgspec.field(default_factory=dict)
@@ -129,8 +130,10 @@ def protocol_rules(path: PathLike) -> list[Rule]:
     return rules_in(read_toml(path), str(path))
 
 
-def asks_for_sound(path: PathLike) -> bool:
-    return _read(path).sound
+def asked_of_the_page(path: PathLike) -> tuple[bool, bool]:
+    """Sound, and the wearer's own video or music."""
+    file = _read(path)
+    return file.sound, file.media
 
 
 def read_protocol(path: PathLike) -> list[Phase]:

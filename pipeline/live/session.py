@@ -40,8 +40,8 @@ _POLL_S = 0.005
 class LiveSession(Sitting):
     """One sitting, with feedback, stored as it happens.
 
-    Call `run`; or enter it as a context and call `step` yourself. `mark`, `choose`, `stop`, `state` and `subscribe`
-    may be used from other threads.
+    Call `run`; or enter it as a context and call `step` yourself. `mark`, `pause`, `resume`, `choose`, `stop`, `state`
+    and `subscribe` may be used from other threads.
 
     Examples
     --------

@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...devices.boards.stream import Chunk, StreamInfo
+from ...devices.pauses import Pauses
 from ...devices.readers import ReadOptions
 from ...devices.recording import marker_name
 from ...devices.store.guard import check_outputs
@@ -24,12 +25,13 @@ from ...models.rules.following import open_status
 from ..answers.adherence import Adherence, judged
 from ..answers.result import Result
 from ..cells.coder import Coder
+from ..cells.rewards import reward_shares
 from ..cells.systems import Source
 from ..focus.decoders.registry import trains_band
 from ..inputs.loading import Input, load
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import RefinesOptions
-from ..inputs.protocol import Phase, asks_for_sound, protocol_options
+from ..inputs.protocol import Phase, asked_of_the_page, protocol_options
 from .acquisition.link import STALE_S
 from .acquisition.recorder import PlacedSamples, Recorder
 from .events.monitor import Monitor
@@ -37,10 +39,11 @@ from .events.senders import Senders
 from .events.state import LiveState
 from .events.tally import Tally
 from .events.view import NO_SIGNAL, Listener, LiveView, Subscription
+from .pausing import Gate
 from .reference import final_status
-from .setup import prepare
+from .setup import Setup, prepare
 from .timeline import Timeline, stored_encoding
-from .training.design import design_of
+from .training.design import Design, design_of
 from .training.schedule import feedback_seconds
 
 SIGNAL_CHECK_S = 3.0
@@ -52,6 +55,27 @@ def sitting_options(given: Mapping[str, Any], keywords: type, output: PathLike |
     check_session_name(output or "")
     check_outputs({"session": output}, (reference, *options.reads), options["overwrite"])
     return options
+
+
+def first_state(
+    info: StreamInfo, chosen: Options, setup: Setup, design: Design, file: str, notes: list[str]
+) -> LiveState:
+    sound, media = asked_of_the_page(chosen["protocol"]) if chosen["protocol"] else (False, False)
+    return LiveState(
+        board=info.board,
+        person=None if chosen["sham"] else chosen["person"],
+        speed=info.speed if math.isfinite(info.speed) else 0.0,
+        file=file,
+        blinded=design.shown.blinded,
+        rules=open_status(setup.rules),
+        sound=sound,
+        media=media,
+        adapts=bool(design.shown.reward_rate),
+        trains_band=trains_band(setup.settings.metric),
+        feedback=NO_SIGNAL,
+        settings=chosen.recorded(setup.settings),
+        notes=notes,
+    )
 
 
 class Sitting:
@@ -76,22 +100,10 @@ class Sitting:
             self.notes.append("The rules are not followed, as they could give the arm away. Use `refines` afterwards.")
             self._setup = replace(self._setup, rules=[])
         self._senders = Senders(chosen, info)
-        self._marks: deque[tuple[str, float | None]] = deque()
+        self._marks: deque[tuple[str, int | None]] = deque()
         self._choices: deque[str] = deque()
-        self._is_checked = False
-        state = LiveState(
-            board=info.board,
-            person=None if chosen["sham"] else chosen["person"],
-            speed=info.speed if math.isfinite(info.speed) else 0.0,
-            file=self.path.name,
-            blinded=self._design.shown.blinded,
-            rules=open_status(self._setup.rules),
-            sound=bool(chosen["protocol"] and asks_for_sound(chosen["protocol"])),
-            trains_band=trains_band(self._setup.settings.metric),
-            feedback=NO_SIGNAL,
-            settings=chosen.recorded(self._setup.settings),
-            notes=self.notes,
-        )
+        self._is_checked = self._wants_pause = False
+        state = first_state(info, chosen, self._setup, self._design, self.path.name, self.notes)
         self._view = LiveView(state)
         self._tally, self._monitor = Tally(), Monitor(info, self._setup.settings.max_ptp)
         self._warm_up()
@@ -115,7 +127,27 @@ class Sitting:
             raise NeurobisimError(
                 f"a marker's time must lie within the session, which has lasted {self._view.state.seconds:.1f} s."
             )
-        self._marks.append((marker_name(name), seconds))
+        position = None if seconds is None else self._pauses.in_recording(round(seconds * self._info.sfreq))
+        self._marks.append((marker_name(name), int(position) if position is not None and position < math.inf else None))
+
+    def pause(self) -> None:
+        """Stop the session's clock. The EEG is still saved, and counts toward nothing."""
+        self._wants_pause = self._view.state.status == "running"
+
+    def resume(self) -> None:
+        """Go on from where it was paused."""
+        self._wants_pause = False
+
+    @property
+    def is_paused(self) -> bool:
+        return self._view.state.paused
+
+    @property
+    def _pauses(self) -> Pauses:
+        return self._gate.pauses if hasattr(self, "_gate") else Pauses()
+
+    def _seconds_now(self) -> float:
+        return self._pauses.on_own_clock(self._position_now()) / self._info.sfreq
 
     def choose(self, choice: str) -> None:
         """After a calibration that failed or is weak, take one of the keys of ``offer`` in `state`.
@@ -162,7 +194,7 @@ class Sitting:
         with ExitStack() as undo:
             undo.enter_context(self.listening(self._tally))
             undo.callback(self._view.end)
-            undo.enter_context(self._senders.opened(self._view, lambda: self._position_now() / self._info.sfreq))
+            undo.enter_context(self._senders.opened(self._view, self._seconds_now))
             self._connect(undo)
             self._design.begin()
             meta = {"encoding": stored_encoding(self._setup), "shown": self._design.shown, "noted": []}
@@ -170,6 +202,7 @@ class Sitting:
             undo.callback(self._writer.close)
             self._recorder = Recorder(self._info, self._writer, self._view, self._pass_on)
             self._timeline = Timeline(self._info, self._setup, self._design, self._writer, self._view)
+            self._gate = Gate(self._info, self._setup.settings, self._timeline, self._writer, self._view)
             self._cleanup = undo.pop_all()
         self._view.state.status = "running"
 
@@ -189,7 +222,9 @@ class Sitting:
             unjudged = "is part of a double-blind study, and a score could give its arm away."
         summary = self._tally.summary(state.seconds, step_s, unjudged, self._setup.settings.min_usable)
         path = str(self.path.absolute()) if timeline and self.path.exists() else None
-        state.stage, state.offer = "summary", None
+        state.stage, state.offer, state.paused = "summary", None, False
+        is_told = timeline and not self._design.shown.blinded
+        summary |= reward_shares(timeline.feedback.outcomes if timeline and is_told else {})
         state.summary = summary | {"path": path, "error": error, "failed": self._view.failed()}
 
     def _end(self, kind: type[BaseException] | None) -> None:
@@ -199,7 +234,7 @@ class Sitting:
             for marker in self._recorder.finish():
                 self._timeline.mark(*marker)
             self._timeline.finish()
-            self._view.state.seconds = tracker.position / self._info.sfreq
+            self._view.state.seconds = self._pauses.on_own_clock(tracker.position) / self._info.sfreq
         self.path = self._writer.path
         if kind is None and not tracker.settled:
             self.path.unlink()
@@ -230,7 +265,8 @@ class Sitting:
         self._writer.check()
         while self._choices:
             self._timeline.choose(self._choices.popleft())
-        return min(self._limit, self._timeline.end)
+        self._gate.turn(self._wants_pause, self._position_now())
+        return self._gate.limit(min(self._limit, self._timeline.end))
 
     def _take(self, chunk: Chunk, limit: float) -> bool:
         """Returns whether the limit was reached."""
@@ -238,24 +274,23 @@ class Sitting:
         return self._recorder.take(chunk, limit)
 
     def _pass_on(self, run: PlacedSamples) -> None:
-        timeline, newest = self._timeline, self._recorder.tracker.position
+        timeline, newest = self._timeline, self._pauses.on_own_clock(self._recorder.tracker.position)
         timeline.feedback.oldest = 0 if self._info.exact else newest - STALE_S * self._info.sfreq
         timeline.bring(run.markers)
-        self._senders.send_eeg(run.rows, timeline.position)
-        timeline.take(run.rows, np.zeros(len(run.rows), bool))
-        timeline.skip(run.lost)
+        self._senders.send_eeg(run.rows, (self._position_now() - self._gate.position) / self._info.sfreq)
+        self._gate.take(run.rows, run.lost)
 
     def _position_now(self) -> int:
         return self._recorder.position
 
     def _take_marks(self) -> None:
         while self._marks:
-            name, seconds = self._marks.popleft()
+            name, position = self._marks.popleft()
             mark = self._timeline.note if self._marks_are_notes else self._timeline.mark
-            mark(self._position_now() if seconds is None else round(seconds * self._info.sfreq), name)
+            mark(self._position_now() if position is None else position, name)
 
     def _show(self, has_news: bool) -> None:
-        view, position = self._view, self._position_now()
+        view, position = self._view, self._pauses.on_own_clock(self._position_now())
         self._timeline.show_progress(position)
         self._recorder.watch()
         is_due = has_news and not (self._is_checked or self._recorder.tracker.held)

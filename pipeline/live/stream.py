@@ -206,7 +206,21 @@ class Stream(Sitting):
         self._require_open()
         if not isinstance(name, str | Integral):
             raise NeurobisimError(f"a marker needs a name, not {name!r}.")
-        super().mark(str(name), self._position_now() / self._info.sfreq if seconds is None else seconds)
+        super().mark(str(name), seconds)
+        if seconds is None:
+            self._marks[-1] = (self._marks[-1][0], self._position_now())
+
+    def pause(self) -> None:
+        """Stop the session's clock before the next sample. What is fed is still saved, and counts toward nothing."""
+        self._require_open()
+        super().pause()
+        self._prepare_for_more()
+
+    def resume(self) -> None:
+        """Go on from the next sample."""
+        self._require_open()
+        super().resume()
+        self._prepare_for_more()
 
     def close(self) -> Result | None:
         """End the session, and return ``result``."""
@@ -229,7 +243,7 @@ class Stream(Sitting):
     def _end(self, kind: type[BaseException] | None) -> None:
         """A file ends at its last sample, so a loss at the end is closed by one without a value."""
         if not self.finished and 0 < self._recorder.position < self._next:
-            self._next = int(min(self._next, self._limit, self._timeline.end)) - 1
+            self._next = int(min(self._next, self._gate.limit(min(self._limit, self._timeline.end)))) - 1
             if self._next >= self._recorder.position and (
                 last := self._as_chunk(np.full((len(self._info.channels), 1), np.nan))
             ):

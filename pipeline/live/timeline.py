@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from neurobisim.models.helpers.phases import undeclared
 
 from ...devices.boards.stream import StreamInfo
+from ...devices.pauses import PAUSED, Pauses
 from ...devices.recording import Marker, Samples
-from ...devices.store.writer import SessionWriter
+from ...devices.store.writer import Rows
 from ...devices.stored import Stored
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.helpers.errors import NeurobisimError
@@ -53,11 +54,15 @@ def stored_encoding(setup: Setup) -> Stored:
 
 
 class Timeline:
-    """Takes each position in time once, in order. Cells start after the phases that calibrate."""
+    """Takes each position on the session's own clock once, in order. Cells start after the phases that calibrate.
 
-    def __init__(self, info: StreamInfo, setup: Setup, design: Design, writer: SessionWriter, view: LiveView) -> None:
+    Markers come with their positions in the recording.
+    """
+
+    def __init__(self, info: StreamInfo, setup: Setup, design: Design, writer: Rows, view: LiveView) -> None:
         self._design, self.feedback = design, Feedback(design, info.sfreq, view, writer)
         self.position = self.n_cells = 0
+        self.pauses = Pauses()
         self._info, self._setup, self._writer, self._view = info, setup, writer, view
         self._phases, self._brought = deque(setup.phases), deque(info.markers)
         self._stored, self._calibrator = stored_encoding(setup), setup.calibrator
@@ -142,7 +147,7 @@ class Timeline:
     def note(self, position: int, name: str) -> None:
         """A person's marker. One that has the name of a phase is told apart from it."""
         own = {phase.name.casefold() for phase in (*self._setup.phases, *self._waiting, _PAUSE)}
-        name += " (note)" * (name.casefold().removesuffix(END_SUFFIX) in own)
+        name += " (note)" * (name.casefold().removesuffix(END_SUFFIX) in {*own, PAUSED})
         if name.casefold() not in self._noted:
             self._noted.add(name.casefold())
             self._writer.set("noted", sorted(self._noted))
@@ -155,16 +160,20 @@ class Timeline:
         if (position, name) in self._last_marks:  # a replayed session brings the markers of its own phases
             return
         self._last_marks.append(Marker(position, name))
+        self._writer.add("markers", position, name)
+        position = self.pauses.on_own_clock(position)
         if self._setup.crop and not self._is_aside(name, self._setup.crop.markers):
             self._crop.see(position, name, self._planned())
-        self._writer.add("markers", position, name)
         self._view.publish("marker", seconds=position / self._info.sfreq, name=name)
         self._cues.append(Marker(position, name))
+
+    def _mark_now(self, name: str) -> None:
+        self.mark(int(self.pauses.in_recording(self.position)), name)
 
     def bring(self, markers: Iterable[Marker]) -> None:
         """Markers of the stream itself. Each is set when its position is reached, or at once if that is past."""
         for marker in markers:
-            if marker.position < self.position:
+            if self.pauses.on_own_clock(marker.position) < self.position:
                 self.mark(*marker)
             else:
                 self._brought.append(marker)
@@ -174,7 +183,7 @@ class Timeline:
             count = int(min(len(lost), self.phase_end - self.position, self.coder.batch, self.coder.glance_batch))
             if self._design.is_masked:  # a cell copies fresh feedback
                 count = min(count, round(self._info.sfreq))
-            while self._brought and self._brought[0].position < self.position + count:
+            while self._brought and self.pauses.on_own_clock(self._brought[0].position) < self.position + count:
                 self.mark(*self._brought.popleft())
             self._follow_crop()
             count = int(min(count, self._crop.next_edge(self.position) - self.position))
@@ -258,7 +267,7 @@ class Timeline:
         if self._setup.ends_with_phases:
             self.end = self.phase_end + sum(map(self._length, self._phases)) if self.phase else self.position
         if self.phase:
-            self.mark(self.position, self.phase.name)
+            self._mark_now(self.phase.name)
             self._writer.add("phases", self.position, self.phase.name, self.phase.cue, self.phase.feedback)
             facts = {"name": self.phase.name, "cue": self.phase.cue, "duration": self.phase.seconds}
             self._view.publish("phase", seconds=self.position / self._info.sfreq, training=self.phase.feedback, **facts)
@@ -275,7 +284,7 @@ class Timeline:
             self._phases.appendleft(phase)
             self._number -= 1
             return
-        self.mark(self.position, phase.name + END_SUFFIX)
+        self._mark_now(phase.name + END_SUFFIX)
         self._conclude()
         self._store_calibration()
         self.coder, self._heard = self._new_coder(is_scoring=False), []

@@ -23,10 +23,14 @@ HISTORY, PRACTICE = ".history", ".practice"
 _SUFFIXES = (HISTORY, PRACTICE, ".json", ".signal")
 
 
-def _folder() -> Path:
+def data_folder() -> Path:
     from platformdirs import user_data_path
 
-    return user_data_path("neurobisim", appauthor=False) / "people"
+    return user_data_path("neurobisim", appauthor=False)
+
+
+def _folder() -> Path:
+    return data_folder() / "people"
 
 
 @dataclass(frozen=True)

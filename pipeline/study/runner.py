@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .cache import Cache, content_digest
 from .cluster import on_cluster
@@ -17,22 +18,23 @@ from .tasks import Task, run_task
 Progress = Callable[[int, int], None]
 """Called with the files done and the files in all."""
 
+Done = TypeVar("Done")
 _WORTH_PROCESSES = 8
 
 
-def _numbered(index: int, task: Task) -> tuple[int, Outcome]:
-    return index, run_task(task)
+def _numbered(index: int, call: Callable[[], Done]) -> tuple[int, Done]:
+    return index, call()
 
 
-def _on_cores(tasks: Sequence[Task], jobs: int | None) -> Iterator[tuple[int, Outcome]]:
-    if jobs == 1 or (jobs is None and len(tasks) < _WORTH_PROCESSES):
-        yield from map(_numbered, range(len(tasks)), tasks)
+def on_cores(calls: Sequence[Callable[[], Done]], jobs: int | None) -> Iterator[tuple[int, Done]]:
+    """Each one's index and result, as they are done."""
+    if jobs == 1 or (jobs is None and len(calls) < _WORTH_PROCESSES):
+        yield from map(_numbered, range(len(calls)), calls)
         return
     from joblib import Parallel, delayed
 
-    folder = os.getcwd()  # a worker that is reused may have started elsewhere
     parallel = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
-    yield from parallel(delayed(_numbered)(index, task.within(folder)) for index, task in enumerate(tasks))
+    yield from parallel(delayed(_numbered)(index, call) for index, call in enumerate(calls))
 
 
 def _stamp(entry: SessionFile) -> Any:
@@ -59,9 +61,10 @@ class TaskRunner:
         todo, done = [tasks[index] for index in missing], len(tasks) - len(missing)
         if todo:
             self._progress(done, len(tasks))
-            results = (
-                on_cluster(todo, self._scheduler, self._digests) if self._scheduler else _on_cores(todo, self._jobs)
-            )
+            if self._scheduler:
+                results = on_cluster(todo, self._scheduler, self._digests)
+            else:  # a worker that is reused may have started elsewhere
+                results = on_cores([partial(run_task, task.within(os.getcwd())) for task in todo], self._jobs)
             for count, (index, outcome) in enumerate(results, done + 1):
                 task = todo[index]
                 self.cache.put(task, outcome, all(self._stamps.get(entry) == _stamp(entry) for entry in task.entries))

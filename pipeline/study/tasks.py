@@ -17,6 +17,7 @@ from neurobisim.pipeline.focus.needs import MIN_BASELINE_S
 from neurobisim.pipeline.inputs.folders import natural
 from neurobisim.pipeline.study.baselines import Repeats
 
+from ...devices.pauses import without_pauses
 from ...models.budget import Budget
 from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
@@ -96,7 +97,7 @@ def open_entry(entry: SessionFile, options: Options) -> Input:
         return load(entry.path, options.reading, Budget())
     from ...devices.readers.bids import read_bids
 
-    return Input(entry.path, read_bids(entry.path, entry.bids_root, options.reading))
+    return Input(entry.path, without_pauses(read_bids(entry.path, entry.bids_root, options.reading)))
 
 
 def _state(given: Any, options: Options) -> Any:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ..inputs.options.presets import EXACT, GUARDING
 
 if TYPE_CHECKING:
+    from ...models.helpers.files import PathLike
     from ...models.rules.given import RulesLike
+    from ...models.sessions.track import Track
     from ..answers.preservation import Preservation
     from ..answers.result import Result
     from ..cells.systems import Source
@@ -139,16 +142,28 @@ class Golden:
     default_name: str
     update: bool = False
 
-    def __call__(self, source: Source, name: str | None = None, **options: Unpack[GoldenOptions]) -> None:
+    def __call__(
+        self,
+        source: Source,
+        name: str | None = None,
+        protocol: PathLike | None = None,
+        **options: Unpack[GoldenOptions],
+    ) -> None:
         """A is the golden file and B the session. The options are those of `trits`.
 
         With a ``margin`` the file keeps the session's focus and scale, and `preserves` judges.
+        The dry run of a ``protocol`` is held to a file of its own, and so is the feedback of a saved session.
         """
         __tracebackhide__ = True
         from ...models.budget import Undecided
 
         path = self.folder / f"{(name or self.default_name).removesuffix('.trits')}.trits"
         given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+        feedback, of_feedback = _feedback_of(source, protocol, given), path.with_suffix(".feedback.trits")
+        if feedback and (protocol or self.update or of_feedback.exists()):
+            self._hold_feedback(of_feedback, feedback)
+        if protocol:
+            return
         if self.update:
             try:
                 (_write_original if "margin" in given else _write_cells)(path, source, given)
@@ -162,6 +177,46 @@ class Golden:
             (_hold_within_margin if "margin" in given else _hold_exactly)(path, source, given)
         except AssertionError as failure:
             raise AssertionError(f"{failure}\nIf the change is meant, run pytest {UPDATE_FLAG}.") from None
+
+    def _hold_feedback(self, path: Path, feedback: Track) -> None:
+        __tracebackhide__ = True
+        from ..inputs.trits_file import read_track, write_track
+
+        if self.update:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_track(
+                path, feedback, "A cell for each update of feedback, which is + if it was rewarded.", overwrite=True
+            )
+        elif not path.exists():
+            raise AssertionError(f"{path} does not exist. Run pytest {UPDATE_FLAG} to write it, then commit it.")
+        if (golden := read_track(path)[0]).trits != feedback.trits:
+            was, now = (f"{one.trits.count('+') / len(one.cells):.0%}" for one in (golden, feedback))
+            first = next(at for at, (a, b) in enumerate(zip_longest(golden.trits, feedback.trits)) if a != b)
+            raise AssertionError(
+                f"The feedback leaves {path} {golden.clock_at(first)} into the training. "
+                f"It rewards {now} of the time, where that has {was}.\n"
+                f"If the change is meant, run pytest {UPDATE_FLAG}."
+            )
+
+
+def _feedback_of(source: Source, protocol: PathLike | None, options: dict[str, Any]) -> Track | None:
+    """Of a dry run, or of a saved session whose threshold moved, which its cells do not show."""
+    from ...devices.readers import ReadOptions
+    from ...devices.store.reader import read_feedback
+    from ...devices.store.schema import SUFFIX
+    from ..inputs.loading import is_path, load_eeg
+    from ..live.dry_run import as_cells, rehearsal_options, rehearse
+
+    if protocol:
+        chosen = rehearsal_options(protocol, options)
+        found = rehearse(load_eeg(source, chosen.reading), chosen)
+        return as_cells(found.updates, found.sfreq)
+    if not (is_path(source) and Path(str(source)).suffix == SUFFIX):
+        return None
+    saved = load_eeg(source, ReadOptions())
+    is_told = saved.shown and saved.shown.reward_rate and not saved.shown.blinded
+    updates = read_feedback(Path(saved.name)) if is_told else None
+    return as_cells(updates, saved.sfreq) if updates and updates.is_on.any() else None
 
 
 def _write_cells(path: Path, source: Source, options: dict[str, Any]) -> None:

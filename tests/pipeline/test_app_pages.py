@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from apps import LAPSE, headset, saved
 from playwright.sync_api import expect
-from sessions import picture
 
 from neurobisim.devices.boards.radio import Headset
 from neurobisim.pipeline import LiveSession, history, verify
@@ -18,43 +17,6 @@ from neurobisim.pipeline.app import plans
 SCRIPT = "<img src=x onerror=alert(1)>"
 TURNS, CHECK = ",".join(["neutral:20,high:20"] * 3), "neutral:30,high:20,neutral:30"
 pytestmark = pytest.mark.usefixtures("elsewhere")
-expect.set_options(timeout=30_000)
-
-
-class User:
-    def __init__(self, page, width):
-        self.page, self.width = page, width
-
-    def reach(self, selector):
-        target = self.page.locator(selector).first
-        expect(target).to_be_visible()
-        for _ in range(80):
-            if target.evaluate("node => node === document.activeElement"):
-                return
-            self.page.keyboard.press("Tab")
-        raise AssertionError(f"Tab does not reach {selector}")
-
-    def press(self, selector, key="Enter"):
-        self.reach(selector)
-        self.page.keyboard.press(key)
-
-    def type(self, selector, text):
-        """A list takes the option that begins so."""
-        self.reach(selector)
-        self.page.keyboard.type(text)
-
-    def sees(self, selector, text, shot=None):
-        expect(self.page.locator(selector)).to_contain_text(text)
-        if shot:
-            assert self.page.evaluate("document.documentElement.scrollWidth") == self.width
-            assert not re.search(r"d' =|--[a-z]|`neurobisim", self.page.inner_text("body"))
-            picture(self.page, f"app-{shot}-{self.width}")
-
-
-@pytest.fixture(params=[390, 1280])
-def user(request, page):
-    page.set_viewport_size({"width": request.param, "height": 800})
-    return User(page, request.param)
 
 
 def test_a_first_visit_leads_through_the_simulator_to_a_history_though_the_tab_is_left(app, page, user):

@@ -93,7 +93,7 @@ def test_a_session_stores_what_was_shown_and_a_replay_in_other_chunks_shows_the_
         None,
     )
     assert [phase["name"] for phase in facts["phases"]] == ["baseline", *["train", "pause"] * 3]
-    assert query("a.nbs", "PRAGMA user_version") == [(3,)]
+    assert query("a.nbs", "PRAGMA user_version") == [(4,)]
     recording = trits("a.nbs").recording
     board = ScriptedBoard(recording, range(37, recording.n_samples, 37))
     with LiveSession(board, "b.nbs", clock=board.clock, protocol=protocol) as again:

@@ -92,16 +92,27 @@ def has_enough(measure: Measure, blocks: Blocks) -> bool:
     return _is_enough(_pooled(measure, blocks), measure.step_s)
 
 
-def only_long_block(measure: Measure, rests: Blocks, conditions: dict[str, Blocks]) -> tuple[Measure, float] | None:
-    """If that is all there is beside rest: its values against that rest, and its start."""
-    blocks = [block for own in conditions.values() for block in own]
-    if len(blocks) != 1 or blocks[0][1] - blocks[0][0] < LONG_S:
+def only_training(measure: Measure, rests: Blocks, conditions: dict[str, Blocks]) -> tuple[Measure, float] | None:
+    """Of one long block, or of rounds with no rest between, if that is all: the values against rest, and the start.
+
+    The breaks between rounds have no values.
+    """
+    blocks, *others = list(conditions.values()) or [[]]
+    if others or not blocks:
         return None
-    first, stop = (round(time / measure.step_s) for time in blocks[0])
-    own, rest = replace(measure, values=measure.values[first:stop], departure=()), _pooled(measure, rests)
+    start_s, stop_s = blocks[0][0], blocks[-1][1]
+    is_in_rounds = not (measure.pools_rounds or any(start_s < start < stop_s for start, _ in rests))
+    if not (is_in_rounds if len(blocks) > 1 else stop_s - start_s >= LONG_S):
+        return None
+    values = np.full(len(measure.values), np.nan)
+    for start, stop in blocks:
+        own = slice(round(start / measure.step_s), round(stop / measure.step_s))
+        values[own] = measure.values[own]
+    first, rest = round(start_s / measure.step_s), _pooled(measure, rests)
+    found = replace(measure, values=values[first : round(stop_s / measure.step_s)], departure=())
     if _is_enough(rest, measure.step_s):
-        own = replace(own, values=own.values - rest.mean(), rest_s=len(rest) * measure.step_s, day_error=0.0)
-    return own, first * measure.step_s
+        found = replace(found, values=found.values - rest.mean(), rest_s=len(rest) * measure.step_s, day_error=0.0)
+    return found, first * measure.step_s
 
 
 def condition_parts(measure: Measure, rests: Blocks, conditions: dict[str, Blocks]) -> list[Part]:

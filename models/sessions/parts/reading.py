@@ -12,7 +12,7 @@ import numpy as np
 from ...budget import Undecided
 from ...cells import NOTHING
 from ..track import Measure, Track
-from .conditions import condition_parts, marked_blocks, only_long_block
+from .conditions import condition_parts, marked_blocks, only_training
 from .departure import has_departed
 from .episodes import episode_readings
 from .estimates import known
@@ -68,7 +68,7 @@ def reading_of(track: Track) -> Reading:
     if track not in _READ:
         measure = pooled_measure(track)
         blocks = marked_blocks(track, measure.rest_names)
-        only = only_long_block(measure, *blocks)
+        only = only_training(measure, *blocks)
         measure, start_s = only or ((measure, 0.0) if blocks[1] else _proper(measure))
         if len(known(measure.values)) < 2:
             raise Undecided("has too little usable signal to have any part.")

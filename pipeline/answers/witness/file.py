@@ -139,6 +139,7 @@ class Witness:
                     None if one.calibration is None else Calibration.from_json(one.calibration, "its calibration"),
                     rest_names=one.rest_names,
                     proper=one.proper,
+                    pools_rounds=document["version"] < 4,
                 )
                 for one in inputs
             ]

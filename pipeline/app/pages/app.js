@@ -1,6 +1,7 @@
 // Which view the address names. A view gets the element to fill, and stops its work once that has left the page.
 
 import { ask, byId, fill, h, plainly, toast } from "./dom.js";
+import { showMaking } from "./making.js";
 import { showPair } from "./pair.js";
 import { showPeople } from "./people.js";
 import { showPerson } from "./person.js";
@@ -27,6 +28,7 @@ async function route() {
     if (history) fill(byId("trail"), h("a", { href: who.link }, history.name + (who.practice ? " (simulator)" : "")));
     if (!who) await showPeople(view);
     else if (page === "start") await showStart(view, who, history, more[0]);
+    else if (page === "training") await showMaking(view, who, history, decodeURIComponent(more[0] ?? ""));
     else if (page === "compare") showPair(view, who, more.map(Number));
     else if (page === "session") showSitting(view, who, Number(more[0]));
     else showPerson(view, who, history);

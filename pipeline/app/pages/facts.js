@@ -38,9 +38,9 @@ export function signalWords({ usable, failed }) {
 }
 
 // One that merely has no rest is as good as any other, and needs no word.
-export function courseWords({ unjudged, aim, course, in_target: share, needs_nothing: needsNothing }) {
+export function courseWords({ unjudged, aim, course, in_target: share, rewarded, needs_nothing: needsNothing }) {
   if (unjudged) return needsNothing ? "" : plainly(unjudged);
-  return `${capitalised(inWordsOf(aim, course))}.${share === null ? "" : ` ${percent(share)} of the time in target.`}`;
+  return `${capitalised(inWordsOf(aim, course))}.${share === null ? "" : ` ${percent(share)} of the time in target.`}${Number.isFinite(rewarded) ? ` Rewarded for ${percent(rewarded)}.` : ""}`;
 }
 
 // What the person can do follows what was found.

@@ -3,6 +3,8 @@
 import { ask, button, choice, field, fill, h, option, plainly, saying } from "./dom.js";
 import { headsetName, inWordsOf, when } from "./facts.js";
 import { showNearby } from "./nearby.js";
+import { clock } from "./shared/words.js";
+import { trainingActions } from "./trainings.js";
 
 const POLL_MS = 200, MOST_REFERENCES = 200;
 const MANNERS = { steady: "stays on target", lapse: "drifts off in the middle", off: "never gets there", idle: "ignores the instructions" };
@@ -44,10 +46,14 @@ function planIn(form) {
   return { ...texts, minutes: Number(minutes), speed: Number(speed ?? 1), reference: reference ? Number(reference) : null, recalibrate: Boolean(recalibrate) };
 }
 
-// `wish` is "calibrate", or "calibrate-BOARD", from the button of a calibration.
-export async function showStart(view, who, history, wish = "") {
+// `wish` is "calibrate", or "calibrate-BOARD", from the button of a calibration; or "with-KEY", for a training.
+export async function showStart(view, who, history, asked = "") {
+  const wanted = asked.startsWith("with-") && decodeURIComponent(asked.slice("with-".length)), wish = wanted ? "" : asked;
   const [choices, { sessions }, run] = await Promise.all([ask("choices"), ask(`${who.path}?count=${MOST_REFERENCES}`), ask("run")]);
-  const plan = { protocol: "focus", minutes: 10, ...history.plan, ...(wish && { protocol: "focus" }) };
+  const plan = { protocol: "focus", minutes: 10, ...history.plan, ...(wish && { protocol: "focus" }), ...(wanted && { protocol: wanted }) };
+  if (!choices.protocols.some(({ key }) => key === plan.protocol)) plan.protocol = "focus";
+  const chosen = () => choices.protocols.find(({ key }) => key === form.elements.protocol.value), actions = trainingActions(view, who, chosen);
+  const cannot = h("p", { id: "cannot", class: "fault", role: "alert" });
   const board = headsetList(who, choices, wish.slice("calibrate-".length) || plan.board);
   const [reach, references, status, fault] = [h("div"), h("select", { name: "reference" }), h("p", { class: "status", role: "status" }), h("div", { id: "failure", role: "alert" })];
   const nearby = h("div", { id: "nearby" });
@@ -55,7 +61,10 @@ export async function showStart(view, who, history, wish = "") {
   const go = h("button", { id: "go", class: "primary" }, "Connect"), cancel = button("Cancel", saying(() => ask("run", "DELETE")), { hidden: true });
 
   function showOffered() {
-    const { aim } = choices.protocols.find(({ key }) => key === form.elements.protocol.value);
+    const { aim, channels = [], is_own: hasOwnLength } = chosen(), headset = choices.boards.find(({ name }) => name === board.value);
+    const missing = channels.filter((name) => headset?.is_fixed && /^\D.*[\dz]$/i.test(name) && !headset.channels.some((own) => own.toLowerCase() === name.toLowerCase()));
+    cannot.textContent = missing.length ? `This training needs electrodes at ${missing.join(" and ")}, and this headset has ${headset.channels.join(", ")}.` : "";
+    form.elements.minutes.parentNode.hidden = hasOwnLength;
     const isOwn = (board.value === "simulator") === who.practice;
     // One that has no target of its own borrows the calibration's, which must be there already.
     const isCalibrated = aim !== "focus" || (history.calibrations.length > 0 && !form.elements.recalibrate.checked);
@@ -108,13 +117,15 @@ export async function showStart(view, who, history, wish = "") {
     if (!board.value) return look();
     await ask(`${who.path}/start`, "POST", planIn(form)).then(follow).catch((error) => showFailure(error.message));
   };
-  const form = h("form", { class: "narrow", onsubmit: submit, onchange: ({ target }) => { if (target === board) showReach(); if (target !== references) showOffered(); } },
+  const form = h("form", { class: "narrow", onsubmit: submit, onchange: ({ target }) => { if (target === board) showReach(); if (target.name === "protocol") actions.show(); if (target !== references) showOffered(); } },
     field("Headset", board), choices.warnings.map((text) => h("p", { class: "fault" }, text)), reach,
     h("fieldset", {}, h("legend", {}, "Training"),
-      choices.protocols.map(({ key, name, about }) => choice({ name: "protocol", value: key, checked: key === plan.protocol }, name, h("small", {}, about)))),
+      choices.protocols.map(({ key, name, about, fault: spoilt, seconds, is_own: isOwn }) => choice({ name: "protocol", value: key, checked: key === plan.protocol }, name,
+        h("small", {}, spoilt ?? (isOwn ? `${about} ${clock(seconds)} in all.` : about))))), cannot,
     field("Minutes of training", h("input", { name: "minutes", type: "number", min: 1, max: choices.most_minutes, value: plan.minutes, required: true }), "A minute or two of calibration come before them."),
     field("An earlier session to match", references), again, fault, nearby, status, h("div", { class: "buttons" }, go, cancel));
-  fill(view, h("h1", { tabindex: -1 }, `A new session for ${history.name}`), form);
+  fill(view, h("h1", { tabindex: -1 }, `A new session for ${history.name}`), form, h("section", { class: "narrow" }, h("h2", {}, "The training"), actions.node));
+  actions.show();
   showReach();
   showOffered();
   if (run?.status === "connecting") follow(run).catch(() => {});

@@ -1,6 +1,7 @@
 // Whatever comes from the session goes in through textContent, so it stays text.
 
 import { drawCourse, drawHead, drawTraces } from "./drawing.js";
+import { mediaIn } from "./media.js";
 import { soundIn, speak } from "./sound.js";
 import { soundCheck } from "./sound-check.js";
 import { AT_REST, LEVELS, VERDICTS, briefly, capitalised, clock, ofBand, percent, withoutFlags } from "./words.js";
@@ -16,6 +17,8 @@ const GUIDES = {
 };
 const MADE_UP = "The simulator makes up this signal, so there is nothing to put on. Press Start to watch a session.";
 const BY_EAR = "The chord swells while you are focused, and rain takes its place while you are not. Keep your face loose.";
+const ADAPTING = "The threshold of reward follows you, so a reward means better than just now. The curve shows how you stand to your rest.";
+const PAUSED = "The clock has stopped, and nothing counts until you go on. Press P, or the button above.";
 const UNFED = "There is no feedback now.";
 const byId = (id) => document.getElementById(id);
 const remembered = (key) => JSON.parse(localStorage.getItem(key));
@@ -32,6 +35,7 @@ let context = null, sound = null, lastCue = null, soundChoice = null, wakeLock =
 const worded = (text) => [state?.trains_band && ofBand, IS_IN_APP && withoutFlags].reduce((own, change) => (change ? change(own) : own), text);
 const hasSound = () => soundChoice ?? Boolean(state?.sound || remembered("tone"));
 const isAudible = () => hasSound() && context?.state === "running";
+const media = mediaIn(byId("player"), byId("media-files"), byId("media-fault"), () => showSound());
 const volume = () => (hasSound() ? byId("volume").value / 100 : 0);
 
 function say(id, text) {
@@ -57,15 +61,18 @@ function showFeedback({ cell, word, brightness }) {
   byId("lamp").style.opacity = brightness;
   say("symbol", cell === "-" ? "\u2212" : cell === "." ? "" : cell ?? "");
   say("word", worded(word));
-  sound?.follow(heldLevel ?? (cell in LEVELS ? (brightness - 0.2) / 0.8 : null));
+  const level = cell in LEVELS ? (brightness - 0.2) / 0.8 : null;
+  sound?.follow(heldLevel ?? (media.isChosen() ? null : level));
+  media.follow(level, document.body.dataset.stage === "train" && state.feedback.on, byId("volume").value / 100);
 }
 
 // The session that has had a phase of training. For a moment after its last one it has no phase, and no summary yet.
 let trainedIn = null, outageFrom = null;
 
 // What someone with closed eyes must be told, once: a tune, and words.
-function cueOf({ id, summary, alert, outage, seconds, offer, phase, stage, status, waiting }) {
+function cueOf({ id, summary, alert, outage, seconds, offer, phase, stage, status, waiting, paused }) {
   if (summary) return ["end", "The session is over. You can open your eyes."];
+  if (paused) return ["pause", "Paused."];
   if (alert) return ["trouble", "There is no signal. Check the headset."];
   if (outage) return ["trouble", outage, Math.floor((seconds - (outageFrom ??= seconds)) / REMIND_S)];
   outageFrom = null;
@@ -84,7 +91,7 @@ function announce(cue) {
 
 function showSound() {
   byId("tone").setAttribute("aria-pressed", String(hasSound()));
-  byId("volume").hidden = !hasSound();
+  byId("volume").hidden = !(hasSound() || media.isChosen());
   byId("muted").hidden = !hasSound() || isAudible() || !state || Boolean(state.summary) || state.waiting;
   byId("sound-check").hidden = !(hasSound() && state?.waiting);
   sound?.setVolume(volume());
@@ -100,7 +107,8 @@ function showStage(stage) {
   STAGES.forEach((name, index) => byId("stages").children[index].setAttribute("aria-current", name === stage ? "step" : "false"));
   const isUnfed = stage === "train" && !state.feedback.on;
   document.body.classList.toggle("unfed", isUnfed);
-  const guide = isUnfed ? UNFED : stage === "train" && state.sound ? BY_EAR : stage === "fit" && state.board === "simulator" ? MADE_UP : GUIDES[stage] ?? "";
+  const ofTraining = () => (isUnfed ? UNFED : state.adapts ? ADAPTING : media.isChosen() ? "" : state.sound ? BY_EAR : GUIDES.train);
+  const guide = stage === "lost" ? "" : state.paused ? PAUSED : stage === "train" ? ofTraining() : stage === "fit" && state.board === "simulator" ? MADE_UP : GUIDES[stage] ?? "";
   if (!state?.offer || stage === "lost") say("guide", worded(guide));
   for (const id of ["stop", "mark", "marker-name"]) byId(id).disabled = stage === "summary";
 }
@@ -126,6 +134,8 @@ function showRunning() {
   showAlert(state.alert ?? state.outage);
   showFeedback(feedback);
   byId("start").hidden = !state.waiting;
+  byId("pause").hidden = state.status !== "running";
+  say("pause", state.paused ? "Go on" : "Pause");
   fill("offer", "button", Object.entries(state.offer ?? {}), (node, [choice, label]) => {
     node.textContent = label;
     node.addEventListener("click", () => post(`api/choose/${choice}`).catch(() => {}));
@@ -133,7 +143,7 @@ function showRunning() {
   const hasFailed = state.offer && !state.offer.go;
   document.body.classList.toggle("offering", Boolean(state.offer));
   if (state.offer) say("guide", worded(state.plain_calibration));
-  say("cue", hasFailed ? "There is no feedback with this calibration" : phase?.cue ?? (state.stage !== "fit" ? "" : isMadeUp ? "A made-up headset" : "Fit the headset"));
+  say("cue", state.paused ? "Paused" : hasFailed ? "There is no feedback with this calibration" : phase?.cue ?? (state.stage !== "fit" ? "" : isMadeUp ? "A made-up headset" : "Fit the headset"));
   say("remaining", hasFailed ? "" : phase ? clock(Math.ceil(phase.remaining)) : state.stage === "train" ? clock(state.seconds) : "");
   say("count", hasFailed ? "" : phase ? `left in phase ${phase.number} of ${phase.count}` : state.stage === "train" ? "so far" : "");
   const step = cells.length > 1 ? cells[1].seconds - cells[0].seconds : 1;
@@ -147,7 +157,7 @@ function showRunning() {
   }
 }
 
-function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, usable, phases, markers, path, error, unjudged, failed = [] }) {
+function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, usable, phases, markers, path, error, unjudged, rewarded, failed = [] }) {
   say("status", error ? "Stopped" : `Ended after ${clock(seconds)}`);
   showAlert(error);
   byId("confirm").close();
@@ -159,6 +169,7 @@ function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, us
   say("legend", worded(LEGEND));
   say("upper", worded("Focused"));
   say("headline", shares ? worded(`You were focused for ${percent(shares["+"])} of the training.`) : unjudged ? "There is no score." : "There is nothing to sum up.");
+  say("rewarded", state.adapts && Number.isFinite(rewarded) ? `You were rewarded for ${percent(rewarded)} of it. That threshold followed you, while the target stayed where your rest put it.` : "");
   const quality = usable === null ? "" : `The signal was usable for ${percent(usable)} of the ${clock(end - start)} that were measured${start ? `, from ${clock(start)} on` : ""}${failed.length ? `, but without ${failed.join(", ")}` : ""}.`;
   say("usable", worded([unjudged, quality].filter(Boolean).join(" ")));
   const step = (end - start) / focus.length;
@@ -219,6 +230,7 @@ function show(next) {
   const isFirst = !state;
   state = next;
   if (isFirst) wake();
+  if (isFirst) byId("media").open = Boolean(state.media);
   showStage(state.stage);
   showSound();
   announce(cueOf(state));
@@ -329,6 +341,12 @@ byId("marker-form").addEventListener("submit", (event) => {
   sendMarker(name);
 });
 byId("start").addEventListener("click", () => post("api/start").catch(() => {}));
+const togglePause = () => post(state.paused ? "api/resume" : "api/pause").catch(() => {});
+byId("pause").addEventListener("click", togglePause);
+addEventListener("keydown", (event) => {
+  const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey) && event.target !== byId("marker-name");
+  if (event.key?.toLowerCase() === "p" && isPlain && state?.status === "running") togglePause();
+});
 byId("stop").addEventListener("click", () => byId("confirm").showModal());
 byId("really-stop").addEventListener("click", () => post("api/stop").catch(() => {}));
 

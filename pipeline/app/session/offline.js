@@ -1,7 +1,7 @@
 "use strict";
 // A service worker that keeps the page's own files, so that a reload shows the summary after the server has gone.
 
-const FILES = ["/", "/live.js", "/drawing.js", "/sound.js", "/words.js", "/theme.css", "/live.css"];
+const FILES = ["/", "/live.js", "/drawing.js", "/sound.js", "/sound-check.js", "/media.js", "/words.js", "/theme.css", "/live.css"];
 const kept = () => caches.open("neurobisim");
 
 addEventListener("install", (event) => {

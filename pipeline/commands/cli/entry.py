@@ -82,6 +82,7 @@ def main() -> NoReturn:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
+    os.environ["MPLBACKEND"] = "agg"  # MNE's scalp map would load a toolkit for windows
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no half-written file is left
     code = run(sys.argv[1:])

@@ -127,6 +127,8 @@ def _conclude(session: LiveSession, jsonl: bool, as_json: bool) -> int:
                 "You were " + ", ".join(f"{share:.0%} {word_of(level)}" for level, share in shares.items()) + ".",
                 err=jsonl,
             )
+            if state["adapts"] and (rewarded := state["summary"]["rewarded"]) is not None:
+                say(f"You were rewarded for {rewarded:.0%} of the time, by a threshold that followed you.", err=jsonl)
         elif result is None and (unjudged := state["summary"]["unjudged"]):
             say(f"There is no score. {unjudged}", err=jsonl)
         for one in results:

@@ -61,12 +61,34 @@ def _learning_lines(learning: dict[str, Any]) -> list[str]:
     return [f"learning: {learning['finding']}" + (f" Left out: {left_out}." if counts else "")]
 
 
+def _dry_run(inputs: tuple[str, ...], protocol: str, as_json: bool, options: dict[str, Any]) -> int:
+    with _progress_bar() as advance:
+        found = pipeline.group(inputs, protocol=protocol, progress=advance, **options)
+    lines = ["rewarded  in target  threshold     recording, and what withheld reward"] * bool(found.sessions)
+    for row in found.sessions:
+        in_target = "-" if row["in_target"] is None else f"{row['in_target']:.0%}"
+        course = f"{row['threshold'][0][1]:.2f} to {row['threshold'][-1][1]:.2f}"
+        causes = ", ".join(f"{cause} {share:.0%}" for cause, share in row["withheld"].items() if share >= 0.005)
+        lines.append(f"{row['rewarded']:>8.0%}  {in_target:>9}  {course}  {row['path']}{causes and f': {causes}'}")
+    lines += [f"error: {reason}" for reason in found.errors.values()]
+    if as_json:
+        emit_json(found.to_json())
+    else:
+        say(
+            *map(printable, lines), f"{plural(len(found.sessions), 'recording')}, {plural(len(found.errors), 'error')}."
+        )
+    return 0 if found.sessions else _ERROR
+
+
 @command(
     argument("inputs", "Files, folders, or a BIDS data set.", nargs=-1, required=True),
     flag("--no-cache", "Neither read nor write the cache.", is_flag=True),
+    flag("--protocol", "A dry run: what this protocol would have rewarded in each recording.", metavar="PATH"),
     takes=GroupOptions,
 )
-def group(inputs: tuple[str, ...], no_cache: bool, as_json: bool, **options: Any) -> int:
+def group(inputs: tuple[str, ...], no_cache: bool, protocol: str | None, as_json: bool, **options: Any) -> int:
+    if protocol:
+        return _dry_run(inputs, protocol, as_json, options)
     if no_cache:
         options["cache"] = False
     with _progress_bar() as advance:

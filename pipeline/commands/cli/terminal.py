@@ -60,7 +60,7 @@ def render(state: dict[str, Any], width: int) -> RenderableType:
         )
     lost = f", {state['lost_seconds']:.1f} s lost" if state["gaps"] else ""
     title = Text(f"{state['board']}, {clock(int(state['seconds']))}{lost}, saving to {state['file']}")
-    return Panel(Group(*lines), title=title, subtitle="q ends; any other key sets a marker")
+    return Panel(Group(*lines), title=title, subtitle="q ends; p pauses and goes on; any other key sets a marker")
 
 
 @contextmanager
@@ -179,7 +179,7 @@ def owns_keyboard() -> bool:
 
 @contextmanager
 def keyboard(session: LiveSession) -> Iterator[None]:
-    """``q`` ends the session. Space sets the marker ``mark``, and a key that is not on offer one of its name."""
+    """``q`` ends and ``p`` pauses. Space sets the marker ``mark``, and a key that is not on offer one of its name."""
     if not owns_keyboard():
         yield
         return
@@ -195,6 +195,8 @@ def keyboard(session: LiveSession) -> Iterator[None]:
                 for key in "" if keys.startswith("\x1b") else filter(str.isprintable, keys):
                     if key == "q":
                         session.stop()
+                    elif key == "p":
+                        (session.resume if session.is_paused else session.pause)()
                     elif chosen := [name for name in session.state()["offer"] or () if name[0] == key]:
                         with suppress(NeurobisimError):  # it has just lapsed
                             session.choose(chosen[0])

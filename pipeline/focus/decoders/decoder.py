@@ -74,6 +74,12 @@ class Decoder(ABC):
     """Whether what it learns grows with the square of the number of channels."""
     glides = False
     """Whether its cells wait for evidence to build, so that feedback has to run ahead of them."""
+    glances_alone = False
+    """Whether `glance` needs nothing of `decode`. It is then called on an object of its own, with its own hop."""
+    takes_pair = False
+    """Whether it needs just two channels."""
+    is_ordered = False
+    """And whether their order matters."""
     uses_band = False
     """Whether what it learns depends on ``--band``."""
     uses_scale = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..bands import PowerForm
+from ..bands import BandForm
 from ..settings import Settings
 from ..spectra import Floats, Spectra
 from .coupling import as_json, known_mean
@@ -50,10 +50,11 @@ def fine_alpha_peak(freqs: Floats, power: Floats) -> float | None:
 class Power(FeatureDecoder):
     """One subclass for each name."""
 
-    form: PowerForm
+    form: BandForm
+    glances_alone = True
 
     @classmethod
-    def of(cls, form: PowerForm) -> type[Power]:
+    def of(cls, form: BandForm) -> type[Power]:
         is_relative, is_ratio = any(band.is_relative for band in form.bands), len(form.bands) > 1
         facts = {
             "needs_baseline": is_relative or not is_ratio,

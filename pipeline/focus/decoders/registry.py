@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from ..bands import NAMED_BANDS, PowerForm
+from ..bands import ASYMMETRY, COHERENCE, KINDS, NAMED_BANDS, POWER, BandForm
 from .activation import Activation
 from .added import added_class
 from .days import Days
 from .decoder import Decoder
 from .fisher_rao import FisherRao
 from .guarded import Guarded
+from .pair import Asymmetry, Coherence
 from .power import Power
 from .ratios import BetaAlpha, Engagement, ThetaBeta
 from .retired.departure import Departure
@@ -37,13 +38,13 @@ DECODERS: dict[str, type[Decoder]] = {
 RETIRED: dict[str, type[Decoder]] = {"toward": Toward, "departure": Departure, "shift": Shift}
 """By the names that stored files have."""
 BUILT_IN = DECODERS | RETIRED
-FORMS = (*DECODERS, *NAMED_BANDS, "power:LOW-HIGH", "power:BAND/BAND")
+FORMS = (*DECODERS, *NAMED_BANDS, "power:LOW-HIGH", "power:BAND/BAND", "asymmetry:BAND", "coherence:BAND")
 """What `--metric` lists."""
 ENTRY_POINTS = "neurobisim.metrics"
 
 
 def is_built_in(name: str) -> bool:
-    return name in BUILT_IN or name.partition(":")[0] in ("power", *NAMED_BANDS)
+    return name in BUILT_IN or name.partition(":")[0] in (*KINDS, *NAMED_BANDS)
 
 
 @cache
@@ -62,8 +63,8 @@ def providers(names: Iterable[str]) -> dict[str, str]:
 
 @cache
 def decoder_class(name: str) -> type[Decoder]:
-    if form := PowerForm.parse(name):
-        return Power.of(form)
+    if form := BandForm.parse(name):
+        return {POWER: Power.of, ASYMMETRY: Asymmetry.of, COHERENCE: Coherence.of}[form.kind](form)
     return BUILT_IN.get(name) or added_class(added_metrics()[name], f"the metric {name} of {providers([name])[name]}")
 
 
@@ -73,4 +74,4 @@ def needs_target(name: str) -> bool:
 
 def trains_band(metrics: Iterable[str]) -> bool:
     """Whether `+` means more or less of a band, and so need not be focus."""
-    return any(map(PowerForm.parse, metrics))
+    return any(map(BandForm.parse, metrics))

@@ -13,7 +13,7 @@ from ....devices.recording import Recording
 from ....models.helpers.errors import NeurobisimError, one_of
 from ....models.helpers.files import PathLike
 from ....models.helpers.words import split_outside_brackets
-from ...focus.bands import Band, PowerForm
+from ...focus.bands import Band, BandForm
 from ...focus.calibration import Calibration
 from ...focus.decoders.artifacts import MUSCLE
 from ...focus.decoders.registry import BUILT_IN, FORMS, added_metrics
@@ -53,7 +53,7 @@ def metric_names(value: Any) -> tuple[str, ...]:
 
 def _metric_name(name: Any) -> str:
     plain = str(name).lower().replace(" ", "")
-    if name in tuple(BUILT_IN) or PowerForm.parse(plain):
+    if name in tuple(BUILT_IN) or BandForm.parse(plain):
         return plain
     return str(one_of("metric", name, (*FORMS, *added_metrics())))
 

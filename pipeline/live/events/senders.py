@@ -91,10 +91,11 @@ class Outlets:
             seconds = event.get("session_seconds", event["seconds"])
             self._outlets[event["type"]].push_sample([event[key]], self._stamp(seconds))
 
-    def send_eeg(self, rows: Samples, first: int) -> None:
+    def send_eeg(self, rows: Samples, age_s: float) -> None:
+        """``age_s`` is that of the first."""
         if "eeg" in self._outlets and len(rows):
             earliest = self._last_eeg + (len(rows) - 0.5) / self._sfreq  # so that stamps never step back
-            stamp = self._last_eeg = max(self._stamp((first + len(rows)) / self._sfreq), earliest)
+            stamp = self._last_eeg = max(self._stamp(self._now_s() - age_s + len(rows) / self._sfreq), earliest)
             self._outlets["eeg"].push_chunk(np.array(rows, np.float32, order="C"), stamp)
 
     def close(self) -> None:
@@ -129,6 +130,6 @@ class Senders:
                 stack.enter_context(view.listening(self._outlets))
             yield
 
-    def send_eeg(self, rows: Samples, first: int) -> None:
+    def send_eeg(self, rows: Samples, age_s: float) -> None:
         if self._outlets:
-            self._outlets.send_eeg(rows, first)
+            self._outlets.send_eeg(rows, age_s)

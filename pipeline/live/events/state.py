@@ -67,6 +67,11 @@ class LiveState(msgspec.Struct, kw_only=True):
     """The same, in words for the wearer."""
     sound: bool
     """Whether the protocol asks for it."""
+    media: bool
+    """And whether it asks for the wearer's own video or music."""
+    adapts: bool
+    """Whether the threshold of reward moves, so that being rewarded is not being on target."""
+    paused: bool = False
     trains_band: bool
     """Whether `+` means the power of a band, and not focus."""
     offer: dict[str, str] | None = None

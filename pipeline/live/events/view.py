@@ -23,6 +23,7 @@ BRIGHTNESS = {-1: 0.2, 0: 0.5, 1: 1.0}
 NEUTRAL_BRIGHTNESS = BRIGHTNESS[0]
 NO_SIGNAL = FeedbackState(cell=SYMBOLS[NOTHING + 1], word=WORDS[NOTHING], brightness=NEUTRAL_BRIGHTNESS)
 _FEEDBACK_OFF = FeedbackState(on=False, cell=None, word="feedback off", brightness=NEUTRAL_BRIGHTNESS)
+_PAUSED = FeedbackState(on=False, cell=None, word="paused", brightness=NEUTRAL_BRIGHTNESS)
 _FOCUS_AT_LEVELS = (0.15, 0.5, 0.85)
 ADVICE = {
     Fault.NONE: "good",
@@ -129,13 +130,15 @@ class LiveView:
 
     def show_feedback(self, cell: int, focus: float, is_on: bool, glides: bool, withheld: str) -> None:
         """Brightness steps with the cell, unless it ``glides`` with focus."""
-        if not is_on:
-            self.state.feedback = _FEEDBACK_OFF
+        if self.state.paused or not is_on:
+            self.state.feedback = _PAUSED if self.state.paused else _FEEDBACK_OFF
             return
         brightness = BRIGHTNESS.get(cell, NEUTRAL_BRIGHTNESS)
         if glides and cell in BRIGHTNESS:
             brightness = float(np.interp(focus, _FOCUS_AT_LEVELS, list(BRIGHTNESS.values())))
         word = _WITHHELD_WORDS.get(withheld, _too_high(withheld)) if withheld else WORDS[cell]
+        if self.state.adapts and cell in BRIGHTNESS and not withheld:  # its levels are not those of the cells
+            word = "rewarded" if cell == 1 else "not rewarded"
         self.state.feedback = FeedbackState(
             cell=SYMBOLS[cell + 1],
             word=word,
@@ -146,9 +149,16 @@ class LiveView:
             withheld=withheld or None,
         )
 
+    def show_paused(self, is_paused: bool) -> None:
+        self.state.paused, self.state.outage = is_paused, None
+        self.state.feedback = _PAUSED if is_paused else NO_SIGNAL
+        self.publish("feedback", seconds=self.state.seconds, **self.state.feedback.to_json())
+        self.publish("notice", text="Paused. The EEG is still saved." if is_paused else "The session goes on.")
+
     def show_faults(self, faults: dict[str, Fault], at_once: bool = False) -> None:
-        self._seen += 1
-        self._failing.update(name for name, fault in faults.items() if fault)
+        if not self.state.paused:
+            self._seen += 1
+            self._failing.update(name for name, fault in faults.items() if fault)
         self._faults.extend([faults] * (_QUALITY_GLANCES if at_once else 1))
 
     def electrodes(self) -> list[dict[str, Any]]:

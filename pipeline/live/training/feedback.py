@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....devices.store.writer import SessionWriter
+from ....devices.store.reader import Updates
+from ....devices.store.writer import Rows
 from ....models.cells import HIGH, NOTHING
 from ...cells.coder import Glances
+from ...cells.rewards import outcomes_of
 from ...focus.decoders.artifacts import DROWSY, ELECTRODE, MUSCLE
+from ...focus.inhibits import withheld
 from ...focus.scoring import cells_of
 from ...focus.spectra import Fault, Floats
 from ..events.outage import Outage
@@ -31,10 +35,12 @@ _NOTICES = {
 class Feedback:
     """Updates are counted in samples, so a replay gives the same ones at any speed."""
 
-    def __init__(self, design: Design, sfreq: float, view: LiveView, writer: SessionWriter) -> None:
+    def __init__(self, design: Design, sfreq: float, view: LiveView, writer: Rows) -> None:
         self._design, self._sfreq, self._view, self._writer = design, sfreq, view, writer
         self._easing = Easing() if design.shown.glides else None
-        self._reward = AdaptiveReward(design.shown.reward_rate, design.threshold) if design.shown.reward_rate else None
+        rate = design.shown.reward_rate
+        self._reward = AdaptiveReward(rate, design.threshold, 1 / design.shown.feedback_hz) if rate else None
+        self.outcomes, self.is_watched = Counter[str](), True
         self._updates_on, self._reminded_s, self._calm_s = 0, -math.inf, 0.0
         self._outage = Outage()
         self.oldest = 0.0
@@ -42,19 +48,31 @@ class Feedback:
 
     def take(self, glances: Glances, start: int, channels: tuple[str, ...], is_on: bool) -> None:
         """``start`` is the position from which the windows are counted."""
-        for end, focus, faults, cause in zip(*vars(glances).values(), strict=True):
-            position = start + int(end)
-            threshold = self._reward.threshold if self._reward else HIGH
-            value, withheld = math.nan, "late"
-            if position >= self.oldest:
-                shown, withheld = self._shaped(focus, str(cause), position / self._sfreq, is_on)
-                value = float(shown[0])
+        positions, count = start + glances.ends, len(glances.ends)
+        late = int(np.searchsorted(positions, self.oldest))
+        values, causes = np.full(count, np.nan), np.full(count, "late", object)
+        thresholds = np.full(count, self._reward.threshold if self._reward else HIGH)
+        self._updates_on += is_on * late
+        if late < count:
+            seconds = positions[late:] / self._sfreq
+            shown, thresholds[late:], causes[late:] = self._shaped(
+                glances.focus[late:], glances.causes[late:], seconds, is_on
+            )
+            values[late:] = shown[:, 0]
+            self._updates_on += is_on * (count - late)
+            each = zip(cells_of(shown).tolist(), values[late:].tolist(), causes[late:], seconds.tolist(), strict=True)
+            for update, faults in zip(each, glances.faults[late:], strict=True) if self.is_watched else ():
                 self._view.show_faults(dict(zip(channels, map(Fault, faults), strict=True)))
-                self._watch(faults, position / self._sfreq)
-                self._show(int(cells_of(shown[None])[0]), value, withheld, position / self._sfreq, is_on)
-            self._updates_on += is_on
-            kept = value if is_on and math.isfinite(value) else None
-            self._writer.add("feedback", position, is_on, kept, threshold, withheld or None)
+                self._watch(faults, update[-1])
+                self._show(*update, is_on)
+        kept = values if is_on else np.full(count, np.nan)
+        self.outcomes += outcomes_of(
+            Updates(positions.astype(float), np.full(count, is_on), kept, thresholds, causes.astype(str))
+        )
+        for at, value, threshold, cause in zip(
+            positions.tolist(), kept.tolist(), thresholds.tolist(), causes, strict=True
+        ):
+            self._writer.add("feedback", at, is_on, value if math.isfinite(value) else None, threshold, cause or None)
 
     def withdraw(self, seconds: float, is_on: bool) -> None:
         """While no samples come."""
@@ -66,22 +84,26 @@ class Feedback:
             self._view.state.outage = text
             self._view.publish("notice", text=text or "The signal can be used again.", alarm=bool(text))
 
-    def _shaped(self, focus: Floats, cause: str, seconds: float, is_on: bool) -> tuple[Floats, str]:
-        focus = self._easing.toward(focus, seconds) if self._easing else focus
+    def _shaped(
+        self, focus: Floats, causes: NDArray[np.str_], seconds: Floats, is_on: bool
+    ) -> tuple[Floats, Floats, list[str]]:
+        """For each update: what is shown of each metric, the threshold, and what withholds reward."""
+        if self._easing:
+            focus = np.array(list(map(self._easing.toward, focus, seconds.tolist())))
+        is_known, thresholds = np.isfinite(focus[:, 0]), np.full(len(focus), HIGH)
         if self._reward:
-            focus = self._reward.moved(focus)
-            if is_on and not cause and np.isfinite(focus[0]):
-                self._reward.count(bool(focus[0] > HIGH), 1 / self._design.shown.feedback_hz)
-        if self._design.donor and np.isfinite(focus[0]):
-            value, cause = self._design.donor.at(self._updates_on / self._design.shown.feedback_hz)
-            return np.array([value]), cause
-        return (np.minimum(focus, 0.5) if cause else focus), cause
+            focus, thresholds = self._reward.moved(focus, is_known & (causes == "") & is_on)
+        focus, names = withheld(focus, causes), causes.tolist()
+        if donor := self._design.donor:
+            for at in np.flatnonzero(is_known).tolist():
+                focus[at], names[at] = donor.at((self._updates_on + is_on * at) / self._design.shown.feedback_hz)
+        return focus, thresholds, names
 
-    def _show(self, cell: int, value: float, withheld: str, seconds: float, is_on: bool) -> None:
-        self._view.show_feedback(cell, value, is_on, self._design.shown.glides, withheld)
+    def _show(self, cell: int, value: float, cause: str, seconds: float, is_on: bool) -> None:
+        self._view.show_feedback(cell, value, is_on, self._design.shown.glides, cause)
         self._view.publish("feedback", seconds=seconds, **self._view.state.feedback.to_json())
-        if not (is_on and withheld in _NOTICES):
+        if not (is_on and cause in _NOTICES):
             self._calm_s = seconds
-        elif seconds - self._calm_s >= _NOTICES[withheld][0] and seconds - self._reminded_s >= _REMIND_S:
+        elif seconds - self._calm_s >= _NOTICES[cause][0] and seconds - self._reminded_s >= _REMIND_S:
             self._reminded_s = seconds
-            self._view.publish("notice", text=f"Reward is withheld: {_NOTICES[withheld][1]}")
+            self._view.publish("notice", text=f"Reward is withheld: {_NOTICES[cause][1]}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....models.cells import HIGH
 from ...focus.decoders.decoder import logistic
@@ -19,17 +20,22 @@ def _log_odds(focus: Floats | float) -> Floats:
 
 
 class AdaptiveReward:
-    def __init__(self, rate: float, threshold: float) -> None:
-        self._rate, self._level = rate, float(_log_odds(threshold))
+    def __init__(self, rate: float, threshold: float, step_s: float) -> None:
+        self._rate, self._level, self._pace = rate, float(_log_odds(threshold)), PACE * step_s
 
     @property
     def threshold(self) -> float:
         """On the scale of focus."""
         return float(logistic(np.array(self._level)))
 
-    def moved(self, focus: Floats) -> Floats:
-        """Focus, moved so that the threshold falls where `+` begins."""
-        return logistic(_log_odds(focus) - self._level + _log_odds(HIGH))
+    def moved(self, focus: Floats, counts: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+        """For each update: its focus, moved so that the threshold falls where `+` begins, and that threshold.
 
-    def count(self, is_rewarded: bool, seconds: float) -> None:
-        self._level = min(max(self._level + PACE * seconds * (is_rewarded - self._rate), -_SUREST - 1), _SUREST)
+        The threshold follows only the updates that count.
+        """
+        odds, levels = _log_odds(focus), np.zeros(len(focus))
+        for at, (own, is_counted) in enumerate(zip(odds[:, 0].tolist(), counts.tolist(), strict=True)):
+            levels[at] = level = self._level
+            if is_counted:
+                self._level = min(max(level + self._pace * ((own > level) - self._rate), -_SUREST - 1), _SUREST)
+        return logistic(odds - levels[:, None] + _log_odds(HIGH)), logistic(levels)

@@ -71,6 +71,8 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True):
     parts: tuple[dict[str, Any], ...] = ()
     strip: str = ""
     in_target: float | None = None
+    rewarded: float | None = None
+    """The share of the time with feedback, if its threshold adapted."""
     trained_seconds: float = 0.0
     unjudged: str = ""
     lacks: tuple[str, ...] = ()
@@ -198,6 +200,10 @@ class Entry:
 
     def as_saved(self) -> Recording:
         return load_eeg(self.path, self.told.reading)
+
+    def whole(self) -> Recording:
+        """As `recording`, but with the EEG of any pause."""
+        return self.with_rest(load_eeg(self.path, self.told.reading, with_pauses=True))
 
     def as_input(self) -> Input:
         return Input(self.name, self.recording())

@@ -18,12 +18,14 @@ from neurobisim.pipeline.person.history.entry import when_words
 
 from ....devices.channels import channel_key
 from ....devices.recording import Recording
+from ....devices.store.reader import read_feedback
 from ....models.budget import Budget, Undecided
 from ....models.cells import NOTHING, thinned, time_in_target, to_text, usable_share
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.phases import END_SUFFIX
 from ...cells.calibrating.state_signal import StateSignal
 from ...cells.encoded import Encoded
+from ...cells.rewards import outcomes_of, reward_shares
 from ...cells.systems import encode_inputs
 from ...cells.table import cells_in, window_columns
 from ...focus.calibration import Calibration
@@ -69,6 +71,8 @@ def summed_up(entry: Entry, strict: bool = False, target: Calibration | None = N
     if saved.stored and not saved.stored.scored:
         return replace(entry, summary=Summary(**facts, unjudged=_TOO_EARLY, is_false_start=True))
     facts |= _of_the_session(saved)
+    if saved.shown and saved.shown.reward_rate and not saved.shown.blinded:
+        facts["rewarded"] = reward_shares(outcomes_of(read_feedback(entry.path)))["rewarded"]
     try:
         recording = entry.with_rest(saved)
         session = encoded(recording, target=target)
