@@ -7,6 +7,7 @@ import json
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,28 @@ from .labels import TAU, changed
 MAX_STATES = 200_000_000
 MAX_TRANSITIONS = 500_000_000
 _PIECE = 1 << 16
+
+
+_Ints = NDArray[np.int32]
+
+
+def _require_indices(name: str, column: NDArray[Any], bound: int) -> None:
+    is_whole = column.ndim == 1 and (column.dtype.kind in "iu" or not len(column))
+    if not is_whole or (len(column) and (column.min() < 0 or column.max() >= bound)):
+        raise NeurobisimError(f"every {name} must be an integer from 0 to {bound - 1}, in a flat array.")
+
+
+def _fixed(array: NDArray[Any]) -> NDArray[Any]:
+    for own in (array, array.base):
+        if isinstance(own, np.ndarray):
+            own.flags.writeable = False
+    return array
+
+
+def _is_fixed(array: NDArray[Any]) -> bool:
+    owner = array if array.base is None else array.base
+    is_owned = isinstance(owner, np.ndarray) and owner.flags.owndata and not owner.flags.writeable
+    return is_owned and array.dtype == np.int32 and array.flags.c_contiguous and not array.flags.writeable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,8 +62,39 @@ class LTS:
     state_names: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
-        for array in (self.offsets, self.label, self.target):
-            array.flags.writeable = False
+        """Machine code follows these numbers without a check, so it has its own copy of any that could still change."""
+        names, n = ("offsets", "label", "target"), np.size(self.offsets) - 1
+        if not (isinstance(self.initial, Integral) and 0 <= self.initial < n <= 2 * MAX_STATES):
+            raise NeurobisimError(f"initial must be one of the {n:,} states that offsets has, not {self.initial}.")
+        columns = [np.asarray(getattr(self, name)) for name in names]
+        bounds = (min(columns[2].size, 2 * MAX_TRANSITIONS) + 1, len(self.labels), n)
+        for name, column, bound in zip(names, columns, bounds, strict=True):
+            _require_indices(name, column, bound)
+            vars(self)[name] = column if _is_fixed(column) else _fixed(column.astype(np.int32))
+        offsets, m = self.offsets, len(self.target)
+        if len(self.label) != m or offsets[0] or offsets[-1] != m or np.any(offsets[1:] < offsets[:-1]):
+            raise NeurobisimError(f"offsets must rise from 0 to {m:,}, and label must be as long as target.")
+        if self.colours is not None:
+            if np.shape(self.colours) != (n,) or not np.isin(self.colours, (-1, 0, 1, NOTHING)).all():
+                raise NeurobisimError(f"colours must be {n} cells, one per state, each + 0 - or `.`.")
+            vars(self)["colours"] = _fixed(np.array(self.colours, np.int8))
+        vars(self).update(labels=tuple(self.labels), initial=int(self.initial))
+
+    @classmethod
+    def _trusted(
+        cls,
+        offsets: _Ints,
+        label: _Ints,
+        target: _Ints,
+        labels: tuple[str, ...],
+        initial: int,
+        colours: Cells | None = None,
+    ) -> LTS:
+        """Of arrays that the core has just made, and that nothing else holds."""
+        lts = cls.__new__(cls)
+        vars(lts).update(offsets=_fixed(offsets), label=_fixed(label), target=_fixed(target))
+        vars(lts).update(labels=labels, initial=initial, colours=colours, state_names=None)
+        return lts
 
     def __repr__(self) -> str:
         return f"LTS({self.n_states} states, {self.n_transitions} transitions)"
@@ -65,15 +119,14 @@ class LTS:
         for (name, bound), column in zip(bounds.items(), columns, strict=True):
             if column.shape != (columns[0].size,):
                 raise NeurobisimError("source, label and target must be flat arrays of one length.")
-            if len(column) and (column.dtype.kind not in "iu" or column.min() < 0 or column.max() >= bound):
-                raise NeurobisimError(f"every {name} must be an integer from 0 to {bound - 1}.")
+            _require_indices(name, column, bound)
         sources, events, targets = (column.astype(np.int32) for column in columns)
         if np.any(sources[1:] < sources[:-1]):
             order = np.argsort(sources, kind="stable")
             events, targets = events[order], targets[order]
         offsets = np.zeros(n_states + 1, np.int32)
         np.cumsum(np.bincount(sources, minlength=n_states), out=offsets[1:])
-        return cls(offsets, events, targets, tuple(labels), int(initial))
+        return cls._trusted(offsets, events, targets, tuple(labels), int(initial))
 
     @classmethod
     def from_triples(
@@ -144,10 +197,7 @@ class LTS:
 
     def coloured(self, colours: ArrayLike) -> LTS:
         """This system with one trit (or `NOTHING`) per state."""
-        codes = np.asarray(colours)
-        if codes.shape != (self.n_states,) or not np.isin(codes, (-1, 0, 1, NOTHING)).all():
-            raise NeurobisimError(f"colours must be {self.n_states} cells, one per state, each + 0 - or `.`.")
-        return replace(self, colours=codes.astype(np.int8))
+        return replace(self, colours=np.asarray(colours))
 
     def relabelled(self, rename: Mapping[str, str] | None = None, hide: Collection[str] = ()) -> LTS:
         """Rename labels, then hide the actions that ``hide`` names, with any data: ``log(1)`` or ``LOG !1``.
@@ -223,4 +273,4 @@ def union(systems: Sequence[LTS]) -> tuple[LTS, list[int]]:
     if any(system.colours is not None for system in systems):
         parts = [np.full(s.n_states, NOTHING, np.int8) if s.colours is None else s.colours for s in systems]
         colours = np.concatenate(parts)
-    return LTS(offsets, label, target, tuple(index), systems[0].initial, colours), firsts
+    return LTS._trusted(offsets, label, target, tuple(index), systems[0].initial, colours), firsts

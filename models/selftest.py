@@ -56,9 +56,9 @@ def _systems() -> list[LTS]:
 
 def _exercise() -> None:
     for lts in _systems():
-        other = LTS(lts.offsets, lts.label, lts.target, lts.labels, 1)
+        other = LTS(*lts.arrays, lts.labels, 1)
         for relation in ("strong", "branching", "weak-trace", "refines-failures"):
-            decide(lts, other, relation, engine="compiled")
+            decide(lts, other, relation, engine="compiled").evidence()
         for failures in (False, True):
             question = Question(lts, (0, 1), Budget(), "compiled")
             shadowed(question, lts.tau, False, failures, 500)

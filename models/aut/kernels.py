@@ -2,6 +2,7 @@
 
 from ..native import I32, U8, helper, kernel
 from ..native.intrinsics import eight_bytes, trailing_zeros
+from ..native.keys import BITS, ODD
 
 _NEWLINE, _SPACE, _QUOTE, _OPEN, _CLOSE, _COMMA, _ZERO = b'\n "(),0'
 TABLE_FULL = -2
@@ -24,7 +25,7 @@ def _seven_digits(text: U8, at: int) -> tuple[int, int]:
     """The value and the count of up to seven digits, all at once and without a branch."""
     word = (eight_bytes(text, at) ^ _ZERO * _EACH) & 0xFF * _EACH
     count = trailing_zeros(((word + 0x76 * _EACH | word) & 0x80 * _EACH) | 1 << 56) >> 3
-    word = (word & (1 << 8 * count) - 1) << 8 * (8 - max(count, 1))
+    word = (word & (1 << (8 * count & 63)) - 1) << (8 * (8 - max(count, 1)) & 63)
     word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF
     word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF
     return (word * 10_000 + (word >> 32)) & 0xFFFFFFFF, count
@@ -46,7 +47,7 @@ def _number(text: U8, size: int, at: int, bound: int) -> tuple[int, int]:
 @helper
 def _first_slot(code: int, mask: int) -> int:
     """The code of a label of up to seven bytes is those bytes."""
-    return (code * 0x2545F4914F6CDD1D & (1 << 63) - 1) >> 32 & mask
+    return (code * ODD & BITS) >> 32 & mask
 
 
 @helper
@@ -82,7 +83,7 @@ def _plain_line(text: U8, at: int, table: I32, mask: int, spans: I32) -> tuple[i
     end = start + length + more + 4
     marks = text[at] | text[start - 2] << 8 | text[start - 1] << 16 | text[start + length] << 24
     marks |= text[start + length + 1] << 32 | text[end - 2] << 40 | text[end - 1] << 48
-    bits = (1 << 8 * length) - 1
+    bits = (1 << (8 * length & 63)) - 1
     known = table[_first_slot(word & bits, mask)]
     if marks != _PLAIN or not (digits and more and known) or spans[2 * known] != length:
         return 0, 0, 0, 0
@@ -122,7 +123,10 @@ def scan(
         at += quoted
         start, code = at, 0
         while text[at] != closer and text[at] != _NEWLINE:
-            code ^= text[at] << 8 * (at - start) if at - start < 7 else (code * 1_000_003 + text[at]) & 0xFF * _EACH
+            if at - start < 7:
+                code ^= text[at] << (8 * (at - start) & 63)
+            else:
+                code ^= (code * 1_000_003 + text[at]) & 0xFF * _EACH
             at += 1
         if text[at] == _NEWLINE or (not quoted and (at == start or text[at - 1] <= _SPACE)):
             return -1

@@ -71,7 +71,7 @@ def _as_spelt(path: PathLike, budget: Budget) -> LTS:
         )
     if not compiled:
         return LTS.from_arrays(body.source, body.label, body.target, list(body.labels), n, initial)
-    return LTS(*body.by_source(budget), tuple(body.labels), initial)
+    return LTS._trusted(*body.by_source(budget), tuple(body.labels), initial)
 
 
 def _header(file: Path, blocks: Iterator[bytes]) -> tuple[tuple[int, int, int], bytes]:

@@ -26,6 +26,7 @@ I64 = NDArray[np.int64]
 U8 = NDArray[np.uint8]
 _DTYPES: dict[Any, str | None] = {I32: "int32", I64: "int64", U8: "uint8", int: None}
 
+STRAYED = -(1 << 63)
 WORTH_LOADING = 5_000
 """Items above which loading cached machine code beats interpreting."""
 WORTH_COMPILING = 100_000
@@ -79,11 +80,21 @@ class Kernel:
             self._native = self.within(engine)
         return self._native or self.interpreted
 
-    def within(self, engine: Any) -> Callable[..., int]:
+    def within(self, engine: Any, checked: bool = False) -> Callable[..., int]:
+        """``checked`` is as it was for `lower`."""
         dtypes = [dtype and np.dtype(dtype) for dtype in self.dtypes]
         types = [ctypes.c_int64 if dtype is None else ctypes.c_void_p for dtype in dtypes]
-        code = ctypes.CFUNCTYPE(ctypes.c_int64, *types)(engine.get_function_address(self.symbol))
-        return lambda *arguments: code(*starmap(_as_argument, zip(arguments, dtypes, strict=True)))
+        signature = ctypes.CFUNCTYPE(ctypes.c_int64, *types, *[ctypes.c_int64] * len(types) * checked)
+        code = signature(engine.get_function_address(self.symbol))
+
+        def call(*arguments: Any) -> int:
+            lengths = map(np.size, arguments) if checked else ()
+            result = code(*starmap(_as_argument, zip(arguments, dtypes, strict=True)), *lengths)
+            if checked and result == STRAYED:
+                raise IndexError(f"{self.symbol} left one of its arrays")
+            return int(result)
+
+        return call
 
 
 def _as_argument(value: Any, dtype: Any) -> Any:

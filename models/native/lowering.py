@@ -2,8 +2,8 @@
 
 Every value is a 64-bit integer, an array of a kernel's, or a tuple of those. The language is assignments, `if`,
 `while`, `for` over a `range`, integer operators, `min`, `max`, `abs`, and calls of helpers, which are written out in
-place. Other names are the module's integer constants. Nothing allocates, raises or checks a bound, and an index is
-never negative.
+place. Other names are the module's integer constants. Nothing allocates, and `refusals` keeps out what would not mean
+what it does in Python. Only the tests' build checks its indices.
 """
 
 from __future__ import annotations
@@ -20,7 +20,8 @@ from typing import Any
 from llvmlite import ir
 
 from . import intrinsics
-from .kernel import Kernel
+from .kernel import STRAYED, Kernel
+from .refusals import Review, refusal
 
 _INT, _BYTE, _WORD = ir.IntType(64), ir.IntType(8), ir.IntType(32)
 _ELEMENTS = {"int64": _INT, "int32": _WORD, "uint8": _BYTE}
@@ -37,13 +38,24 @@ def _definitions(file: str) -> dict[str, ast.FunctionDef]:
     return {node.name: node for node in ast.parse(Path(file).read_bytes()).body if isinstance(node, ast.FunctionDef)}
 
 
-def lower(entry: Kernel, module: ir.Module) -> None:
-    """Add it to the module, under its symbol."""
+@cache
+def _reviewed(function: Callable[..., Any]) -> ast.FunctionDef:
+    Review(definition := _definitions(inspect.getfile(function))[function.__name__], function.__globals__).run()
+    return definition
+
+
+def lower(entry: Kernel, module: ir.Module, checked: bool = False) -> None:
+    """Add it to the module, under its symbol.
+
+    If ``checked``, each array is a pair of its address and its length, and a stray index makes it return `STRAYED`.
+    """
     types = [_ELEMENTS[dtype].as_pointer() if dtype else _INT for dtype in entry.dtypes]
-    function = ir.Function(module, ir.FunctionType(_INT, types), entry.symbol)
+    function = ir.Function(module, ir.FunctionType(_INT, types + [_INT] * len(types) * checked), entry.symbol)
     slots, code = (ir.IRBuilder(function.append_basic_block()) for _ in range(2))
-    first = code.block
-    code.ret(_Call(entry.function, slots, code).result(list(function.args)))
+    first, arguments = code.block, list(function.args[: len(types)])
+    for at, length in enumerate(function.args[len(types) :]):
+        arguments[at] = (arguments[at], length) if entry.dtypes[at] else arguments[at]
+    code.ret(_Call(entry.function, slots, code).result(arguments))
     slots.branch(first)
 
 
@@ -58,7 +70,7 @@ class _Call:
         self._end, self._returned = code.append_basic_block(), list[Any]()
 
     def result(self, arguments: list[Any]) -> Any:
-        definition = _definitions(inspect.getfile(self._function))[self._function.__name__]
+        definition = _reviewed(self._function)
         for parameter, argument in zip(definition.args.args, arguments, strict=True):
             self._assign(ast.Name(parameter.arg), argument)
         self._run(definition.body, self._end)
@@ -66,7 +78,7 @@ class _Call:
         return self._loaded(self._returned[0]) if self._returned else None
 
     def _refusal(self, node: ast.AST) -> SyntaxError:
-        return SyntaxError(f"{self._function.__name__}: a kernel cannot have `{ast.unparse(node).splitlines()[0]}`")
+        return refusal(self._function.__name__, node)
 
     def _slot_for(self, value: Any) -> Any:
         return tuple(map(self._slot_for, value)) if isinstance(value, tuple) else self._slots.alloca(value.type)
@@ -82,7 +94,16 @@ class _Call:
         return tuple(map(self._loaded, slot)) if isinstance(slot, tuple) else self._code.load(slot)
 
     def _place(self, node: ast.Subscript) -> Any:
-        return self._code.gep(self._value(node.value), [self._value(node.slice)], inbounds=True)
+        return self._address(self._value(node.value), self._value(node.slice))
+
+    def _address(self, array: Any, index: Any, count: int = 1) -> Any:
+        code = self._code
+        if isinstance(array, tuple):
+            array, length = array
+            is_past = code.icmp_signed(">", index, code.sub(length, _INT(count)))
+            with code.if_then(code.or_(code.icmp_signed("<", index, _ZERO), is_past), likely=False):
+                code.ret(_INT(STRAYED))
+        return code.gep(array, [index], inbounds=True)
 
     def _read(self, place: Any) -> Any:
         element = self._code.load(place)
@@ -224,8 +245,6 @@ class _Call:
                 return self._loaded(self._variables[name])
             case ast.Name(name) if name not in self._function.__code__.co_varnames:
                 return _INT(operator.index(self._function.__globals__[name]))
-            case ast.Name(name):  # it is read in a loop, above the line that sets it
-                return self._loaded(self._variables.setdefault(name, self._slot_for(_ZERO)))
             case ast.Tuple(parts):
                 return tuple(map(self._value, parts))
             case ast.Subscript():
@@ -257,13 +276,14 @@ class _Call:
             )
             return reduce(lambda a, b: code.select(code.icmp_signed(sign, a, b), a, b), values)
         if callee is intrinsics.prefetch:
-            place = code.bitcast(code.gep(values[0], values[1:]), _BYTE.as_pointer())
+            array = values[0][0] if isinstance(values[0], tuple) else values[0]
+            place = code.bitcast(code.gep(array, values[1:]), _BYTE.as_pointer())
             kind = ir.FunctionType(ir.VoidType(), [place.type, _WORD, _WORD, _WORD])
             return code.call(
                 code.module.declare_intrinsic("llvm.prefetch.p0", (), kind), [place, *map(_WORD, (0, 3, 1))]
             )
         if callee is intrinsics.eight_bytes:
-            word = code.load(code.bitcast(code.gep(values[0], values[1:]), _INT.as_pointer()), align=1)
+            word = code.load(code.bitcast(self._address(values[0], values[1], 8), _INT.as_pointer()), align=1)
             return word if sys.byteorder == "little" else code.bswap(word)
         if callee is intrinsics.trailing_zeros:
             return code.cttz(values[0], ir.IntType(1)(0))

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ..budget import Budget
 from ..cells import NOTHING, SYMBOLS
+from ..native import I32
 from .line import Line
+from .strategy_kernels import follow
 from .walker import Walker
 
 MAX_STEPS = 100
 """Annotated steps kept, counted back from the divergence."""
 _MAX_NAMED = 12
 _SAMPLE_STATES = 2000
-_WALK_STEPS = 2_000_000
+_WALK_STEPS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -64,25 +65,21 @@ def _as_set(place: Any) -> frozenset[int]:
     return place if isinstance(place, frozenset) else frozenset([int(place)])
 
 
-def _offers_after(
-    walker: Walker, start: frozenset[int], events: list[int], wanted: int, budget: Budget
-) -> set[int] | None:
+def _offers_after(walker: Walker, start: frozenset[int], events: I32, wanted: int, budget: Budget) -> set[int] | None:
     """What the states after ``events`` offer. If a sample of them offers ``wanted``, only what that sample does.
 
     None if finding out would cost much more than the refinement did, as with a hub over a long chain.
     """
-    work = _WALK_STEPS + 2 * walker.lts.n_states + 4 * len(events)
-    for most in (_SAMPLE_STATES, None):
-        states, is_complete = walker.closure(start), True
-        for event in events:
-            budget.check()
-            if most and len(states) > most:
-                states, is_complete = frozenset(islice(states, most)), False
-            if (work := work - len(states)) < 0:
-                return None
-            states = walker.after(states, event)
-        offers = walker.offers(states)
-        if is_complete or wanted in offers:
+    lts = walker.lts
+    size = lts.n_states + lts.n_transitions
+    work, walk = _WALK_STEPS + 2 * size + 8 * len(events), follow.sized(size, budget)
+    for most in (_SAMPLE_STATES, lts.n_states):
+        states, spare, stamps = np.zeros((3, lts.n_states), np.int32)
+        states[: len(start)], totals = sorted(start), np.array([len(start), 0], np.int64)
+        if (work := walk(len(events), most, work, walker.tau, events, *lts.arrays, states, spare, stamps, totals)) < 0:
+            return None
+        offers = walker.offers(states[: totals[0]])
+        if not totals[1] or wanted in offers:
             break
     return offers
 
@@ -92,7 +89,7 @@ def explain(
 ) -> Explanation:
     """``state_name(side, state)`` names a state of the walker's system, and ``names`` the two sides."""
     lts, length = walker.lts, len(line.events)
-    events = np.asarray(line.events, np.int32)
+    events = np.ascontiguousarray(line.events, np.int32)
     trace = tuple(np.array(lts.labels, object)[events].tolist())
     last = lts.labels[line.last] if line.ending == "event" else None
 
@@ -127,7 +124,7 @@ def explain(
         )
     else:
         start = _as_set((line.rights, line.lefts)[line.side][line.forced])
-        allowed = _offers_after(walker, start, events[line.forced :].tolist(), line.last, budget)
+        allowed = _offers_after(walker, start, events[line.forced :], line.last, budget)
         stuck = _offering((steps[-1].right_events, steps[-1].left_events)[line.side])
         summary = f"{when} {one} can still do {last}, but {other} may already have chosen a state that offers {stuck}."
         if allowed is None:

@@ -12,6 +12,7 @@ from ..refine.graph_kernels import lockstep
 from ..refine.graphs import colour_numbers
 from .formula import Formula, Op
 from .line import Line
+from .strategy import Strategy
 
 
 class SharedStart:
@@ -27,11 +28,13 @@ class SharedStart:
         self._lefts, self._rights, self._modality = lefts[:steps].copy(), rights[:steps].copy(), modality
         self._events, self.end = lts.label[lts.offsets[self._lefts]], (int(lefts[steps]), int(rights[steps]))
 
-    def before(self, formula: Formula, line: Line) -> tuple[Formula, Line]:
-        """From what tells the two at its end apart."""
+    def line(self, strategy: Strategy, budget: Budget) -> Line:
+        line = strategy.line(self.end, budget)
         events, lefts, rights = (
             np.concatenate([first, np.asarray(then, np.int32)])
             for first, then in ((self._events, line.events), (self._lefts, line.lefts), (self._rights, line.rights))
         )
-        whole = replace(line, events=events, lefts=lefts, rights=rights, forced=len(self._events) + line.forced)
-        return formula.under(self._modality, self._events), whole
+        return replace(line, events=events, lefts=lefts, rights=rights, forced=len(self._events))
+
+    def formula(self, strategy: Strategy, budget: Budget) -> Formula:
+        return strategy.formula(self.end, budget).under(self._modality, self._events)

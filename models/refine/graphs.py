@@ -31,7 +31,7 @@ def quotient(lts: LTS, block: I32, count: int, drop_inert: bool, budget: Budget,
     scratch = (np.zeros(count, np.int32), np.empty(n, np.int32), np.zeros(count, np.int64), np.empty(m, np.int64))
     merge, inert = kernels.merge_states.sized(n + m, budget, engine), lts.tau if drop_inert else -1
     total = merge(n, count, inert, *lts.arrays, block, *scratch, offsets, label, target)
-    result = LTS(offsets, label[:total], target[:total], lts.labels, int(block[lts.initial]))
+    result = LTS._trusted(offsets, label[:total], target[:total], lts.labels, int(block[lts.initial]))
     if lts.colours is None:
         return result
     return result.coloured(lts.colours[first_members(block, count)])
@@ -117,16 +117,12 @@ def saturate(lts: LTS, budget: Budget) -> LTS:
     )
     ends = csr_array((np.ones(len(row), bool), (row, lts.target[visible])), shape=(max(len(pairs), 1), n))
     after = product(ends, closure).tocoo()
+    # A column of `steps` is one (label, target) pair. The first n stay where they are by a hidden step.
     moves, column = np.unique(pairs[after.row] % len(labels) * n + after.col, return_inverse=True)
-    shape = (n, max(len(moves), 1))
-    steps = csr_array((np.ones(len(column), bool), (pairs[after.row] // len(labels), column)), shape=shape)
-    weak, silent = product(closure, steps).tocoo(), closure.tocoo()
-    result = LTS.from_arrays(
-        np.concatenate([silent.row, weak.row]),
-        np.concatenate([np.full(silent.nnz, labels.index(TAU)), moves[weak.col] // n]),
-        np.concatenate([silent.col, moves[weak.col] % n]),
-        labels,
-        n,
-        lts.initial,
-    )
-    return replace(result, colours=lts.colours)
+    sources = np.append(np.arange(n), pairs[after.row] // len(labels)).astype(np.int32)
+    entries = sources, np.append(np.arange(n), n + column).astype(np.int32)
+    del after, column
+    weak = product(closure, csr_array((np.ones(len(sources), bool), entries), shape=(n, n + len(moves))))
+    label = np.append(np.full(n, labels.index(TAU)), moves // n).astype(np.int32)[weak.indices]
+    target = np.append(np.arange(n), moves % n).astype(np.int32)[weak.indices]
+    return LTS._trusted(weak.indptr.astype(np.int32), label, target, labels, lts.initial, lts.colours)

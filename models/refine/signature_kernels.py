@@ -1,4 +1,4 @@
-"""A round of branching refinement by signatures (Blom and Orzan), and the signature of one state afterwards.
+"""A round of branching refinement by signatures (Blom and Orzan).
 
 A state's signature is the set of (label, block of target) that it can reach through inert steps: hidden ones
 that stay in its block. Those lead to lower numbers, so one pass in order has each successor's signature ready.
@@ -98,31 +98,3 @@ def sign_and_group(
                 return TABLE_FULL
         leader[s] = (table[slot] & 0xFFFFFFFF) - 1
     return used
-
-
-@kernel
-def moves_in_reach(
-    state: int, time: int, tau: int, visit: int, offsets: I32, label: I32, target: I32, block: I32, parent: I32,
-    born: I32, queue: I32, visits: I32, latest: I64, found: I32,
-) -> int:  # fmt: skip
-    """A state's signature under the partition at ``time``, as (label, block, a target), with some repeats."""
-    home = block[state]
-    while born[home] > time:
-        home = parent[home]
-    queue[0], visits[state], at, size, count = state, visit, 0, 1, 0
-    while at < size:
-        for e in range(offsets[queue[at]], offsets[queue[at] + 1]):
-            t = target[e]
-            to = block[t]
-            while born[to] > time:
-                to = parent[to]
-            if label[e] == tau and to == home:
-                if visits[t] != visit:
-                    visits[t], queue[size] = visit, t
-                    size += 1
-            elif latest[to] != visit << 32 | label[e]:
-                latest[to], found[3 * count], found[3 * count + 1] = visit << 32 | label[e], label[e], to
-                found[3 * count + 2] = t
-                count += 1
-        at += 1
-    return count

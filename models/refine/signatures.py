@@ -1,4 +1,4 @@
-"""Rounds of branching refinement on two threads, and the signatures that they went by."""
+"""Rounds of branching refinement on two threads."""
 
 from __future__ import annotations
 
@@ -16,8 +16,6 @@ from .partition import Partition
 
 _WORK_PER_ITEM = 8
 """Keys that a round may copy along inert steps, for each state and transition. A long ladder would need many."""
-_FEW_MOVES = 8
-"""Python goes through so many in less time than a call of machine code takes."""
 
 
 class SignatureRounds:
@@ -48,29 +46,3 @@ class SignatureRounds:
         arrays = (*lts.arrays, partition.block, self._ahead, is_dirty, self._leader, self._spans, keys, len(keys))
         sign = partial(self._sign, lts.n_states, lane, LANES, lts.tau, _WORK_PER_ITEM * self._size, *arrays)
         return with_table(lambda *table: sign(*table, self._budget.stop), lts.n_states, partition.count)
-
-
-class PastSignatures:
-    """For a state and a time: by label and by block at that time, one target of a move within its reach."""
-
-    def __init__(self, lts: LTS, partition: Partition, budget: Budget, engine: str) -> None:
-        n, m = lts.n_states, lts.n_transitions
-        self._find, self._found = kernels.moves_in_reach.sized(n + m, budget, engine), np.empty(3 * m, np.int32)
-        scratch = (np.empty(n, np.int32), np.zeros(n, np.int32), np.zeros(partition.count, np.int64), self._found)
-        self._arrays = (*lts.arrays, partition.block, partition.parent, partition.born, *scratch)
-        self._lts, self._views, self._visit = lts, [array.data for array in self._arrays], 0
-
-    def __call__(self, state: int, time: int) -> dict[int, dict[int, int]]:
-        self._visit += 1
-        (offsets, labels, *_), question = self._views, (state, time, self._lts.tau, self._visit)
-        if len(own := labels[offsets[state] : offsets[state + 1]]) <= _FEW_MOVES and self._lts.tau not in own:
-            count = kernels.moves_in_reach.function(*question, *self._views)
-        else:
-            count = self._find(*question, *self._arrays)
-        rows = self._found[: 3 * count].reshape(-1, 3)
-        if len(rows) > 256:
-            rows = rows[np.unique(rows[:, 0].astype(np.int64) << 32 | rows[:, 1], return_index=True)[1]]
-        moves: dict[int, dict[int, int]] = {}
-        for label, block, target in rows.tolist():
-            moves.setdefault(label, {}).setdefault(block, target)
-        return moves

@@ -103,8 +103,8 @@ def sign_in_bits(
         first = second = 0
         for e in range(offsets[s], offsets[s + 1]):
             place = label[e] * count + block[target[e]]
-            first |= (~place & 1) << (place >> 1)
-            second |= (place & 1) << (place >> 1)
+            first |= (~place & 1) << (place >> 1 & 63)
+            second |= (place & 1) << (place >> 1 & 63)
         keys[2 * s], keys[2 * s + 1] = first, second | _LAST
         code[s] = _code(first * ODD + second, block[s])
     return high - low

@@ -13,13 +13,12 @@ from ..native import I32
 from ..proof.formula import Op
 from ..proof.shared_start import SharedStart
 from ..proof.strategy import Strategy
-from ..proof.until import UntilProver
 from ..proof.walker import Walker
 from ..refine.acyclic import acyclic_classes
 from ..refine.branching import refine_contracted
 from ..refine.coarsest import Reduction, by_shortcut, has_hidden_steps, strong_classes
 from ..refine.graphs import quotient, saturate, without_hidden_cycles
-from ..refine.partition import Classes
+from ..refine.partition import Classes, Partition
 from ..refine.strong import refine_strong
 from .finding import Fails, Holds, Question
 
@@ -35,8 +34,13 @@ def strong(question: Question, modality: Op = Op.DIAMOND) -> Holds | Fails:
     partition = refine_strong(lts, budget, prefix.end, question.engine)
     if partition.together(prefix.end):
         return Holds(partition.block)
-    formula, line = prefix.before(*Strategy(lts, partition).refute(prefix.end, budget, modality))
-    return Fails(formula, line, Walker(lts, modality != Op.DIAMOND, budget))
+    return _refuted(question, prefix, partition, modality)
+
+
+def _refuted(question: Question, prefix: SharedStart, partition: Partition, modality: Op) -> Fails:
+    strategy = Strategy(question.lts, partition, modality, question.engine)
+    walker = Walker(question.lts, modality != Op.DIAMOND, question.budget)
+    return Fails(partial(prefix.formula, strategy), prefix.line(strategy, question.budget), walker)
 
 
 def _lifted(finding: Holds | Fails, lts: LTS, block: I32, budget: Budget) -> Holds | Fails:
@@ -64,25 +68,17 @@ def _contracted(question: Question) -> Holds | Fails:
         return Holds(found[0])
     prefix = SharedStart(lts, question.pair, Op.WEAK_DIAMOND, budget, engine)
     ends_early = engine == "compiled" or lts.n_transitions > _EXPLAINED_ON_THE_QUOTIENT
-    refine = partial(refine_contracted, lts, budget, prefix.end if ends_early else None, engine)
-    if (partition := refine()).together(prefix.end):
+    partition = refine_contracted(lts, budget, prefix.end if ends_early else None, engine, for_formula=True)
+    if partition.together(prefix.end):
         return Holds(partition.block)
-    if partition.time > partition.rounds:
-        partition = refine(for_formula=True)
     if ends_early and partition.time == partition.rounds:
-        prover = UntilProver(lts, partition, budget, engine)
-        return Fails(
-            *prefix.before(prover.formula(prefix.end), prover.line(prefix.end)), Walker(lts, weak=True, budget=budget)
-        )
+        return _refuted(question, prefix, partition, Op.UNTIL)
     small = question.on(quotient(lts, partition.block, partition.count, True, budget, engine), partition.block)
     if not has_hidden_steps(small.lts):
         return _lifted(strong(small, Op.WEAK_DIAMOND), small.lts, partition.block, budget)
     prefix = SharedStart(small.lts, small.pair, Op.WEAK_DIAMOND, budget, engine)
-    prover = UntilProver(
-        small.lts, replace(partition, block=np.arange(partition.count, dtype=np.int32)), budget, engine
-    )
-    formula, line = prefix.before(prover.formula(prefix.end), prover.line(prefix.end))
-    return Fails(formula, line, Walker(small.lts, weak=True, budget=budget), partition.block)
+    own = replace(partition, block=np.arange(partition.count, dtype=np.int32))
+    return replace(_refuted(small, prefix, own, Op.UNTIL), block=partition.block)
 
 
 def _weak_steps(lts: LTS, budget: Budget) -> LTS:

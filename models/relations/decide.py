@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from ..budget import Budget, Undecided
+from ..budget import Budget, Undecided, limits_as_errors
 from ..helpers.errors import NeurobisimError, one_of
 from ..helpers.progress import progress
 from ..labels import CADP_HIDDEN, HIDDEN, TAU
@@ -26,6 +27,8 @@ from .simulation import simulates
 BISIMULATIONS = ("strong", "branching", "weak")
 EQUIVALENCES = (*BISIMULATIONS, "trace", "weak-trace")
 PREORDERS = ("trace", "failures", "simulation")
+_SHORT_FORMULA = 20_000
+"""Pairs of states, beyond any start that the two share."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,22 @@ class Decision:
     reason: str
     blocks: tuple[I32, I32] | None = None
     invariant: Mapping[str, Any] | None = None
-    formula: Formula | None = None
     explanation: Explanation | None = None
+    prove: Callable[[Budget], Formula] | None = None
+    limits: Budget = field(default_factory=Budget)
+
+    @cached_property
+    def formula(self) -> Formula | None:
+        """It is built now, within the same limits anew. Past those the verdict stands, and this raises."""
+        with limits_as_errors():
+            return self.prove and self.prove(Budget(self.limits.timeout, self.limits.max_states))
+
+    @cached_property
+    def short_formula(self) -> Formula | None:
+        """The formula, unless it is too wide to wait for."""
+        with suppress(Undecided):
+            return self.prove and self.prove(Budget(self.limits.timeout, _SHORT_FORMULA))
+        return None
 
     @property
     def verdict(self) -> str:
@@ -128,7 +145,7 @@ def decide(
         explanation = explain(finding.line, finding.walker, _namer(finding, left, right), names, budget)
     except Undecided as reason:
         return Decision(relation, None, str(reason))
-    return Decision(relation, False, explanation.summary, formula=finding.formula, explanation=explanation)
+    return Decision(relation, False, explanation.summary, explanation=explanation, prove=finding.formula, limits=budget)
 
 
 def _namer(finding: Fails, left: LTS, right: LTS) -> Callable[[int, int], str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -42,9 +42,12 @@ class Holds:
 
 @dataclass(frozen=True)
 class Fails:
-    """``line`` runs on the walker's system: the question's own, or its quotient by ``block``."""
+    """``line`` runs on the walker's system: the question's own, or its quotient by ``block``.
 
-    formula: Formula
+    A formula can be far larger than the line, so it is built only when it is asked for.
+    """
+
+    formula: Callable[[Budget], Formula]
     line: Line
     walker: Walker
     block: I32 | None = None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from ..budget import Budget
@@ -29,7 +31,7 @@ def includes(question: Question, weak: bool, both_ways: bool = False, failures: 
             return Holds(np.arange(lts.n_states, dtype=np.int32), Singles(np.arange(len(walk.states)), walk.states))
         done = len(walk.states) - 1
         line = Line(walk.events[:done], range(done + 1), walk.states, "event", 0, int(walk.events[done]), forced=done)
-        return Fails(_formula(line, lts, weak, budget), line, Walker(lts, False, budget))
+        return Fails(partial(_formula, line, lts, weak), line, Walker(lts, False, budget))
     reduction = Reduction(lts, budget, question.engine, hides=weak, keeps_divergence=failures)
     if question.is_within(reduction.block):
         return Holds(reduction.block, {"sets": [], "pairs": []})
@@ -39,7 +41,7 @@ def includes(question: Question, weak: bool, both_ways: bool = False, failures: 
     if isinstance(found, Singles) or found.holds:
         return Holds(reduction.block, found)
     line = found.line()
-    return Fails(_formula(line, lts, weak, budget), line, walker, reduction.block)
+    return Fails(partial(_formula, line, lts, weak), line, walker, reduction.block)
 
 
 def _searched(question: Question, tau: int, both_ways: bool, failures: bool) -> Search | Singles:

@@ -75,7 +75,7 @@ def _merit(state: int, other: int, looks: I64, pairs: I32, table: I32, mask: int
         return 0
     merit, difference = 2 if known else 1, looks[state] ^ looks[other]
     for depth in range(LOOKS):
-        merit += 0 if difference >> LOOK_BITS * depth else 2
+        merit += 0 if difference >> (LOOK_BITS * depth & 63) else 2
     return merit
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Generator
+from functools import partial
 
+from ..budget import Budget
 from ..helpers.progress import progress
-from ..proof.formula import FormulaBuilder, Op
+from ..proof.formula import Formula, FormulaBuilder, Op
 from ..proof.line import Line
 from ..proof.walker import Walker
 from ..refine.coarsest import Reduction
@@ -25,7 +27,12 @@ def simulates(question: Question) -> Holds | Fails:
     if 0 not in game.wins:
         kept = [list(pair) for pair, number in game.numbers.items() if number not in game.wins]
         return Holds(reduction.block, {"pairs": kept})
-    builder = FormulaBuilder(game.lts.labels, question.budget)
+    walker = Walker(game.lts, weak=False, budget=question.budget)
+    return Fails(partial(_formula, game), game.line(), walker, reduction.block)
+
+
+def _formula(game: _Game, budget: Budget) -> Formula:
+    builder = FormulaBuilder(game.lts.labels, budget)
 
     def prove(number: int) -> Generator[int, int, int]:
         children = []
@@ -33,8 +40,7 @@ def simulates(question: Question) -> Holds | Fails:
             children.append((yield answer))
         return builder.add(Op.DIAMOND, game.wins[number][1], children)
 
-    formula = builder.finish(builder.solve(0, prove))
-    return Fails(formula, game.line(), Walker(game.lts, weak=False, budget=question.budget), reduction.block)
+    return builder.finish(builder.solve(0, prove))
 
 
 class _Game:

@@ -15,6 +15,7 @@ COVERED = -1
 """As what is BEFORE a node: a smaller set turned up while it waited."""
 N_NODES, N_SETS, STAMP, AT_NODE, AT_LABEL, URGENT, CREDIT = 0, 1, 2, 3, 4, 5, 6
 INCLUDED, EVENT, REFUSAL, FULL = 0, 1, 2, 3
+_FEW_MOVES = 32
 _MOST_COMPARED, _LEAST_COMPARED, _REWARD = 16, 2, 64
 """Each comparison costs one CREDIT and each subset found earns the reward, so few are made where they do not pay."""
 
@@ -46,14 +47,30 @@ def _as_set(
 
 
 @helper
+def _around(event: int, tau: int, low: int, high: int, label: I32) -> tuple[int, int]:
+    """A short run of a state's transitions with all of a visible label. But for a last hidden loop, they are sorted."""
+    if high - low <= _FEW_MOVES:
+        return low, high
+    end = high = high - (label[high - 1] == tau)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if label[middle] < event else (low, middle)
+    while high < end and label[high] == event:
+        high += 1
+    return low, high
+
+
+@helper
 def _targets(
-    others: int, event: int, offsets: I32, label: I32, target: I32, starts: I32, members: I64, stamps: I32, totals: I64
-) -> int:
+    others: int, event: int, tau: int, offsets: I32, label: I32, target: I32, starts: I32, members: I64, stamps: I32,
+    totals: I64,
+) -> int:  # fmt: skip
     """Stamp where an event leads from a set, and put those states past the last set. Counts them."""
     totals[STAMP] += 1
     first = end = starts[totals[N_SETS]]
     for at in range(starts[others], starts[others + 1]):
-        for e in range(offsets[members[at]], offsets[members[at] + 1]):
+        low, high = _around(event, tau, offsets[members[at]], offsets[members[at] + 1], label)
+        for e in range(low, high):
             if label[e] == event and stamps[target[e]] != totals[STAMP]:
                 stamps[target[e]], members[end] = totals[STAMP], target[e]
                 end += 1
@@ -175,7 +192,7 @@ def search(
             if not is_hidden:
                 key, slot = (others + 1) << 32 | label[e], (mix(1, others) + label[e]) * 2 & mask
                 if steps[slot] != key:
-                    size = _targets(others, label[e], offsets, label, target, starts, members, stamps, totals)
+                    size = _targets(others, label[e], tau, offsets, label, target, starts, members, stamps, totals)
                     if not size:
                         totals[AT_NODE], totals[AT_LABEL] = node, label[e]
                         return EVENT

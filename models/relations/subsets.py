@@ -31,7 +31,7 @@ class _Indexed:
 
 
 class Search(Invariant):
-    """Breadth first, it finds a shortest counterexample.
+    """Of a quotient, whose moves are sorted. Breadth first, it finds a shortest counterexample.
 
     With ``smallest_first`` it follows the traces that leave the other side the fewest states. Those are the nearest to
     failing and cover the most, so it goes far deeper in the same room.

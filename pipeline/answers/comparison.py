@@ -198,8 +198,13 @@ class Comparison:
 
     @property
     def formula(self) -> Formula | None:
-        """True of the first input and false of the second."""
+        """True of the first input and false of the second. It is built when it is asked for."""
         return self._decision.formula
+
+    @property
+    def short_formula(self) -> Formula | None:
+        """The same, unless it is too wide to wait for."""
+        return self._decision.short_formula
 
     @property
     def blocks(self) -> Any:
@@ -322,7 +327,7 @@ class Comparison:
         return {"reason": self.reason, "divergence": self.divergence, "steps": self.steps, "settings": self.settings}
 
     def to_json(self) -> dict[str, Any]:
-        formula = self.formula
+        formula = self.short_formula
         return {
             "verdict": self.verdict,
             "answer": self.answer(),

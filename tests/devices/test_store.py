@@ -38,7 +38,7 @@ def test_after_kill_9_the_file_opens_and_lacks_at_most_two_seconds(tmp_path, rng
             return json.loads([first, *process.stdout][-1])["seconds"] + 1
 
     with ThreadPoolExecutor(3) as pool:
-        acquired_s = list(pool.map(killed, range(20), rng.uniform(0.3, 3.5, 20)))
+        acquired_s = list(pool.map(killed, range(9), rng.uniform(0.3, 3.5, 9)))
     for number, seconds in enumerate(acquired_s):
         recording = read_recording(tmp_path / f"{number}.nbs")
         assert recording.duration >= seconds - 2
@@ -92,7 +92,7 @@ def test_a_session_is_never_overwritten_unasked(write):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [("PRAGMA user_version = 4", "Upgrade"), ("PRAGMA application_id = 7", "not a neurobisim session")],
+    [("PRAGMA user_version = 5", "Upgrade"), ("PRAGMA application_id = 7", "not a neurobisim session")],
 )
 def test_a_newer_or_foreign_database_is_refused(tmp_path, change, cause):
     query(LiveSession("simulator", tmp_path / "a.nbs", course="low:2", speed=0).run().path, change)

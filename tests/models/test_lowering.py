@@ -117,3 +117,72 @@ def ends_a_loop_with_else(a: int) -> int:
 def test_what_a_kernel_may_not_have_is_refused(function):
     with pytest.raises(SyntaxError, match=f"{function.__name__}: a kernel cannot have"):
         lower(Kernel(function), ir.Module())
+
+
+def counts_from_the_end(a: I64) -> int:
+    return a[-1]
+
+
+def may_be_unset(a: int) -> int:
+    if a:
+        b = 1
+    return b
+
+
+def is_set_only_in_a_loop(a: int) -> int:
+    for at in range(a):
+        last = at
+    return last
+
+
+def shifts_too_far(a: int) -> int:
+    return a << 64
+
+
+def shifts_by_anything(a: int) -> int:
+    return 1 << a
+
+
+def has_too_many_bits(a: int) -> int:
+    return a & _LARGE * _LARGE
+
+
+def divides_by_zero(a: int) -> int:
+    return a % 0
+
+
+def may_give_nothing(a: int) -> int:
+    if a:
+        return 1
+
+
+@pytest.mark.parametrize(
+    ("function", "why"),
+    [
+        (counts_from_the_end, "never negative"),
+        (may_be_unset, "may not be set"),
+        (is_set_only_in_a_loop, "may not be set"),
+        (shifts_too_far, "by 0 to 63"),
+        (shifts_by_anything, "by 0 to 63"),
+        (has_too_many_bits, "over 64 bits"),
+        (divides_by_zero, "divides by zero"),
+        (may_give_nothing, "gives nothing"),
+    ],
+)
+def test_what_would_differ_from_python_is_refused(function, why):
+    with pytest.raises(SyntaxError, match=why):
+        lower(Kernel(function), ir.Module())
+
+
+@kernel
+def reads(at: int, values: I64, text: U8) -> int:
+    return values[at] + (eight_bytes(text, at) & 0)
+
+
+def test_the_checked_build_stops_at_a_stray_index():
+    engine = cache.loaded([build.object_code([reads], checked=True)])
+    read, values = reads.within(engine, checked=True), np.arange(3, dtype=np.int64)
+    assert read(2, values, np.zeros(10, np.uint8)) == 2
+    for at, length in ((3, 20), (-1, 20), (2, 9)):
+        with pytest.raises(IndexError, match="reads left one of its arrays"):
+            read(at, values, np.zeros(length, np.uint8))

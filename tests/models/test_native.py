@@ -74,8 +74,8 @@ def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
         "    lowering._COMPARISONS[ast.LtE] = '<'\n",
     )
     script = (
-        "from neurobisim.models.budget import Budget; from neurobisim.models.proof.strategy_kernels import forced_run\n"
-        "assert forced_run.compiled(Budget()) == forced_run.interpreted"
+        "from neurobisim.models.budget import Budget; from neurobisim.models.proof.strategy_kernels import follow\n"
+        "assert follow.compiled(Budget()) == follow.interpreted"
     )
     environment = os.environ | {"NEUROBISIM_CACHE": str(tmp_path), "PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True)

@@ -236,7 +236,7 @@ def test_the_worker_is_replaced_when_it_dies():
     assert (second.pid != first, second.is_alive()) == (True, False)
 
 
-@pytest.mark.parametrize("protocol", plans.PROTOCOLS)
+@pytest.mark.parametrize("protocol", plans.SHIPPED)
 def test_under_each_protocol_a_lapse_shows_in_the_parts_and_in_the_time_in_target(protocol):
     own = history("Demo", practice=True)
     found = plans.session_for(plans.Plan("simulator", protocol, 6, manner="lapse", speed=0), own).run().entry.summary

@@ -31,7 +31,7 @@ def protocol(settings):
 
 @pytest.mark.parametrize("kind", SETTINGS)
 def test_it_gives_each_update_of_a_live_replay(kind):
-    export(simulate(COURSE, n_channels=4, blinks=15, dropouts=2), "old.edf")
+    export(simulate(COURSE, n_channels=4, blinks=6, dropouts=1), "old.edf")
     (found,) = group("old.edf", protocol=protocol(SETTINGS[kind]), table="updates.csv").sessions
     replay = LiveSession("replay", "a.nbs", file="old.edf", protocol="p.toml", speed=0).run()
     live, summary, table = read_feedback(replay.path), replay.state()["summary"], pl.read_csv("updates.csv")

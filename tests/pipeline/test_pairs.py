@@ -87,3 +87,9 @@ def test_asymmetry_goes_by_the_order_of_just_two_channels():
     rest = calibrate(eeg, crop="rest", metric="asymmetry:alpha")
     with pytest.raises(NeurobisimError, match="other way round"):
         trits(eeg, metric="asymmetry:alpha", baseline=rest, channels="Fp2,Fp1")
+
+
+@pytest.mark.parametrize("metric", ["asymmetry:alpha", "coherence:alpha"])
+def test_a_rhythm_that_is_as_steady_at_rest_is_no_tone(metric):
+    cells = trits(simulate("rest=neutral:60,train=high:60"), metric=metric, channels="C3,C4", baseline="rest").trits
+    assert cells.count(".") < 20

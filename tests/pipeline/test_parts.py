@@ -260,5 +260,5 @@ def test_a_gain_that_lasts_through_the_pauses_of_a_protocol_counts(tmp_path):
     result = compare(tmp_path / "0.nbs", tmp_path / "4.nbs")
     assert (result.holds, [(row["part"], row["a"]["level"], row["b"]["level"]) for row in result.parts]) == (
         False,
-        [("train", "0", "+")],
+        [("whole session", "0", "+")],
     )

@@ -64,8 +64,10 @@ def proof_lines(result: Comparison) -> list[str]:
     """The formula, and for systems the last annotated steps."""
     left, right = ("impl", "spec") if result.relation.startswith("refines") else ("A", "B")
     lines = []
-    if result.formula:
-        lines.append(f"  true of {left}, false of {right} (depth {result.formula.depth:,}): {_brief(result.formula)}")
+    if formula := result.short_formula:
+        lines.append(f"  true of {left}, false of {right} (depth {formula.depth:,}): {_brief(formula)}")
+    elif result.divergence:
+        lines.append("  The formula that tells them apart is too wide to show. --witness saves it.")
     if "window" not in (result.divergence or {}):
         for step in result.steps[-_SHOWN_STEPS:]:
             lines.append(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ....models.helpers.errors import NeurobisimError
 from ..bands import BandForm
-from ..settings import Settings
+from ..settings import BRAIN, Settings
 from ..spectra import Floats, Spectra
 from .decoder import PERSONAL_TEXT, Decoded, Decoder, Fit, centre_and_spread, personal_focus
 
@@ -24,6 +24,8 @@ _NEAR_HZ = 1.5
 """A tone this near the band leaks into it."""
 _MOST_UNSTEADY = {3: 0.015, 4: 0.06, 5: 0.13, 6: 0.2, 7: 0.27, WINDOWS: 0.33}
 """By windows: the share of a frequency's power that a tone leaves over. The screen, which subtracts, asks more."""
+_OF_REST = 0.03
+"""Where the person's own rhythm is as steady, the limit is lowered until it takes only this share of their rest."""
 _BROAD_HZ = (4.0, 40.0)
 _COMMON_SDS, _COMMON_RISE = 3.0, 0.1
 """One signal on both channels raises the coherence outside the band too, by more than both of these."""
@@ -34,19 +36,20 @@ class _Recent(NamedTuple):
 
     inside: Floats
     beside: Floats
-    has_tone: NDArray[np.bool_]
+    had_tone: NDArray[np.bool_]
+    unsteadiness: Floats
 
 
-def _is_steady(values: Complexes) -> NDArray[np.bool_]:
-    """Of (past, windows, channels, frequencies): whether one sine explains a channel's strongest frequency."""
+def _unsteadiness(values: Complexes) -> Floats:
+    """Of (past, windows, channels, frequencies): what one sine leaves of a channel's peak, where 1 is the limit."""
     peaks = np.abs(values[:3]).sum(axis=0, keepdims=True).argmax(axis=3, keepdims=True)
-    own, found = np.take_along_axis(values, peaks, axis=3)[..., 0], np.zeros(values.shape[1:3], bool)
-    limits = np.array([_MOST_UNSTEADY.get(count, 0) for count in range(WINDOWS + 1)])
+    own, least = np.take_along_axis(values, peaks, axis=3)[..., 0], np.ones(values.shape[1:3])
+    limits = np.array([_MOST_UNSTEADY.get(count, np.nan) for count in range(WINDOWS + 1)])
     for length in _MOST_UNSTEADY:
         count, power = np.count_nonzero(own[:length], axis=0), (np.abs(own[:length]) ** 2).sum(axis=0)
         explained = (np.abs(np.fft.fft(own[:length], 8 * WINDOWS, axis=0)) ** 2).max(axis=0)
-        found |= (limits[count] > 0) & (explained > (1 - limits[count]) * count * power)
-    return np.asarray(found.any(axis=1))
+        least = np.fmin(least, (1 - explained / np.maximum(count * power, 1e-30)) / limits[count])
+    return np.asarray(least.min(axis=1))
 
 
 class _OfAPair(Decoder):
@@ -63,14 +66,17 @@ class _OfAPair(Decoder):
     @classmethod
     def learn_zero(cls, baseline: Spectra, settings: Settings) -> Fit:
         recent = (own := cls(settings, None))._recent(baseline)
-        if not np.isfinite(features := np.where(recent.has_tone, np.nan, own._feature(baseline, recent))).any():
+        if not np.isfinite(features := np.where(recent.had_tone, np.nan, own._feature(baseline, recent))).any():
             raise NeurobisimError(f"{cls.form.kind} needs a rest in which both channels are usable, and free of tones.")
         beside = centre_and_spread(recent.beside) if np.isfinite(recent.beside).any() else None
-        return centre_and_spread(features) | {"beside": beside}
+        return centre_and_spread(features) | {
+            "beside": beside,
+            "steadiest": float(np.quantile(recent.unsteadiness, _OF_REST)),
+        }
 
     @classmethod
     def try_out(cls, fit: Fit, settings: Settings, window: Spectra) -> None:
-        if not np.isfinite(personal_focus(np.zeros(1), fit) + cls(settings, fit)._most_beside).all():
+        if not np.isfinite(personal_focus(np.zeros(1), fit) + cls(settings, fit)._most_beside + fit["steadiest"]).all():
             raise ValueError(cls.__name__)
 
     @abstractmethod
@@ -103,13 +109,14 @@ class _OfAPair(Decoder):
         cross = (values[:, :, 0] * values[:, :, 1].conj()).sum(axis=0)
         each = np.abs(cross) ** 2 / np.where(is_known[:, None] & (both > 0), both, np.nan)
         broad = each[:, beside].mean(axis=1) if beside.any() else np.full(len(each), np.nan)
-        return _Recent(each[:, inside].mean(axis=1), broad, had_tone | _is_steady(values[..., near]))
+        return _Recent(each[:, inside].mean(axis=1), broad, had_tone, _unsteadiness(values[..., near]))
 
     def decode(self, spectra: Spectra) -> Decoded:
         recent = self._recent(spectra)
-        features = np.where(
-            recent.has_tone | (recent.beside > self._most_beside), np.nan, self._feature(spectra, recent)
+        has_signs = (
+            recent.had_tone | (recent.unsteadiness < self.fit["steadiest"]) | (recent.beside > self._most_beside)
         )
+        features = np.where(has_signs & (self.settings.screen == BRAIN), np.nan, self._feature(spectra, recent))
         focus = personal_focus(features, self.fit)
         return Decoded(1 - focus if self.form.is_down else focus, features)
 
