@@ -19,6 +19,7 @@ from ..refine.branching import refine_contracted
 from ..refine.coarsest import Reduction, by_shortcut, has_hidden_steps, strong_classes
 from ..refine.graphs import quotient, saturate, without_hidden_cycles
 from ..refine.partition import Classes, Partition
+from ..refine.sketch import sketched_classes
 from ..refine.strong import refine_strong
 from .finding import Fails, Holds, Question
 
@@ -55,6 +56,8 @@ def _lifted(finding: Holds | Fails, lts: LTS, block: I32, budget: Budget) -> Hol
 def branching(question: Question) -> Holds | Fails:
     if not has_hidden_steps(question.lts):
         return strong(question, Op.WEAK_DIAMOND)
+    if found := sketched_classes(question.lts, question.budget, question.engine, question.pair):
+        return Holds(found[0])  # a strong bisimulation is a branching one, and far quicker to find
     lts, component, _ = without_hidden_cycles(question.lts, question.budget, question.engine)
     small = question.on(lts, component)
     return _lifted(
