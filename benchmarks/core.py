@@ -1,12 +1,12 @@
 """The refinement core against mCRL2's ltscompare and BisPy, as whole processes from .aut files to a verdict.
 
-python benchmarks/core.py [strong] [branching] [weak] [trace] [refines-trace] [refines-failures] [verify] [bispy]
+python benchmarks/core.py [strong] [branching] [weak] [trace] [refines-trace] [refines-failures]
+                          [witnesses] [labels] [bispy]
 """
 
 from __future__ import annotations
 
 import importlib.util
-import itertools
 import shutil
 import sys
 import tempfile
@@ -88,15 +88,11 @@ def best_peer(paths: list[Path], algorithms: tuple[str, ...]) -> tuple[Run, str]
 def against_mcrl2(folder: Path, relation: str) -> Iterator[list[Any]]:
     cases, algorithms = RELATIONS[relation]
     for name, (size, make) in cases.items():
-        paths, witness = written(folder, make(size)), folder / "witness.json"
-        own = ours(paths, relation, 1)  # this also fills the cache of machine code
-        more = ["--witness", witness] * (relation == "branching" and own.code == 1)
-        own = ours(paths, relation, 3, *more) if own.seconds < 20 else own
-        if more:
-            require(run(NEUROBISIM, "verify", witness, *paths).code == 0, f"the witness of {name} does not hold")
+        paths = written(folder, make(size))
+        own = ours(paths, relation, 3)
         if (best := best_peer(paths, algorithms)) and best[0].code == 0 and best[0].seconds < CLOSE_S:
             peer_command = ["ltscompare", "-q", *best[1].split(), *paths]
-            own, again = in_turns({"own": our_command(paths, relation, *more), "peer": peer_command}, 5).values()
+            own, again = in_turns({"own": our_command(paths, relation), "peer": peer_command}, 5).values()
             best = again, best[1]
         row = [name, f"unknown after {own}" if own.code == 3 else own]
         if not best:
@@ -108,15 +104,22 @@ def against_mcrl2(folder: Path, relation: str) -> Iterator[list[Any]]:
         yield [*row, peer, f"`{flags}`" * (peer.code == 0), speed, f"{own.megabytes / peer.megabytes:.0%}" * has_both]
 
 
-def checking(folder: Path) -> Iterator[list[Any]]:
-    for name, make in shapes.HARD_TO_CHECK.items():
-        runs, witness = [], folder / "witness.json"
-        for size in (10_000, 100_000, 1_000_000):
+def witnesses(folder: Path) -> Iterator[list[Any]]:
+    for name, (relation, make) in shapes.HARD_TO_PROVE.items():
+        checks, witness = [], folder / "witness.json"
+        for size in (100_000, 1_000_000):
             paths = written(folder, make(size))
-            ours(paths, "strong", 1, "--witness", witness)
-            runs.append(run(NEUROBISIM, "verify", witness, *paths))
-            require(runs[-1].code == 0, f"the witness of {name} does not hold")
-        yield [name, *runs, " and ".join(f"{b.seconds / a.seconds:.1f}x" for a, b in itertools.pairwise(runs))]
+            saving = ours(paths, relation, 3, "--witness", witness)
+            checks.append(run(NEUROBISIM, "verify", witness, *paths))
+            require(checks[-1].code == 0, f"the witness of {name} does not hold")
+        yield [name, saving, checks[1], f"{checks[1].against(checks[0]):.1f}x"]
+
+
+def many_labels(folder: Path) -> Iterator[list[Any]]:
+    for relation in ("trace", "refines-failures"):
+        few, many = (ours(written(folder, (shapes.fan(n + 1), shapes.fan(n))), relation, 3) for n in (96_000, 960_000))
+        require(few.code == many.code == 1, "one more label made no difference")
+        yield [relation, few, many, f"{many.against(few):.1f}x"]
 
 
 def against_bispy(folder: Path) -> Iterator[list[Any]]:
@@ -139,11 +142,13 @@ def main(parts: list[str]) -> None:
         for relation in (one for one in RELATIONS if one in parts):
             header = [f"Pair ({relation})", "neurobisim", "mCRL2", "Its best", "Speed-up", "Memory"]
             table(header, against_mcrl2(Path(scratch), relation))
-        if "verify" in parts:
-            table(["`verify`", "10,000 states", "100,000", "1,000,000", "10x size"], checking(Path(scratch)))
+        if "witnesses" in parts:
+            table(["A million", "`--witness`", "`verify`", "Against a tenth of the size"], witnesses(Path(scratch)))
+        if "labels" in parts:
+            table(["One more label", "96,000 labels", "960,000", "Ratio"], many_labels(Path(scratch)))
         if "bispy" in parts and importlib.util.find_spec("bispy"):
             table([f"Pair ({BISPY_STATES:,} states)", "neurobisim", "BisPy", "Speed-up"], against_bispy(Path(scratch)))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [*RELATIONS, "verify", "bispy"])
+    main(sys.argv[1:] or [*RELATIONS, "witnesses", "labels", "bispy"])

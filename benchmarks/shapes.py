@@ -62,6 +62,12 @@ def hub(n: int) -> LTS:
     return LTS.from_arrays(source, np.zeros_like(source), target, LABELS, n + 1)
 
 
+def fan(n: int) -> LTS:
+    """One step with each of ``n`` labels."""
+    steps = np.arange(n)
+    return LTS.from_arrays(np.zeros_like(steps), steps, np.ones_like(steps), [f"e{step}" for step in steps], 2)
+
+
 def hidden_stretches(n: int) -> LTS:
     """A chain in which stretches of 1,000 hidden steps, every other one closed to a cycle, part the events."""
     steps = np.arange(n)
@@ -110,8 +116,8 @@ STRONG: dict[str, tuple[int, Callable[[int], Pair]]] = {
     "1-label chain, last differs": (MILLION, lambda n: with_one_change(chain(np.zeros(n, int)))),
     "periodic chain": (MILLION, lambda n: twice(chain(np.arange(n) % 7 % 4))),
     "Fibonacci cycle": (832_040, lambda n: twice(fibonacci_cycle(n))),
-    "hub": (100_000, lambda n: twice(hub(n))),
-    "hub against a longer one": (100_000, lambda n: (hub(n), hub(n + 1))),
+    "hub": (MILLION, lambda n: twice(hub(n))),
+    "hub against a longer one": (MILLION, lambda n: (hub(n), hub(n + 1))),
 }
 
 BRANCHING: dict[str, tuple[int, Callable[[int], Pair]]] = {
@@ -123,7 +129,7 @@ BRANCHING: dict[str, tuple[int, Callable[[int], Pair]]] = {
     "random with tau, one differs": (MILLION, lambda n: with_one_change(hidden_random(n), n // 2)),
     "tau ladder in a cycle": (MILLION, lambda n: twice(closed(hidden_ladder(n)))),
     "tau ladder with ways back": (MILLION, lambda n: twice(with_ways_back(hidden_ladder(3 * n // 5)))),
-    "tau ladder against a longer one": (100_000, lambda n: (hidden_ladder(n), hidden_ladder(n + 3))),
+    "tau ladder against a longer one": (MILLION, lambda n: (hidden_ladder(n), hidden_ladder(n + 3))),
     "workers": (3 * MILLION, lambda n: with_permuted_copy(workers(n))),
     "workers, one chooses early": (3 * MILLION, lambda n: (workers(n, "early"), workers(n))),
     "protocol and buffer": (3 * MILLION, protocol),
@@ -136,8 +142,9 @@ COARSER = {name: case for name, case in BRANCHING.items() if "ladder" not in nam
 }
 """For weak bisimilarity, traces and failures, with the implementation first. A ladder's weak steps are quadratic."""
 
-HARD_TO_CHECK: dict[str, Callable[[int], Pair]] = {
-    "hub against a shorter one": lambda n: (hub(n + 1), hub(n)),
-    "hub against a longer one": lambda n: (hub(n), hub(n + 1)),
-    "4-label chain, last differs": lambda n: with_one_change(chain(random_word(n))),
+HARD_TO_PROVE: dict[str, tuple[str, Callable[[int], Pair]]] = {
+    "hub against a shorter one": ("strong", lambda n: (hub(n + 1), hub(n))),
+    "hub against a longer one": ("strong", STRONG["hub against a longer one"][1]),
+    "4-label chain, last differs": ("strong", STRONG["4-label chain, last differs"][1]),
+    "tau ladder against a longer one": ("branching", BRANCHING["tau ladder against a longer one"][1]),
 }

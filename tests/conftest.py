@@ -3,7 +3,9 @@ import gc
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +47,8 @@ def no_radio(monkeypatch):
         raise NeurobisimError("this computer's Bluetooth is off, or it has none.")
 
     monkeypatch.setattr("neurobisim.devices.boards.radio._library", refuse)
-    if IS_WINE:  # it lacks a call that lists serial ports, and aborts there
-        monkeypatch.setattr("serial.tools.list_ports.comports", list)
+    if IS_WINE:  # it lacks a call that lists serial ports, so that pyserial's module cannot be imported
+        monkeypatch.setitem(sys.modules, "serial.tools.list_ports", SimpleNamespace(comports=list))
 
 
 @pytest.fixture

@@ -144,15 +144,16 @@ class GrowingFile:
         """Whether it or its log was deleted, renamed or replaced."""
         return not (self._is_at(self.path) and Path(f"{self.path.resolve()}-wal").exists())
 
-    def save_anew(self) -> None:
+    def save_anew(self, beside: bool = False) -> None:
         """Put a whole copy in its place, or beside another file that has taken that. Readers keep the old one."""
         self._whole_at = time.monotonic()
         names = (self.path.with_stem(f"{self.path.stem}-{number}") for number in itertools.count(2))
-        path = next(one for one in itertools.chain([self.path], names) if self._is_at(one) or not one.exists())
+        places = itertools.chain([] if beside else [self.path], names)
+        path = next(one for one in places if self._is_at(one) or not one.exists())
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as copy:
             self.database.backup(copy)
-        remove_side_files(self.path)
+        remove_side_files(path if beside else self.path)
         self.close()
         self.path = path
         self._open()

@@ -159,8 +159,11 @@ class SessionWriter:
     def _follow(self) -> None:
         """Save it anew if it has gone from its place."""
         if self._file.is_gone:
-            self._file.save_anew()
-            self.path, self.times_moved = self.path.with_name(self._file.path.name), self.times_moved + 1
+            self._move(beside=False)
+
+    def _move(self, beside: bool) -> None:
+        self._file.save_anew(beside)
+        self.path, self.times_moved = self.path.with_name(self._file.path.name), self.times_moved + 1
 
     def _leave_readers(self) -> bool:
         """False where an open file cannot be replaced, as on Windows, or no copy fits. The log then holds the rest."""
@@ -173,7 +176,8 @@ class SessionWriter:
         """Leave one whole file, whoever has it open."""
         self._follow()
         if not any(self._commit() for _ in range(_CLOSE_ATTEMPTS)):
-            self._file.save_anew()
+            if not self._leave_readers():
+                self._move(beside=True)
             self._commit()
         if not self._file.end_log() and self._leave_readers():
             self._file.end_log()

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -100,9 +100,9 @@ def test_a_newer_or_foreign_database_is_refused(tmp_path, change, cause):
         read_recording(tmp_path / "a.nbs")
 
 
-@pytest.mark.parametrize("hold", ["SELECT * FROM meta", "BEGIN IMMEDIATE"])
-def test_a_session_recorded_under_a_held_lock_is_whole_in_its_one_file(tmp_path, write, hold):
-    path = tmp_path / "a.nbs"
+@contextmanager
+def recorded_under(hold, path):
+    """Where it was saved, while the other program still holds it."""
     session = LiveSession("simulator", path, course="high:30", speed=10, baseline_seconds=0)
     notices = session.subscribe("notice")
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as other:
@@ -112,13 +112,34 @@ def test_a_session_recorded_under_a_held_lock_is_whole_in_its_one_file(tmp_path,
             unfinished.fetchone()
             while session.step():
                 time.sleep(0.005)
-        assert [file.name for file in tmp_path.iterdir()] == ["a.nbs"]
-        copy = write("copy.nbs", path.read_bytes())
+        yield session.path
         unfinished.close()
-    for file in (path, copy):
-        assert np.array_equal(read_recording(file).samples, simulate("high:30").samples)
-        assert query(file, "SELECT value FROM meta WHERE key = 'closed'") == [("true",)]
+    assert np.array_equal(read_recording(session.path).samples, simulate("high:30").samples)
+    assert query(session.path, "SELECT value FROM meta WHERE key = 'closed'") == [("true",)]
     assert any("locked" in notice["text"] for notice in notices) == hold.startswith("BEGIN")
+
+
+@posix
+@pytest.mark.parametrize("hold", ["SELECT * FROM meta", "BEGIN IMMEDIATE"])
+def test_a_session_recorded_under_a_held_lock_is_whole_in_its_one_file(tmp_path, write, hold):
+    with recorded_under(hold, tmp_path / "a.nbs") as path:
+        assert [file.name for file in tmp_path.iterdir()] == [path.name] == ["a.nbs"]
+        copy = write("copy.nbs", path.read_bytes())
+    assert np.array_equal(read_recording(copy).samples, simulate("high:30").samples)
+    assert query(copy, "SELECT value FROM meta WHERE key = 'closed'") == [("true",)]
+
+
+@pytest.mark.parametrize(("hold", "name"), [("SELECT * FROM meta", "a.nbs"), ("BEGIN IMMEDIATE", "a-2.nbs")])
+def test_a_held_session_is_whole_where_an_open_file_cannot_be_replaced(tmp_path, monkeypatch, hold, name):
+    def replace_as_on_windows(scratch, final):
+        if final.exists():
+            raise PermissionError(13, "Access is denied")
+        return scratch.rename(final)
+
+    if sys.platform != "win32":
+        monkeypatch.setattr("pathlib.Path.replace", replace_as_on_windows)
+    with recorded_under(hold, tmp_path / "a.nbs") as path:
+        assert path.name == name
 
 
 @posix
