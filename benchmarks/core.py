@@ -19,7 +19,7 @@ from measure import NEUROBISIM, Run, compile_sources, describe_machine, in_turns
 
 from neurobisim.models import write_aut
 
-PEER_LIMIT_S = 30
+PEER_LIMIT_S = 10
 CLOSE_S = 3
 """Under this, the machine's own swings could decide, so both run five more times, in turns."""
 RELATIONS = {

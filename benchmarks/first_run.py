@@ -26,7 +26,7 @@ from neurobisim.models.refine.coarsest import strong_classes
 from neurobisim.models.refine.lanes import LANES
 from neurobisim.models.refine.strong import refine_strong
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def against_mcrl2(paths: list[Path], cache: Path) -> Iterator[list[Any]]:

@@ -52,6 +52,12 @@ def no_radio(monkeypatch):
 
 
 @pytest.fixture
+def needs_git():
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+
+
+@pytest.fixture
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
@@ -123,7 +129,7 @@ def page():
         kind, channel = (playwright.firefox, "moz-firefox") if firefox else (playwright.chromium, None)
         browser = kind.launch(executable_path=browser_path, channel=channel)
         tab = browser.new_page()
-        tab.on("pageerror", problems.append)
+        tab.on("pageerror", lambda error: problems.append(error))
         tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         tab.on("request", lambda r: r.url.removeprefix("blob:").startswith(OWN_ADDRESSES) or problems.append(r.url))
         yield tab

@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from neurobisim import data
 
 
@@ -33,5 +35,7 @@ def run_examples(examples, cli, monkeypatch):
             if command.startswith("neurobisim "):
                 outcome = cli(*shlex.split(command)[1:])
                 assert outcome.code == int(expected or 0), (line, outcome)
+            elif sys.platform == "win32":
+                pytest.skip("needs a POSIX shell")
             else:
                 subprocess.run(command, shell=True, check=True)

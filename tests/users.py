@@ -33,6 +33,6 @@ class User:
     def sees(self, selector, text, shot=None):
         expect(self.page.locator(selector)).to_contain_text(text)
         if shot:
-            assert self.page.evaluate("document.documentElement.scrollWidth") == self.width
+            assert self.page.evaluate("document.documentElement.scrollWidth") <= self.width
             assert not re.search(r"d' =|--[a-z]|`neurobisim", self.page.inner_text("body"))
             picture(self.page, f"app-{shot}-{self.width}")

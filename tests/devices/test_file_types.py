@@ -20,7 +20,7 @@ def brainvision(folder, course, data):
 
 @pytest.mark.parametrize("staged", [False, True])
 @pytest.mark.parametrize("data", ["a.eeg", "a.dat", "signal.bin"])
-def test_a_change_to_a_companion_is_a_change_to_the_recording(tmp_path, monkeypatch, data, staged):
+def test_a_change_to_a_companion_is_a_change_to_the_recording(tmp_path, monkeypatch, data, staged, needs_git):
     monkeypatch.chdir(tmp_path)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     brainvision(tmp_path, "low:4", data)

@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from conftest import IS_WINE
+
 from neurobisim.models.aut import kernels
 from neurobisim.models.budget import Budget
 from neurobisim.models.native import cache
@@ -63,6 +66,7 @@ def test_every_kernel_has_machine_code():
     assert [entry.symbol for entry in found if not engine.get_function_address(entry.symbol)] == []
 
 
+@pytest.mark.skipif(IS_WINE, reason="needs a child to crash, and Wine's crash handler then keeps its pipes open")
 def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
     """Here the compiler takes one comparison for another."""
     write(

@@ -39,9 +39,11 @@ def test_each_function_is_typed_and_documented(name):
 
 
 @pytest.mark.parametrize("name", [*FUNCTIONS, "LiveSession"])
-def test_each_example_runs(name, tmp_path, monkeypatch):
+def test_each_example_runs(name, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
-    subprocess.run(["git", "init", "-q"], check=True)
+    if name == "check":
+        request.getfixturevalue("needs_git")
+        subprocess.run(["git", "init", "-q"], check=True)
     examples = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, {}, name, None, 0)
     outcome = doctest.DocTestRunner().run(examples)
     assert (outcome.failed, outcome.attempted > 1) == (0, True)

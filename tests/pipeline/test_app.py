@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -75,7 +76,7 @@ def test_no_name_chooses_a_path_and_an_upload_has_a_limit(app, people_folder, tm
     assert sorted(path.name for path in people_folder.parent.rglob("*") if path.is_file()) == sorted(
         [Path(entry["path"]).name, f"{Path(entry['path']).stem}.owner.json", "history.db", "history.owner.json"]
     )
-    assert not folder.stat().st_mode & 0o077
+    assert sys.platform == "win32" or not folder.stat().st_mode & 0o077
 
 
 def test_bad_requests_get_their_cause(app):

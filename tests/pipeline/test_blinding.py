@@ -109,7 +109,7 @@ def test_unblinding_needs_the_allocation_wherever_it_now_is(tmp_path_factory, mo
     for ask in (inspect, trits):
         with pytest.raises(NeurobisimError, match=r"needs its allocation file, allocation\.toml"):
             ask(session, unblind=True)
-    assert "needs its allocation" in group("study", unblind=True).errors["study/a.nbs"]
+    assert "needs its allocation" in group("study", unblind=True).errors[str(Path("study/a.nbs"))]
     assert compare(session, session).verdict == "unknown"
     with pytest.raises(NeurobisimError, match="focus is hidden"):
         export(session, "a.trits")

@@ -45,7 +45,7 @@ def shows(page, text):
 
 def figures_that_fit(page, width):
     boxes = page.eval_on_selector_all("img, canvas", "all => all.map(one => [one.id, one.getBoundingClientRect()])")
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert all(box["right"] <= width for _, box in boxes)
     return [name for name, box in boxes if name and box["width"]]
 

@@ -15,7 +15,7 @@ def git(*arguments):
 
 
 @pytest.fixture(autouse=True)
-def repository(tmp_path, write, monkeypatch):
+def repository(tmp_path, write, monkeypatch, needs_git):
     monkeypatch.chdir(tmp_path)
     git("init", "-q")
     write("my specs/a.aut", SPEC)

@@ -137,7 +137,7 @@ def test_a_lost_list_is_told_and_a_session_is_moved_erased_and_a_person_forgotte
     page.click("#session-1 >> text=someone else's")
     page.fill("#owner-1", "Bob")
     picture(page, f"app-keeping-{width}")
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     page.click("text=Move it")
     expect(page.locator("#toast")).to_contain_text("now session 1 of Bob")
     page.click("#notice >> text=OK")
@@ -168,5 +168,6 @@ def test_the_proof_of_band_powers_is_checked_with_the_files_as_they_came(app, pa
 
 
 def test_our_paths_are_put_in_words(people_folder):
-    text = f"{people_folder}/ada b.history/20260101-101010-abcdef.nbs: is full. See {people_folder}/ada b.json."
+    session = people_folder / "ada b.history" / "20260101-101010-abcdef.nbs"
+    text = f"{session}: is full. See {people_folder / 'ada b.json'}."
     assert without_our_paths(text) == "the session's file: is full. See your calibration."

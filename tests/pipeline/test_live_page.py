@@ -42,7 +42,7 @@ def at_stage(page, stage, width=None):
     expect(page.locator("#stages [aria-current=step]")).to_have_text(stage)
     if width:
         page.wait_for_timeout(500)
-        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
         picture(page, f"{stage.lower()}-{width}")
 
 

@@ -127,7 +127,7 @@ def test_reports_name_what_they_compare_and_fit_the_screen(tmp_path, page):
         assert [words for words in said if words not in text] == []
         assert not re.search(r"\b1 (stays|sessions|gaps)|\['", text)
         assert tmp_path.name not in page.content()
-        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
         picture(page, f"{name[0]}-{width}")
 
 

@@ -228,7 +228,7 @@ def test_the_commands(cli, write, tmp_path):
     assert (both.code, both.json["recordings"][0]["verdict"]) == (1, "does-not-refine")
 
 
-def test_check_takes_a_margin(cli, write, tmp_path, monkeypatch):
+def test_check_takes_a_margin(cli, write, tmp_path, monkeypatch, needs_git):
     monkeypatch.chdir(tmp_path)
     scores = np.random.default_rng(3).uniform(0.1, 0.9, 99)
     write("focus.csv", formats.table({"focus": scores}, 1))

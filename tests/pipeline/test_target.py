@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -190,7 +191,7 @@ def test_group_takes_a_target_for_each_subject_and_agrees_with_compare(tmp_path)
             export(session(course, 40 + 3 * number + seed), tmp_path / f"s{number}-{name}.edf")
     for _ in range(2):  # the second is served by the cache
         found = group(tmp_path, preset="state", baseline="*-rest*", target="*-task*", cache=tmp_path / ".cache")
-        names = [sorted(path[-12:].split("/")[-1][:-4] for path in members) for members in found.classes]
+        names = [sorted(Path(path).stem for path in members) for members in found.classes]
         assert sorted(names) == [["s0-later", "s0-task", "s1-task"], ["s0-rest", "s1-rest"], ["s1-later"]]
         assert ["do not separate" in one["reason"] for one in found.to_json()["unknown"]] == [True] * 3
     s2 = [tmp_path / f"s2-{name}.edf" for name in ("rest", "task", "later")]

@@ -1,5 +1,6 @@
 """Answers in plain words: in the terminal, in a notebook, and on one clock."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -64,6 +65,7 @@ def test_a_class_is_described_by_what_all_its_members_share(tmp_path, model, wor
     assert any("--baseline" in note for note in group(tmp_path, cache=False).notes)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs < and > in the name of a file")
 def test_results_draw_themselves_in_a_notebook_and_keep_text_as_text(write):
     a = replace(simulate("low:5,high:5"), name="<b>a</b>")
     objects = (compare(a, simulate("low:10")), trits(a), group(write("<b>.trits", "--++"), cache=False))

@@ -32,6 +32,10 @@ export function mediaIn(player, chooser, fault, onChange) {
     files.splice(at, 1);
     document.body.classList.remove("watching");
     if (files.length) load(at);
+    else {
+      player.removeAttribute("src");
+      player.load();  // drops the events that the file still had queued
+    }
     onChange();
   });
   return {
