@@ -21,11 +21,12 @@ test-packaging: .venv/.installed-test
 	$(BIN)/pytest -q -m packaging
 
 # The folders install as neurobisim.*, so mypy sees them through a link of that name.
+# What it infers for a tuple of unlike arrays depends on the hash seed.
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && ln -s "$(CURDIR)" "$$links/neurobisim" && cd "$$links" && \
-	"$(CURDIR)/$(BIN)/mypy" --config-file neurobisim/pyproject.toml --cache-dir "$(CURDIR)/.mypy_cache" \
+	PYTHONHASHSEED=0 "$(CURDIR)/$(BIN)/mypy" --config-file neurobisim/pyproject.toml --cache-dir "$(CURDIR)/.mypy_cache" \
 	--explicit-package-bases neurobisim/data neurobisim/models neurobisim/devices neurobisim/pipeline
 
 $(BIN)/python:

@@ -43,7 +43,7 @@ class Seconds:
         found = _analysed(signal.astype(np.float64), rails)
         if known is not None:
             places = np.where(is_new, len(known.starts) + np.cumsum(is_new) - 1, np.searchsorted(known.starts, starts))
-            earlier = (known.values, known.is_sound, known.hum)
+            earlier: tuple[NDArray[Any], ...] = (known.values, known.is_sound, known.hum)
             found = tuple(np.concatenate(both)[places] for both in zip(earlier, found, strict=True))
         return cls(found[0], found[1], found[2], starts, of_window.reshape(len(ends), PAST), size)
 
