@@ -232,6 +232,7 @@ class Api:
 
     def start(self, request: Request) -> Any:
         plan, history = _sent(request, Plan), _history(request)
+        trainings.file_of(plan.protocol)  # or a wrong one is found only once the headset is connected
         if (plan.board == SIMULATOR) != history.practice:
             plan.reference, history = None, History(history.person, not history.practice)
         self._runner.start(plan, history)
