@@ -35,6 +35,7 @@ class Outcome(NamedTuple):
 def people_folder(tmp_path_factory, monkeypatch):
     """No test, and no process that it starts, sees the people of whoever runs it."""
     monkeypatch.setenv("XDG_DATA_HOME", str(home := tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))
     monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: Path(os.environ["XDG_DATA_HOME"], name))
     return home / "neurobisim" / "people"
 

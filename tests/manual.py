@@ -22,6 +22,8 @@ def run_examples(examples, cli, monkeypatch):
     shutil.copytree(data.folder, "data")
     monkeypatch.setenv("NEUROBISIM_CACHE", str(Path(".cache").absolute()))
     for language, code in examples:
+        if "EmulatedCyton" in code and sys.platform == "win32":
+            pytest.skip("needs a pseudo-terminal")
         if named := re.match(r"# (test_\w+\.py)\n", code):
             Path(named[1]).write_text(code)
             subprocess.run([sys.executable, "-m", "pytest", "-q", named[1]], check=True)

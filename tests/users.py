@@ -18,7 +18,8 @@ class User:
         for _ in range(80):
             if target.evaluate("node => node === document.activeElement"):
                 return
-            self.page.keyboard.press("Tab")
+            is_past = target.evaluate("node => node.compareDocumentPosition(document.activeElement) === 4")
+            self.page.keyboard.press("Shift+Tab" if is_past else "Tab")
         raise AssertionError(f"Tab does not reach {selector}")
 
     def press(self, selector, key="Enter"):

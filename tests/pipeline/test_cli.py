@@ -150,11 +150,12 @@ def test_a_crash_is_never_a_verdict(cli, monkeypatch):
 
 
 def test_a_closed_pipe_is_never_a_verdict():
+    """Windows calls it an invalid argument, and that is reported."""
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run([*COMMAND, "compare", LATE, LATE], stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
-    assert (done.returncode > 1, done.stderr) == (True, b"")
+    assert (done.returncode > 1, bool(done.stderr)) == (True, os.name == "nt")
 
 
 def test_labels_cannot_command_the_terminal(cli, write):

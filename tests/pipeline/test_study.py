@@ -121,6 +121,7 @@ def test_the_csv_is_safe_in_a_spreadsheet_and_is_no_session_next_time(tmp_path, 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 def test_a_dask_cluster_gives_the_same_classes_though_a_worker_is_killed(study):
+    pytest.importorskip("distributed")
     import psutil
     from distributed import Client, LocalCluster
 
@@ -186,6 +187,7 @@ def test_each_montage_is_grouped_apart(tmp_path):
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("fault", ["has no workers", "stopped answering"])
 def test_a_scheduler_without_workers_or_that_dies_is_named_as_the_cause(cli, write, monkeypatch, fault):
+    pytest.importorskip("distributed")
     from distributed import LocalCluster
 
     monkeypatch.setattr("neurobisim.pipeline.study.cluster.WORKER_WAIT_S", 1 if "workers" in fault else 60)
