@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from neurobisim.models.helpers.phases import PLAIN_MARK
-
 from ..models.helpers.errors import NeurobisimError
+from ..models.helpers.phases import PLAIN_MARK
 from ..models.helpers.words import is_shown
 from .carried import IN_ANNOTATIONS, LOST, MNE_RESERVES, YEARS, rails_text, wrapped
 from .stored import FeedbackRecord, Stored

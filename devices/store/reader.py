@@ -14,13 +14,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from neurobisim.devices.store.asides import asides_among
-
 from ...models.helpers.errors import NeurobisimError
 from ..readers.options import ReadOptions
 from ..recording import Marker, Recording, check_size, marker_name
 from ..stored import BegunPhase, FeedbackRecord, Stored
 from . import schema
+from .asides import asides_among
 from .database import has_log, open_to_read
 
 _CHUNKS_PER_QUERY = 64

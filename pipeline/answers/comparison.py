@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from neurobisim.pipeline.answers.why import PartSpectrum, carrier_words, part_spectra
-
 from ...devices.recording import Recording
 from ...models.budget import Budget, Undecided
 from ...models.helpers.errors import NeurobisimError
@@ -28,6 +26,7 @@ from ..inputs.options.settings import DEFAULTS
 from .differences import NO_PAIR, NO_VERDICT, SAME, Differences
 from .effects import Row, course_rows, effect_rows
 from .statistics import describe
+from .why import PartSpectrum, carrier_words, part_spectra
 from .words.plain import WITHOUT_REST, crop_words, named
 
 Each = TypeVar("Each")

@@ -9,13 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.models.sessions.parts.effects import against_baseline
-
 from ...models.cells import time_in_target, usable_share
 from ...models.helpers.phases import END_SUFFIX
 from ...models.rules.rule import Subject, cell_at
 from ...models.sessions.parts.conditions import Blocks, marked_blocks
-from ...models.sessions.parts.effects import effects_of
+from ...models.sessions.parts.effects import against_baseline, effects_of
 from ...models.sessions.parts.part import Part
 from ...models.sessions.parts.table import described
 from ...models.slopes import student

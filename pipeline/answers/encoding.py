@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from neurobisim.pipeline.answers.why import part_spectra
-
 from ...models.budget import Budget, Undecided
 from ...models.cells import shares_words, usable_share
 from ...models.helpers.errors import NeurobisimError
@@ -25,6 +23,7 @@ from ..inputs.options.chosen import Options
 from ..inputs.options.settings import changed_settings
 from .effects import course_rows, effect_rows
 from .report.markup import card, strip_html
+from .why import part_spectra
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from neurobisim.models.helpers.phases import undeclared
-
 from ...models.budget import Budget, Undecided
 from ...models.checker import Rejected, check_evidence
+from ...models.helpers.phases import undeclared
 from ...models.relations import verdict_words
 from ...models.rules.rule import Rule, Subject
 from ...models.rules.ruling import RELATION, Ruling, all_hold, ruling_on, systems, why_open

@@ -9,19 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.devices.channels import channel_key
-from neurobisim.models.budget import Undecided
-from neurobisim.models.sessions.parts.conditions import marked_blocks
-from neurobisim.models.sessions.parts.reading import pooled_measure
-from neurobisim.models.sessions.parts.table import nth_part
-from neurobisim.pipeline.cells.encoded import Encoded
-from neurobisim.pipeline.focus.days.profile import DAY_BANDS
-from neurobisim.pipeline.focus.decoders.coupling import as_json, known_mean
-from neurobisim.pipeline.focus.decoders.decoder import known_median
-
-from ...models.sessions.parts.conditions import SETTLING_S, Blocks, has_enough
+from ...devices.channels import channel_key
+from ...models.budget import Undecided
+from ...models.sessions.parts.conditions import SETTLING_S, Blocks, has_enough, marked_blocks
+from ...models.sessions.parts.reading import pooled_measure
+from ...models.sessions.parts.table import nth_part
 from ...models.sessions.parts.words import listed
+from ..cells.encoded import Encoded
 from ..cells.signal import Signal
+from ..focus.days.profile import DAY_BANDS
+from ..focus.decoders.coupling import as_json, known_mean
+from ..focus.decoders.decoder import known_median
 from ..focus.spectra import Floats
 
 Row = dict[str, Any]

@@ -12,13 +12,11 @@ from typing import Any
 
 import msgspec
 
-from neurobisim.models.helpers.errors import NeurobisimError
-from neurobisim.pipeline.person.person import Person
-
 from ...devices.store.database import copy_session
 from ...devices.store.schema import SUFFIX
 from ...devices.store.writer import save_session
 from ...devices.stored import Stored
+from ...models.helpers.errors import NeurobisimError
 from ..answers.export import export as write_as
 from ..answers.result import Result
 from ..answers.witness.verify import verify
@@ -35,6 +33,7 @@ from ..person.history.scoring import score, stale
 from ..person.history.store import Store
 from ..person.history.teachers import Teachers
 from ..person.kept import device_of
+from ..person.person import Person
 
 _Key = tuple[object, ...]
 _MOST_WORDS, _SCORED_AT_ONCE, _MOST_TRIED = 500, 10, 12

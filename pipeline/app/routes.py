@@ -18,8 +18,6 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from neurobisim.pipeline.person.person import without_our_paths
-
 from ...models.helpers.errors import NeurobisimError, describe
 from ...models.helpers.files import private_folder, scratch_in
 from ..inputs.folders import RECORDING_SUFFIXES
@@ -29,7 +27,7 @@ from ..person.history.importing import COMPANIONS, MOST_BYTES
 from ..person.history.scoring import choose_aim, stale
 from ..person.history.store import MOST_ACTIVITY, MOST_NOTE
 from ..person.history.teachers import Aim, Teachers
-from ..person.person import Person
+from ..person.person import Person, without_our_paths
 from . import trainings
 from .loopback import HEADERS, TooLong, reply, small_body
 from .making import TrainingForm, protocol_of

@@ -9,12 +9,11 @@ from typing import Any
 
 from starlette.types import ASGIApp
 
-from neurobisim.pipeline.person.person import without_our_paths
-
 from ...devices.boards.stream import Cancelled
 from ...models.helpers.errors import NeurobisimError, describe
 from ..live.session import LiveSession
 from ..person.history.history import History
+from ..person.person import without_our_paths
 from .plans import Plan, for_next_time, session_for
 from .session_page import session_routes
 from .worker import Worker

@@ -7,16 +7,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from neurobisim.models.helpers.phases import undeclared
-from neurobisim.pipeline.focus.days.profile import DAY_BANDS, band_logs
-
 from ...devices.recording import Recording
 from ...models.budget import Budget
 from ...models.cells import filling_level
 from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.phases import undeclared
 from ...models.helpers.progress import progress
 from ...models.lts import LTS
 from ...models.sessions.track import Caveats, Measure, Track
+from ..focus.days.profile import DAY_BANDS, band_logs
 from ..focus.scoring import Pooler, Scored, cells_of
 from ..focus.spectra import Fault, Floats
 from ..inputs.cropping import cues_of, positions

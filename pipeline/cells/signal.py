@@ -9,11 +9,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from neurobisim.pipeline.focus.decoders.coupling import known_mean
-
 from ...devices.recording import APP_BANDS
 from ..focus.bands import NAMED_BANDS
 from ..focus.decoders.artifacts import MUSCLE
+from ..focus.decoders.coupling import known_mean
 from ..focus.decoders.power import PEAK_WITHIN_HZ, fine_alpha_peak
 from ..focus.inhibits import MUSCLE_BAND
 from ..focus.spectra import Fault, Floats, Spectra

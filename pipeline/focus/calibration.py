@@ -11,9 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.pipeline.focus.days.profile import DAY_BANDS, band_logs
-from neurobisim.pipeline.focus.decoders.coupling import as_json, known_mean
-
 from ...devices.channels import channel_key
 from ...devices.store.guard import check_outputs
 from ...models.helpers.documents import read_document
@@ -21,8 +18,10 @@ from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike, write_text
 from ...models.helpers.words import plural
 from .bands import MAX_HZ
+from .days.profile import DAY_BANDS, band_logs
 from .days.usual_range import usual_words
 from .decoders.artifacts import MUSCLE
+from .decoders.coupling import as_json, known_mean
 from .decoders.decoder import Fit
 from .decoders.registry import DECODERS, RETIRED, decoder_class, is_built_in, needs_target
 from .decoders.separation import Separation

@@ -7,13 +7,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from neurobisim.pipeline.focus.settings import UNSCREENED
-
 from ...models.helpers.errors import NeurobisimError
 from ..focus.decoders.artifacts import MUSCLE
 from ..focus.decoders.registry import RETIRED, decoder_class, needs_target
 from ..focus.needs import aimed_metric, empty_band, needs_baseline
-from ..focus.settings import Settings
+from ..focus.settings import UNSCREENED, Settings
 from .channels import Header, common_channels, require_one_kind
 from .defaults import (
     ACROSS_DAYS,

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from neurobisim.devices.readers.events import is_events_table
-
+from ...devices.readers.events import is_events_table
 from ...devices.readers.file_types import SUFFIXES, by_name, is_our_table, parts_in
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.text import first_text

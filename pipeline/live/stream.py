@@ -14,9 +14,6 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from neurobisim.devices.readers.units import microvolts_per
-from neurobisim.pipeline.focus.spectra import FLAT_UV
-
 from ...devices.boards.board_data import chunk_of, info_of
 from ...devices.boards.catalogue import Board, Layout, find_board, layout_of
 from ...devices.boards.steady_clock import SteadyClock
@@ -24,11 +21,13 @@ from ...devices.boards.stream import Chunk, StreamInfo
 from ...devices.channels import numbered_names
 from ...devices.loss import PacketCounter
 from ...devices.readers.brainflow_array import has_clock
+from ...devices.readers.units import microvolts_per
 from ...devices.recording import MAX_DURATION_S, check_rate, check_size
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import PathLike
 from ..answers.result import Result
 from ..cells.systems import Source
+from ..focus.spectra import FLAT_UV
 from ..inputs.loading import Input
 from ..inputs.options.keywords import StreamOptions
 from ..inputs.options.signatures import takes

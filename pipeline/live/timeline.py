@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neurobisim.models.helpers.phases import undeclared
-
 from ...devices.boards.stream import StreamInfo
 from ...devices.pauses import PAUSED, Pauses
 from ...devices.recording import Marker, Samples
@@ -21,7 +19,7 @@ from ...devices.store.writer import Rows
 from ...devices.stored import Stored
 from ...models.cells import NOTHING, SYMBOLS
 from ...models.helpers.errors import NeurobisimError
-from ...models.helpers.phases import END_SUFFIX
+from ...models.helpers.phases import END_SUFFIX, undeclared
 from ...models.rules.following import RuleFollower
 from ...models.sessions.track import Caveats, Track
 from ..cells.coder import Coder

@@ -13,17 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.devices.recording import local_time
-from neurobisim.models.helpers.files import remove
-from neurobisim.pipeline.inputs.options.settings import DEFAULTS
-
 from ...devices.channels import MUSE_ELECTRODES, channel_key
 from ...devices.readers import read_recording
-from ...devices.recording import Recording
+from ...devices.recording import Recording, local_time
 from ...devices.store.reader import read_outline
 from ...devices.store.schema import SUFFIX
 from ...devices.store.writer import save_session
 from ...models.helpers.errors import NeurobisimError
+from ...models.helpers.files import remove
 from ...models.helpers.words import plural
 from ..cells.calibrating.many_days import Gathering, calibration_from, have_days_for_a_line
 from ..cells.calibrating.state_signal import StateSignal
@@ -32,6 +29,7 @@ from ..focus.calibration import Calibration
 from ..focus.settings import Settings
 from ..inputs.channels import Header, matched_by_position
 from ..inputs.defaults import WITH_REST, WITH_TARGET
+from ..inputs.options.settings import DEFAULTS
 
 MOST_SITTINGS = 8
 """The first and the latest give the line within a sitting. All give the one across days."""

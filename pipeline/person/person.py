@@ -8,16 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from neurobisim.devices.recording import Recording
-from neurobisim.pipeline.person.kept import EARLIER, is_from
-
+from ...devices.recording import Recording
 from ...devices.store.reader import Outline, read_outline
 from ...devices.store.schema import SUFFIX
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.files import private_folder
 from ..inputs.channels import Header
 from ..inputs.names import person_key
-from .kept import STAND_INS, KeptCalibration
+from .kept import EARLIER, STAND_INS, KeptCalibration, is_from
 
 HISTORY, PRACTICE = ".history", ".practice"
 _SUFFIXES = (HISTORY, PRACTICE, ".json", ".signal")

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from neurobisim.pipeline.study.sittings import are_repeats
-
 from ...models.helpers.errors import NeurobisimError
 from ...models.helpers.words import some
 from ..cells.calibrating.state_source import names_a_span, several, span_of
@@ -19,7 +17,7 @@ from ..focus.calibration import Calibration
 from ..inputs.loading import is_path
 from ..inputs.options.spans import SpanRequest, parse_span
 from .discovery import SessionFile
-from .sittings import has_words_of, of_the_sitting, words_of
+from .sittings import are_repeats, has_words_of, of_the_sitting, words_of
 
 SUBJECT = "{subject}"
 

@@ -10,13 +10,12 @@ from statistics import fmean
 
 import numpy as np
 
-from neurobisim.pipeline.inputs.folders import natural
-from neurobisim.pipeline.study.members import Member, by_person
-
 from ...models.sessions.parts.estimates import Z
 from ..answers.effects import REST, Row, mean_with_interval
 from ..focus.spectra import Floats
+from ..inputs.folders import natural
 from .learning import half_width
+from .members import Member, by_person
 
 MOST_CONDITIONS, FEWEST_PEOPLE = 8, 3
 _People = dict[str, list[dict[str, Row]]]

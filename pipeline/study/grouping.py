@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from neurobisim.pipeline.answers.words.methods import HEADINGS, gathered
-
 from ...devices.store.guard import check_outputs
 from ...models.budget import Budget
 from ...models.helpers.files import PathLike
@@ -16,6 +14,7 @@ from ...models.rules.rule import Rule
 from ..answers.comparison import Comparison, judge
 from ..answers.report.markup import card, strip_html
 from ..answers.result import Result
+from ..answers.words.methods import HEADINGS, gathered
 from ..focus.settings import Settings
 from ..inputs.options.chosen import Options
 from .contrasts import METHOD, contrasts, reliability

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from neurobisim.pipeline.study.sittings import task_in_name
-
 from ...devices.recording import local_time
 from ...models.aut.reader import read_aut
 from ...models.budget import Undecided
@@ -24,6 +22,7 @@ from ..inputs.folders import natural
 from ..inputs.loading import Input
 from ..inputs.options.chosen import Options
 from .outcome import Digest, Outcome
+from .sittings import task_in_name
 
 _TRAINING = re.compile(r"train|feedback|\bnfb?\b|practi[cs]e")
 

@@ -8,10 +8,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from neurobisim.pipeline.answers.why import PartSpectrum
-
 from ...devices.stored import FeedbackRecord
 from ...models.sessions.track import Track
+from ..answers.why import PartSpectrum
 from ..inputs.agreement import Candidate
 
 

@@ -12,11 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from neurobisim.devices.recording import local_date
-from neurobisim.pipeline.study.finding import lifts_words
-from neurobisim.pipeline.study.pooling import pooled_spectra
-
 from ...devices.readers.file_types import CLASSES_COLUMNS
+from ...devices.recording import local_date
 from ...devices.store.export import spreadsheet_safe
 from ...models.cells import usable_share
 from ...models.helpers.files import PathLike, write_text
@@ -29,7 +26,9 @@ from ..answers.report.markup import strip_html
 from ..answers.report.templates import render, short_names, without_folders
 from ..answers.report.time_axis import Lane, TimeAxis, broken_rules
 from ..answers.words.methods import gathered
+from .finding import lifts_words
 from .members import Member, by_person
+from .pooling import pooled_spectra
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

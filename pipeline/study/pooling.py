@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.pipeline.answers.why import PartSpectrum
-from neurobisim.pipeline.focus.decoders.coupling import known_mean
-
 from ...models.rules.rule import Rule
 from ...models.rules.ruling import RULE_WORDS
 from ..answers.effects import FAULT_TITLES, Row, mean_with_interval
+from ..answers.why import PartSpectrum
+from ..focus.decoders.coupling import known_mean
 from ..focus.spectra import Floats
 from .members import Member
 

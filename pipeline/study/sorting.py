@@ -8,9 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from neurobisim.pipeline.study.baselines import own_of
-from neurobisim.pipeline.study.members import name_tasks
-
 from ...devices.readers.options import READING
 from ...models.budget import Undecided
 from ...models.helpers.errors import NeurobisimError
@@ -30,11 +27,11 @@ from ..inputs.defaults import basis_of_cells
 from ..inputs.options.chosen import Options
 from ..inputs.options.settings import SETTINGS
 from ..inputs.unused import unused_settings
-from .baselines import files_of_state, people_of, state_of
+from .baselines import files_of_state, own_of, people_of, state_of
 from .close_calls import close_calls
 from .discovery import SessionFile
 from .grouping import Grouping
-from .members import Member
+from .members import Member, name_tasks
 from .montages import by_montage
 from .outcome import Outcome
 from .runner import Progress, TaskRunner

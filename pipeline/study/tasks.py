@@ -8,16 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from neurobisim.devices.recording import may_share_a_sitting
-from neurobisim.pipeline.answers.why import part_spectra
-from neurobisim.pipeline.cells.calibrating.state_source import is_calibration
-from neurobisim.pipeline.focus.days.usual_range import FEWEST_SESSIONS
-from neurobisim.pipeline.focus.decoders.registry import trains_band
-from neurobisim.pipeline.focus.needs import MIN_BASELINE_S
-from neurobisim.pipeline.inputs.folders import natural
-from neurobisim.pipeline.study.baselines import Repeats
-
 from ...devices.pauses import without_pauses
+from ...devices.recording import may_share_a_sitting
 from ...models.budget import Budget
 from ...models.helpers.errors import NeurobisimError
 from ...models.lts import LTS
@@ -25,23 +17,28 @@ from ...models.rules.reading import read_rules
 from ...models.rules.rule import Rule
 from ..answers.effects import course_rows, effect_rows, whole_session_rows
 from ..answers.rulings import events_under, rulings_on
+from ..answers.why import part_spectra
 from ..answers.words.methods import methods_of
 from ..cells.calibrating.resolver import Resolver
+from ..cells.calibrating.state_source import is_calibration
 from ..cells.encoded import Encoded
 from ..cells.offline import encode
 from ..cells.own_rest import from_own_rest
 from ..cells.recipe import recipe_for
 from ..cells.table import window_columns
-from ..focus.needs import aimed_metric
+from ..focus.days.usual_range import FEWEST_SESSIONS
+from ..focus.decoders.registry import trains_band
+from ..focus.needs import MIN_BASELINE_S, aimed_metric
 from ..inputs.agreement import Agreement, agree
 from ..inputs.channels import Header
 from ..inputs.defaults import basis_of_cells
+from ..inputs.folders import natural
 from ..inputs.loading import Input, is_path, load
 from ..inputs.options.chosen import Options
 from ..inputs.options.keywords import GroupOptions
 from ..inputs.options.settings import stored_settings
 from ..inputs.unused import unused_in_reading
-from .baselines import State, files_of_state
+from .baselines import Repeats, State, files_of_state
 from .discovery import SessionFile
 from .outcome import Digest, Outcome, Terms
 from .summary import phase_rows, training_means

@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from neurobisim.models.sessions.parts.part import LEAST_ERROR
-
 from .estimates import Z
-from .part import Part
+from .part import LEAST_ERROR, Part
 from .reading import Reading, side_by_side
 
 WITH_TARGET, WITHOUT_TARGET = 2 / 3, 0.9

@@ -9,25 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.models.cells import WORDS
-from neurobisim.models.sessions.parts.departure import are_unlike
-from neurobisim.models.sessions.parts.margin import gaps, leeways, lie_within
-from neurobisim.models.sessions.parts.words import method_words
-
 from ...budget import Undecided
-from ...cells import NOTHING, SYMBOLS, Cells, usable_share
+from ...cells import NOTHING, SYMBOLS, WORDS, Cells, usable_share
 from ...lts import LTS
 from ..chains import chain
 from ..following import PROVISIONAL, Follower
 from ..model import Model, Parting
 from ..track import Mask, Pair, Track
 from .days import are_steady_across_days, is_sure_across_days
+from .departure import are_unlike
 from .episodes import SHORTEST_S
 from .evidence import may_be_alike, rough_row, unshared_change
+from .margin import gaps, leeways, lie_within
 from .part import Part
 from .reading import Row, levels_of, reading_of, side_by_side
 from .table import table_of
-from .words import conditions_words, course_words, lead_words, levels_words, share_of, where_words
+from .words import conditions_words, course_words, lead_words, levels_words, method_words, share_of, where_words
 
 _REVIEW_S, _REVIEWS = 10.0, 30
 """Live, the parts are read again this often, or this many times in as long as the session has lasted."""

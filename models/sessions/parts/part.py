@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from neurobisim.models.cells import Cells
-from neurobisim.models.sessions.track import Track
-
+from ...cells import Cells
+from ..track import Track
 from .estimates import Z
 
 LEAST_ERROR = 0.1

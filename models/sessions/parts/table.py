@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.models.sessions.parts.words import level_words
-
 from ...cells import NOTHING, SYMBOLS, runs, time_in_target
 from ..track import Track
 from .estimates import Z
 from .part import Part
 from .reading import reading_of, side_by_side
+from .words import level_words
 
 LAPSE_S = 3.0
 """Cells below a part's own level for this long on end are a lapse."""

@@ -7,9 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurobisim.models.cells import time_in_target
-
-from ...cells import WORDS
+from ...cells import WORDS, time_in_target
 from ...helpers.words import clock, plural
 from ..track import Pair, Track
 from . import margin

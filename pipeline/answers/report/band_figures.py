@@ -10,12 +10,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from neurobisim.devices.channels import channel_key
-from neurobisim.pipeline.answers.report.markup import INK
-from neurobisim.pipeline.answers.why import DECIBELS, PartSpectrum
-from neurobisim.pipeline.cells.signal import TOLD_BANDS
-from neurobisim.pipeline.focus.days.profile import DAY_BANDS
-
+from ....devices.channels import channel_key
+from ...cells.signal import TOLD_BANDS
+from ...focus.days.profile import DAY_BANDS
+from ..why import DECIBELS, PartSpectrum
+from .markup import INK
 from .sheet import Sheet, fitted
 
 MOST_PARTS = 6

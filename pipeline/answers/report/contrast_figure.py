@@ -7,8 +7,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from neurobisim.pipeline.answers.report.markup import COLOURS, INK
-
+from .markup import COLOURS, INK
 from .sheet import Sheet, fitted
 
 _MOST_PANELS, _MOST_NAMED = 6, 24

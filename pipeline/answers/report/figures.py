@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from neurobisim.pipeline.answers.report.band_figures import scalp_figure, spectra_figure
-
 from ..comparison import Comparison
+from .band_figures import scalp_figure, spectra_figure
 from .course_figure import course_figure
 from .drawing import systems_figure
 from .excerpt import excerpts

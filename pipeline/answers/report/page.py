@@ -5,9 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from neurobisim.pipeline.answers.report.sheet import images_by_name
-from neurobisim.pipeline.answers.words.plain import margin_words, whose_words
-
 from ....devices.recording import Recording
 from ....devices.store.writer import library_versions
 from ....models.helpers.files import PathLike, write_text
@@ -22,14 +19,16 @@ from ..words.plain import (
     band_changes,
     each_part,
     interval_words,
+    margin_words,
     meaning_of_focus,
     part_cells,
     usual_table,
+    whose_words,
 )
 from .figures import figures_on
 from .marks import Side, sides_of
 from .markup import FAULT_COLOURS, KEY
-from .sheet import SHEETS
+from .sheet import SHEETS, images_by_name
 from .templates import render, short_names, without_folders
 from .time_axis import Lane, TimeAxis, broken_rules
 

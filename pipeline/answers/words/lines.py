@@ -6,14 +6,22 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from neurobisim.pipeline.answers.words.plain import margin_words, peak_words
-
 from ....models.helpers.words import clock, printable, some
 from ....models.proof.formula import Formula
 from ....models.sessions import MODELS
 from ...cells.encoded import Encoded
 from ..comparison import Comparison
-from .plain import OF_CONDITIONS, OF_THE_USUAL, band_changes, each_part, failed_words, part_cells, usual_table
+from .plain import (
+    OF_CONDITIONS,
+    OF_THE_USUAL,
+    band_changes,
+    each_part,
+    failed_words,
+    margin_words,
+    part_cells,
+    peak_words,
+    usual_table,
+)
 
 Paint = Callable[[str], str]
 STRIP_WIDTH = 60

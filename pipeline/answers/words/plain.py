@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.devices.recording import Recording, local_time
-from neurobisim.models.sessions.parts.words import lift_words
-
 from ....devices.channels import channel_key
+from ....devices.recording import Recording, local_time
 from ....models.helpers.words import clock, some
+from ....models.sessions.parts.words import lift_words
 from ...cells.encoded import Encoded
 from ...cells.signal import TABLE_BANDS, TOLD_BANDS, Signal
 from ...focus.decoders.coupling import known_mean

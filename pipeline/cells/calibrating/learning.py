@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from neurobisim.models.helpers.words import plural
-from neurobisim.pipeline.inputs.folders import is_folder, with_folders_opened
-from neurobisim.pipeline.inputs.loading import is_path
-
 from ....devices.recording import Recording
 from ....models.helpers.progress import note, progress
-from ....models.helpers.words import some
+from ....models.helpers.words import plural, some
 from ...focus.calibration import Calibration
 from ...inputs.cropping import blocks_in
+from ...inputs.folders import is_folder, with_folders_opened
+from ...inputs.loading import is_path
 from ...inputs.options.chosen import Options
 from ...inputs.options.settings import DEFAULTS
 from ...inputs.options.spans import SpanRequest

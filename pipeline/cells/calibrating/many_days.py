@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 
-from neurobisim.models.helpers.progress import note
-
 from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.progress import note
 from ....models.helpers.words import plural
 from ...focus.calibration import Calibration
 from ...focus.days.profile import Profile, dates_of, day_numbers

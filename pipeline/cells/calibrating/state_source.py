@@ -12,8 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from neurobisim.pipeline.inputs.defaults import OF_USUAL
-
 from ....devices.readers.file_types import start_of_text
 from ....devices.readers.options import ReadOptions
 from ....devices.recording import Recording
@@ -22,6 +20,7 @@ from ....models.helpers.errors import NeurobisimError
 from ...focus.calibration import Calibration
 from ...inputs.channels import Header
 from ...inputs.cropping import blocks_in, cues_of
+from ...inputs.defaults import OF_USUAL
 from ...inputs.loading import is_array, is_path, load, load_eeg
 from ...inputs.options.spans import Span, SpanRequest, parse_span
 from .state_signal import StateSignal

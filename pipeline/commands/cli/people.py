@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from neurobisim.pipeline.person.history.pairs import GIVE_DATE
-
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import clock, plural, printable, some
 from ...answers.comparison import EXIT_CODES
@@ -18,7 +16,7 @@ from ...answers.words.plain import each_part
 from ...person.history.asking import pair_in
 from ...person.history.entry import FOCUS, Entry, when_words
 from ...person.history.history import History
-from ...person.history.pairs import in_words
+from ...person.history.pairs import GIVE_DATE, in_words
 from ...person.history.settling import settle_all
 from ...person.history.teachers import Aim
 from ...person.person import Person

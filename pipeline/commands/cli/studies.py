@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from neurobisim.pipeline.study.finding import condition_lines
-
 from .... import pipeline
 from ....models.helpers.progress import progress
 from ....models.helpers.words import plural, printable
@@ -18,6 +16,7 @@ from ...answers.words.lines import evidence_lines
 from ...inputs.options.declarations import EachSideOptions
 from ...inputs.options.keywords import CheckOptions, GroupOptions
 from ...inputs.options.option import declared
+from ...study.finding import condition_lines
 from ..check import exit_code
 from .output import emit_json, headline, paint, say, showing_progress, tell
 from .shared import argument, command, flag

@@ -8,14 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from neurobisim.pipeline.focus.screen.tones import Tones
-
 from ....devices.recording import Samples
 from ..spectra import Fault, Floats, is_railed
 from .seconds import PAST, Seconds
 from .sharing import SHARING_TOP_HZ, is_noise, is_one_signal, sharing_of
 from .spikes import LEAD_S, cover_spikes
-from .tones import tones_in
+from .tones import Tones, tones_in
 
 _LEAST_SFREQ = 90.0
 _LEAST_LEFT_UV, _FAINT_UV = 0.5, 3.0

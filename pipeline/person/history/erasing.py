@@ -8,16 +8,15 @@ from dataclasses import replace
 
 import msgspec
 
-from neurobisim.devices.store.database import copy_session, name_person
-from neurobisim.models.helpers.errors import NeurobisimError
-from neurobisim.models.helpers.files import remove, replacing
-from neurobisim.pipeline.person.history.entry import Entry
-from neurobisim.pipeline.person.history.store import Store
-from neurobisim.pipeline.person.person import Person
-
+from ....devices.store.database import copy_session, name_person
 from ....devices.store.schema import SUFFIX
+from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.files import remove, replacing
+from ..person import Person
+from .entry import Entry
 from .owned import SUFFIX as OWNED
 from .settling import holding, lend_rests, settle, twin_in
+from .store import Store
 
 
 def erase(person: Person, store: Store, number: int) -> None:

@@ -9,9 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from neurobisim.devices.readers.events import events_beside
-
 from ....devices.boards.stream import StreamInfo
+from ....devices.readers.events import events_beside
 from ....devices.readers.file_types import files_of, main_file
 from ....models.helpers.documents import typed
 from ....models.helpers.errors import NeurobisimError

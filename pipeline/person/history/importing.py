@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
 
-from neurobisim.devices.readers.events import is_events_table
-
+from ....devices.readers.events import is_events_table
 from ....devices.readers.file_types import BRAINVISION, FILE_TYPES, by_name
 from ....devices.recording import marker_name
 from ....models.helpers.errors import NeurobisimError

@@ -8,11 +8,10 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from neurobisim.devices.readers.file_types import by_name
-from neurobisim.models.helpers.errors import NeurobisimError
-from neurobisim.models.helpers.progress import note
-from neurobisim.models.helpers.words import plural
-
+from ....devices.readers.file_types import by_name
+from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.progress import note
+from ....models.helpers.words import plural
 from .owned import COLUMNS, OF_HISTORY, SUFFIX, read_owned, write_owned
 
 APPLICATION_ID, VERSION = 0x4E425348, 2

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from neurobisim.models.helpers.documents import read_document
-from neurobisim.models.helpers.errors import NeurobisimError
-from neurobisim.models.helpers.files import replacing
+from ....models.helpers.documents import read_document
+from ....models.helpers.errors import NeurobisimError
+from ....models.helpers.files import replacing
 
 FORMAT, VERSION = "neurobisim-owner", 1
 SUFFIX, OF_HISTORY = ".owner.json", "history.owner.json"

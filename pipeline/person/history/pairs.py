@@ -8,20 +8,18 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from neurobisim.devices.channels import is_electrode
-from neurobisim.pipeline.answers.words.plain import margin_words, named
-from neurobisim.pipeline.person.history.teachers import Aim
-
+from ....devices.channels import is_electrode
 from ....models.helpers.errors import NeurobisimError
 from ....models.helpers.words import plural
 from ...answers.asking import answer
 from ...answers.result import Result
+from ...answers.words.plain import margin_words, named
 from ...inputs.defaults import ACROSS_DAYS
 from ...inputs.options.chosen import Options
 from ...inputs.options.keywords import PairOptions
 from .entry import FOCUS, Entry
 from .store import moment
-from .teachers import Teachers
+from .teachers import Aim, Teachers
 
 _BY_REST = (
     "They were not made in the same way, so this is judged from each one's rest alone: focus is a fall of alpha and a "

@@ -10,10 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from neurobisim.devices.recording import may_share_a_sitting
-from neurobisim.pipeline.person.history.summing import is_to_come
-
 from ....devices.readers import ReadOptions
+from ....devices.recording import may_share_a_sitting
 from ....devices.store.database import copy_session
 from ....devices.store.reader import read_outline
 from ....devices.store.schema import SUFFIX
@@ -25,7 +23,7 @@ from ..kept import STAND_INS
 from ..person import PRACTICE
 from .entry import Entry, OwnerFacts, Summary, when_words
 from .store import Store
-from .summing import as_told, summed_up
+from .summing import as_told, is_to_come, summed_up
 
 _YEARS = range(1971, 2200)
 

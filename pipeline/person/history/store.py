@@ -16,14 +16,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from neurobisim.models.helpers.files import remove
-from neurobisim.pipeline.person.history.entry import damage_to
-
 from ....devices.recording import marker_name
 from ....models.helpers.errors import NeurobisimError
-from ....models.helpers.files import private_folder
+from ....models.helpers.files import private_folder, remove
 from ..person import PRACTICE
-from .entry import Entry, OwnerFacts, Summary
+from .entry import Entry, OwnerFacts, Summary, damage_to
 from .listing import STEM, keep_history, keep_session, stem_of, upgrade
 
 if TYPE_CHECKING:

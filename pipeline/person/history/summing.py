@@ -12,12 +12,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from neurobisim.devices.readers.file_types import files_of
-from neurobisim.devices.recording import local_time
-from neurobisim.pipeline.person.history.entry import when_words
-
 from ....devices.channels import channel_key
-from ....devices.recording import Recording
+from ....devices.readers.file_types import files_of
+from ....devices.recording import Recording, local_time
 from ....devices.store.reader import read_feedback
 from ....models.budget import Budget, Undecided
 from ....models.cells import NOTHING, thinned, time_in_target, to_text, usable_share
@@ -36,7 +33,7 @@ from ...inputs.options.keywords import TritsOptions
 from ...inputs.options.settings import DEFAULTS
 from ...inputs.protocol import protocol_name
 from ..kept import STAND_INS, device_of, headset_words
-from .entry import Entry, Summary, aim_of, session_part
+from .entry import Entry, Summary, aim_of, session_part, when_words
 
 _STRIP_CELLS, _MOST_MARKERS, _SPOT_VALUES = 100, 50, 64
 _READING_FLAG = re.compile(r"--(sfreq|unit|board|stream|channels|allow-truncated)\b")
