@@ -40,7 +40,7 @@ class Seconds:
         starts, of_window = np.unique(ends[:, None] - size * np.arange(1, PAST + 1), return_inverse=True)
         is_new = np.ones(len(starts), bool) if known is None else ~(starts[:, None] == known.starts).any(axis=1)
         signal = np.lib.stride_tricks.sliding_window_view(rows, size, axis=0)[starts[is_new] - first]
-        found = _analysed(signal.astype(np.float64), rails)
+        found = _analysed(signal.astype(np.float64, order="C"), rails)
         if known is not None:
             places = np.where(is_new, len(known.starts) + np.cumsum(is_new) - 1, np.searchsorted(known.starts, starts))
             earlier: tuple[NDArray[Any], ...] = (known.values, known.is_sound, known.hum)

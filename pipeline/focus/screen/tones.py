@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..decoders.decoder import known_median
 from ..spectra import Floats
 from .seconds import PAST, TOP_BIN, Seconds, taper_of
 
@@ -78,22 +79,34 @@ def _candidates(seconds: Seconds) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return np.divmod(keys[np.diff(keys, prepend=-9) > 1], 2 * TOP_BIN)
 
 
+def _is_steady(unsteady: Floats, count: NDArray[np.intp], limit: Floats) -> NDArray[np.bool_]:
+    """``unsteady`` is (candidates, channels), in rising order. So many channels count."""
+    middle = unsteady[np.arange(len(count)), np.minimum(np.maximum(1, (count - 1) // 2), count - 1)]
+    return np.asarray((count > 1) & (middle < limit) | (unsteady[:, 0] < limit * _ALONE))
+
+
 def _steadiness(values: NDArray[np.complex64], weights: Floats, is_alpha: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """For (candidates, seconds, channels) and each of `_LENGTHS`: the evidence of one sine, if enough, and its step."""
-    evidence, steps, rows = *np.zeros((2, len(values), len(_LENGTHS))), np.arange(len(values))
+    """For (candidates, seconds, channels) and each of `_LENGTHS`: the evidence of one sine, if enough, and its step.
+
+    No sine fits better than if all phases agreed. That rules out most candidates before any step is tried.
+    """
+    evidence, steps = np.zeros((2, len(values), len(_LENGTHS)))
     weighed = np.ascontiguousarray((values * weights).swapaxes(1, 2), np.complex64)
-    totals = np.cumsum(weights, axis=1) * np.cumsum(weights * (values.real**2 + values.imag**2), axis=1)
-    scales = (np.cumprod(weights > 0, axis=1) / np.maximum(totals, 1e-30)).astype(np.float32)
+    sizes, sums = np.abs(values), (np.arange(PAST) < _LENGTHS[:, None]).astype(float)
+    totals = (sums @ weights) * (sums @ (weights * sizes**2))
+    scales = (sums @ (weights == 0) == 0) / np.maximum(totals, 1e-30)
+    at_best = np.sort(1 - (sums @ (weights * sizes)) ** 2 * scales, axis=2)
     count = np.count_nonzero(weights[:, 0], axis=1)
     for at, (length, most) in enumerate(zip(_LENGTHS, _MOST_UNSTEADY, strict=True)):
-        fits = (weighed[..., :length].reshape(-1, length) @ _TURNS[at]).reshape(*weighed.shape[:2], _PHASES[at])
-        shares = (fits.real**2 + fits.imag**2) * scales[:, length - 1, :, None]
+        limit = most * np.where(is_alpha, _IN_ALPHA[at], 1)
+        if not len(own := np.flatnonzero(_is_steady(at_best[:, at], count, limit))):
+            continue
+        fits = (weighed[own, :, :length].reshape(-1, length) @ _TURNS[at]).reshape(len(own), -1, _PHASES[at])
+        shares = (fits.real**2 + fits.imag**2) * scales[own, at, :, None].astype(np.float32)
         best = np.square(np.square(shares)).sum(axis=1).argmax(axis=1)
-        unsteady, limit = np.sort(1 - shares[rows, :, best], axis=1), most * np.where(is_alpha, _IN_ALPHA[at], 1)
-        is_shared = (count > 1) & (unsteady[rows, np.minimum(np.maximum(1, (count - 1) // 2), count - 1)] < limit)
-        is_steady = is_shared | (unsteady[:, 0] < limit * _ALONE)
-        evidence[:, at] = is_steady * -(length - 1) * np.log(np.clip(unsteady[:, 0], 0.01, 1))
-        steps[:, at] = best / _PHASES[at]
+        unsteady = np.sort(1 - shares[np.arange(len(own)), :, best], axis=1)
+        surprise = -(length - 1) * np.log(np.clip(unsteady[:, 0], 0.01, 1))
+        evidence[own, at], steps[own, at] = _is_steady(unsteady, count[own], limit[own]) * surprise, best / _PHASES[at]
     return evidence, steps
 
 
@@ -136,16 +149,22 @@ def tones_in(seconds: Seconds) -> Tones:
     return Tones._make(map(np.concatenate, zip(steady, _sudden(seconds, steady), strict=True)))
 
 
+def _beside(powers: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(seconds, whole hertz, channels): the mean power a little below each frequency or above it, whichever is less."""
+    by_hertz = np.ascontiguousarray(powers.swapaxes(1, 2))
+    places = np.clip(np.arange(powers.shape[2]) + _BESIDE[:, None], 1, powers.shape[2] - 1)
+    below, above = (by_hertz[:, side].mean(axis=1) for side in np.split(places, 2))
+    return np.asarray(np.minimum(below, above))
+
+
 def _steady(seconds: Seconds) -> Tones:
     """A second counts for less in a channel the more power lies beside the tone there, so a blink hides none."""
     windows, bins = _candidates(seconds)
     if not len(windows):
         return _none(seconds)
-    own, places = seconds.of_window[windows], np.clip(bins[:, None] + _BESIDE, 1, seconds.powers.shape[2] - 1)
-    beside = np.min(
-        [seconds.powers[own[..., None], :, side[:, None]].mean(axis=2) for side in np.split(places, 2, 1)], axis=0
-    )
-    usual = 2 * np.median(beside, axis=1, keepdims=True) + 1e-6
+    own = seconds.of_window[windows]
+    beside = _beside(seconds.powers)[own, bins[:, None]]
+    usual = 2 * known_median(beside.swapaxes(1, 2))[:, None] + 1e-6
     values, weights = seconds.values[own, :, bins[:, None]], seconds.is_sound[own] / np.maximum(beside / usual, 1)
     evidence, steps = _steadiness(values, weights, (bins >= _ALPHA_HZ[0]) & (bins <= _ALPHA_HZ[1]))
     if not len(kept := np.flatnonzero(evidence.any(axis=1))):
