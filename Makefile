@@ -9,10 +9,12 @@ app: .venv/.installed
 demo: .venv/.installed
 	$(BIN)/neurobisim demo
 
-# Many tests start a process, which would compile the sources anew wherever Python is told to keep no bytecode.
+# Many tests start a process, which would compile its sources anew wherever Python is told to keep no bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
+# Many also wait in real time, so there are more workers than a small machine has cores.
 test: .venv/.installed-test
-	$(BIN)/python -m compileall -q models devices pipeline
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 4 --dist worksteal
 
 docs: .venv/.installed
 	$(BIN)/python docs/options.py

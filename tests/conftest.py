@@ -113,28 +113,32 @@ def read(write):
     return lambda content, **options: read_recording(write("data.txt", content), ReadOptions(**options))
 
 
-@pytest.fixture
-def page():
-    """A tab of headless Chromium, or of the Firefox that FIREFOX names.
-
-    A script error, a dialog or a request to another host fails the test.
-    """
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, or the Firefox that FIREFOX names."""
     firefox = os.environ.get("FIREFOX")
     browser_path = firefox or shutil.which("chromium") or shutil.which("chromium-browser")
     if not browser_path:
         pytest.skip("no chromium on PATH")
     from playwright.sync_api import sync_playwright
 
-    problems = []
     with sync_playwright() as playwright:
         kind, channel = (playwright.firefox, "moz-firefox") if firefox else (playwright.chromium, None)
-        browser = kind.launch(executable_path=browser_path, channel=channel)
-        tab = browser.new_page()
-        tab.on("pageerror", lambda error: problems.append(error))
-        tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        tab.on("request", lambda r: r.url.removeprefix("blob:").startswith(OWN_ADDRESSES) or problems.append(r.url))
-        yield tab
-        browser.close()
+        with kind.launch(executable_path=browser_path, channel=channel) as running:
+            yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A tab with no past. A script error, a dialog or a request to another host fails the test."""
+    problems = []
+    tab = browser.new_page()
+    tab.on("pageerror", lambda error: problems.append(error))
+    tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+    tab.on("request", lambda r: r.url.removeprefix("blob:").startswith(OWN_ADDRESSES) or problems.append(r.url))
+    yield tab
+    for context in browser.contexts:
+        context.close()
     assert not problems
 
 
