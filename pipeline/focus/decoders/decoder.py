@@ -218,7 +218,7 @@ def running_means(features: Floats, span: int) -> tuple[Floats, Floats]:
     return totals / np.maximum(counts, 1), counts
 
 
-def known_median(values: Floats) -> Floats:
+def known_median(values: Floats | NDArray[np.float32]) -> Floats:
     """Along the last axis, of what is not NaN."""
     ordered = np.sort(values, axis=-1).reshape(-1, values.shape[-1])
     count, rows = (ordered == ordered).sum(axis=1), np.arange(len(ordered))
