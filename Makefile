@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # Many also wait in real time, so there are more workers than a small machine has cores.
 test: .venv/.installed-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 4 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
 docs: .venv/.installed
 	$(BIN)/python docs/options.py

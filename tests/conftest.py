@@ -31,6 +31,11 @@ class Outcome(NamedTuple):
         return json.loads(self.out)
 
 
+def pytest_collection_modifyitems(items):
+    """The manual's examples take longest, and would otherwise run on alone at the end."""
+    items.sort(key=lambda item: item.path.name != "test_docs.py")
+
+
 @pytest.fixture(autouse=True)
 def people_folder(tmp_path_factory, monkeypatch):
     """No test, and no process that it starts, sees the people of whoever runs it."""

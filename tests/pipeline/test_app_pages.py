@@ -279,6 +279,7 @@ def test_with_closed_eyes_each_step_is_heard_and_the_sound_swells_with_the_feedb
     page.check("[value=calm]")
     page.fill("[name=minutes]", "1")
     page.click("#go")
+    expect(page.locator("#start")).to_be_visible()
     page.fill("#volume", "40")
     page.click("#start")
     expect(page.locator("#headline")).to_contain_text("You were on target for")

@@ -59,7 +59,7 @@ def test_the_report_of_a_minute_and_of_eight_hours(tmp_path, page, seconds):
     shape = {"n_channels": 2, "sfreq": 100, "blinks": 5}
     a = replace(simulate(f"$\\x$ {SCRIPT}=low:{seconds}", **shape), name="<img src=x onerror=alert(1)>")
     b = simulate(f"low:{seconds - 20},high:20", **shape)
-    result = compare(a, b, report=tmp_path / "r.html")
+    result = compare(a, b, screen="none", report=tmp_path / "r.html")
     page.goto((tmp_path / "r.html").as_uri())
     expect(page.locator("#verdict")).to_have_text("not-bisimilar")
     expect(page.locator("#steps tr").last).to_contain_text("VIOLATION")
