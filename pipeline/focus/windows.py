@@ -96,9 +96,8 @@ class WindowCutter:
 
     def _windows(self, start: int) -> tuple[Samples, NDArray[np.bool_]]:
         view = np.lib.stride_tricks.sliding_window_view
-        return view(self._rows[start:], self.size, axis=0)[:: self.hop], view(self._lost[start:], self.size)[
-            :: self.hop
-        ]
+        windows, lost = view(self._rows[start:], self.size, axis=0), view(self._lost[start:], self.size)
+        return windows[:: self.hop], lost[:: self.hop]
 
     def _analyse(self, start: int) -> Spectra:
         windows, lost = self._windows(start)

@@ -45,9 +45,8 @@ def _heights(signal: Floats, sfreq: float) -> NDArray[np.float32]:
         [smooth[..., pad:0:-1] * fade[::-1], smooth, smooth[..., -2 : -pad - 2 : -1] * fade], axis=2
     )
     length = next_fast_len(padded.shape[2], real=True)
-    envelope = np.abs(ifft(rfft(padded, length) * _passbands(length, sfreq, signal.shape[1]), length))[
-        ..., pad : pad + size
-    ]
+    passed = rfft(padded, length) * _passbands(length, sfreq, signal.shape[1])
+    envelope = np.abs(ifft(passed, length)[..., pad : pad + size])
     sparse = np.sort(envelope[..., :: max(1, round(sfreq / 40))], axis=2)
     median = sparse[..., sparse.shape[2] // 2, None]
     quiet = np.count_nonzero(sparse <= _SKIRT * median, axis=2, keepdims=True)  # spikes raise the median of all

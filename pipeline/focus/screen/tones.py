@@ -124,16 +124,13 @@ def _sudden(seconds: Seconds, known: Tones) -> Tones:
     """Lines above alpha that tower over what is beside them in most channels, and so need no second to be told."""
     latest = seconds.of_window[:, 0]
     power, first = seconds.powers[latest], _ALPHA_HZ[1] + 2
-    beside = np.maximum(power[..., first - 3 : -6], power[..., first + 3 :])
-    beside = np.maximum(
-        beside, np.minimum(power[..., first - 2 : -5], power[..., first + 2 : -1])
-    )  # a sine is that narrow
+    three_off = np.maximum(power[..., first - 3 : -6], power[..., first + 3 :])
+    two_off = np.minimum(power[..., first - 2 : -5], power[..., first + 2 : -1])  # a sine is that narrow
+    beside = np.maximum(three_off, two_off)
     towering = np.count_nonzero(power[..., first:-3] > _TOWERING * beside, axis=1)
     total, needed = power.sum(axis=1), np.maximum(2, 0.6 * seconds.is_sound[latest].sum(axis=1, keepdims=True))
-    is_found = (towering >= needed) & (
-        total[:, first:-3] > np.maximum(total[:, first - 1 : -4], total[:, first + 1 : -2])
-    )
-    windows, bins = np.nonzero(is_found)
+    is_peak = total[:, first:-3] > np.maximum(total[:, first - 1 : -4], total[:, first + 1 : -2])
+    windows, bins = np.nonzero((towering >= needed) & is_peak)
     if not len(windows):
         return _none(seconds)
     bins += first
@@ -197,12 +194,10 @@ def _fitted(values: NDArray[np.complex64], weights: Floats, step: Floats) -> tup
         scatter = (weights * np.abs(turned - means[:, None]) ** 2).sum(axis=1) / total
         trust = 1 / (scatter + 1e-4 * np.abs(means) ** 2 + 1e-12)
         turning = trust * ((weights * centred * turned).sum(axis=1) * means.conj()).imag
-        step = step - turning.sum(axis=1) / (trust * (weights * centred**2).sum(axis=1) * np.abs(means) ** 2).sum(
-            axis=1
-        ) / (2 * np.pi)
+        leverage = trust * (weights * centred**2).sum(axis=1) * np.abs(means) ** 2
+        step = step - turning.sum(axis=1) / leverage.sum(axis=1) / (2 * np.pi)
     turned = values * np.exp(2j * np.pi * step[:, None, None] * lags)
     means = (weights * turned).sum(axis=1) / total
     latest = trust * weights[:, 0] * ((turned[:, 0] - 0.4 * means) * means.conj()).real
-    return step, means * (np.abs(means) ** 2 * total > 1.5 * scatter) * (latest.sum(axis=1) > 0)[
-        :, None
-    ]  # it may have ended
+    stands_out, goes_on = np.abs(means) ** 2 * total > 1.5 * scatter, latest.sum(axis=1, keepdims=True) > 0
+    return step, means * stands_out * goes_on
