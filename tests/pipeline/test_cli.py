@@ -191,6 +191,7 @@ def test_help_imports_no_command_and_a_recording_needs_little_of_scipy(cli):
     assert "Did you mean 'compare'?" in cli("comapre").err
     loaded = modules_after("compare", data.folder / "cue-obeys.edf", data.folder / "cue-defies.edf")
     assert "scipy.fft" in loaded
+    pytest.importorskip("mne", "1.13")  # earlier ones import these themselves
     assert not loaded & {"scipy.signal", "scipy.stats", "matplotlib", "polars"}
     assert not loaded & {"mne.io.brainvision", "msgspec"}
 
