@@ -38,6 +38,18 @@ def test_the_default_margin(lifts, has_target, holds):
     assert compare(a, b).holds is compare(b, a).holds is holds
 
 
+@pytest.mark.parametrize(("lift", "holds"), [(2.8, True), (4.2, None)])
+def test_conditions_lie_within_the_margin_in_the_thresholds_that_are_shown(lift, holds):
+    """Steady signal halves a condition's threshold, so these lifts are 1.2 or 2.6 apart, and their sizes half that."""
+
+    def run(lift, seed):
+        rest, task = (steady(own, seed + at, 60, noise=0.02) for at, own in enumerate((0, lift / 2)))
+        measure = replace(rest.measure, values=np.append(rest.measure.values, task.measure.values))
+        return replace(rest, cells=np.append(rest.cells, task.cells), cues=((0, "rest"), (60, "sums")), measure=measure)
+
+    assert compare(run(1.6, 0), run(lift, 2)).holds is holds
+
+
 def test_the_words_say_that_both_were_focused_but_one_more_so():
     far, beyond = (
         compare(steady(2.2, has_target=own, noise=0.01), steady(9.5, 1, has_target=own, noise=0.01))

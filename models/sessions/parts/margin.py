@@ -47,9 +47,13 @@ class Gap:
 
     @property
     def apart(self) -> float:
-        """Their sizes, with whatever lies beyond the target left out."""
+        """Their sizes, with whatever lies beyond the target left out.
+
+        With no target to end the scale, a clear difference counts at least as it is shown, in their own thresholds.
+        """
         first, second = map(_capped, self.row, self.readings)
-        return abs(first - second)
+        is_shown = self.is_clear and not any(one.measure.has_target for one in self.readings)
+        return max(abs(first - second), abs(self.lead[0]) * is_shown)
 
     @property
     def default(self) -> float:
@@ -102,10 +106,11 @@ def leeways(readings: Sequence[Reading], chosen: float | None) -> list[float]:
     """
 
     def places(reading: Reading) -> dict[object, tuple[float, float]]:
-        return {
-            part.condition or at: (_capped(part, reading), 0.0) if chosen is None else (part.value, _width(part))
-            for at, part in enumerate(reading.parts)
-        }
+        parts = {part.condition or at: part for at, part in enumerate(reading.parts)}
+        if chosen is not None:
+            return {key: (part.value, _width(part)) for key, part in parts.items()}
+        shown = {} if reading.measure.has_target else {(key, "shown"): (one.value, 0.0) for key, one in parts.items()}
+        return {**shown, **{key: (_capped(part, reading), 0.0) for key, part in parts.items()}}
 
     each = list(map(places, readings))
     middles = {key: median(own[key][0] for own in each if key in own) for key in set().union(*each)}
