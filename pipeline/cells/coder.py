@@ -59,7 +59,7 @@ class Coder:
     ) -> None:
         columns = columns_of(Header.of(source, name), settings, calibration.channels if calibration else None)
         if calibration and (cause := calibration.mismatch(settings, len(columns))):
-            raise NeurobisimError(f"{name}: the calibration {cause}.")
+            raise NeurobisimError(f"{name}: the calibration {cause}. Give one of the same headset and settings.")
         self.channels, self.is_scoring = tuple(source.channels[column] for column in columns), is_scoring
         self._cutter = cutter_for(source, name, settings, columns)
         self._slider, self._slid = cutter_for(source, name, settings.but(hop=1 / feedback_hz), columns), 0

@@ -70,7 +70,7 @@ def _measured(
     freqs, levels, densities = np.zeros(0), [np.zeros((0, len(coder.channels), len(DAY_BANDS)))], []
     for at in range(first, stop, coder.batch):
         budget.check()
-        progress("Encoding %s: %d%%", name, 100 * (at - first) // (stop - first))
+        progress("Encoding %s: %d%%", recording.name, 100 * (at - first) // (stop - first))
         ahead = None if rejected is None else rejected[sum(map(len, faults)) :]
         batch = coder.feed(*recording.timeline(at, min(at + coder.batch, stop)), ahead)
         scores.append(batch.focus)

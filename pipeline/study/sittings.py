@@ -18,9 +18,9 @@ _OF_TIME = re.compile(r"\w*day|ses|sess|session|sitting|visit|week|run|trial|blo
 
 
 def words_of(text: str, without: frozenset[str] = frozenset()) -> list[str]:
-    """A number stays with the word before it, as in `ses-2`, unless that word is left out."""
-    found = _WORD.findall(_HUMP.sub(" ", text).casefold())
-    return [own for word, number, bare in found if (own := ("" if word in without else word) + number + bare)]
+    """A number stays with the word before it, as in `ses-2`, unless that begins with one that is left out."""
+    found, starts = _WORD.findall(_HUMP.sub(" ", text).casefold()), tuple(filter(None, without))
+    return [own for word, number, bare in found if (own := ("" if word.startswith(starts) else word) + number + bare)]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -158,6 +158,10 @@ def _notes(
             if aimed_metric(settings)
             else f"In {warned:,} of the sessions, the scale may mislead; `neurobisim trits` on one says why."
         )
+    if count := sum(member.serves_as == "target" for member in systems):
+        notes.append(
+            f"{count:,} of the sessions are targets themselves. They define focus, so their class is no finding."
+        )
     heard = (lts.fingerprint() for member, lts in systems.items() if outcomes[member].candidate)
     if settings.session_model().is_exact and len(set(heard)) > 1 and "model" not in options.settings:
         notes.append(WITHOUT_REST)

@@ -101,6 +101,15 @@ def test_short_rests_of_other_days_are_not_pooled(elsewhere):
     assert len(group(".", baseline="*rest*", **QUICK).errors) == 4
 
 
+def test_a_pattern_may_be_the_start_of_a_word_and_targets_are_no_finding(cli, elsewhere):
+    for run in (1, 2):
+        for at, (task, level) in enumerate((("resting", "neutral"), ("arithmetic", "high"))):
+            export(simulate(f"{level}:25", seed=10 * run + at, **SMALL), f"p1-{task}{run}.edf")
+    found = group(".", baseline="*rest*", target="*arith*", **QUICK)
+    assert not found.errors and any("2 of the sessions are targets themselves" in note for note in found.notes)
+    assert "--baseline-a" in cli("compare", "p1-arithmetic1.edf", "p1-arithmetic2.edf", "--baseline", "*rest*").err
+
+
 def test_names_tell_repeats_and_tasks():
     pairs = [("rest1", "rest2"), ("rest_run-1", "rest_run-2"), ("rest-day1", "rest-day2"), ("p1-rest1", "p2-rest1")]
     assert [are_repeats(a, b, "*rest*") for a, b in pairs] == [True, True, False, False]

@@ -19,7 +19,7 @@ Span = tuple[float, float | None]
 Point = float | str | None
 """Seconds, a marker's name, or the session's own start or end."""
 
-
+_OF_PATTERNS = " A pattern of file names is for `group`; `compare` takes --baseline-a and --baseline-b."
 _SECONDS = re.compile(r"\d{1,12}\.?\d*|\.\d+")
 _CLOCK = r"(\d{1,6}(?::[0-5]\d){1,2}(?:\.\d+)?)"
 _CLOCKS = re.compile(rf"{_CLOCK}?\s*(?:-|\N{{EN DASH}}|to)\s*{_CLOCK}?")
@@ -100,7 +100,8 @@ class SpanRequest:
                 raise unreadable_span(self.written)
             missing = self.points[start < math.inf] if self.points else self.phase
             known = some(dict.fromkeys(name for _, name in cues), 12) or "none"
-            raise NeurobisimError(f"{source}: has no marker {missing!r} there. Its markers: {known}.")
+            hint = _OF_PATTERNS if "*" in str(missing) else ""
+            raise NeurobisimError(f"{source}: has no marker {missing!r} there. Its markers: {known}.{hint}")
         if start >= duration or (end is not None and end <= start):
             raise NeurobisimError(f"{source}: the span {self.written!r} is empty; the session lasts {duration:g} s.")
         return start, end
