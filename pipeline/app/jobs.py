@@ -159,7 +159,7 @@ def dry_run(store: Store, protocol: Path) -> list[dict[str, Any]]:
             kept = (one.file for one in person.kept(store.is_practice) if is_of_focus and one.serves(board, device))
             rows.append(row | rehearse(recording, rehearsal_options(protocol, {"target": next(kept, None)})).to_json())
         except NeurobisimError as error:
-            rows.append(row | {"error": re.sub(r"^(It|the live session|the board):", "It", str(error))})
+            rows.append(row | {"error": re.sub("^It:", "It", str(error))})
     return rows
 
 

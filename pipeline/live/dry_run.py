@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,7 +30,8 @@ from .sitting import first_state
 from .timeline import Timeline
 from .training.design import design_of
 
-_COURSE_S = 10.0
+_COURSE_S = _LEAST_FEEDBACK_S = 10.0
+_AS_IF_LIVE = re.compile("^the (live session|board)(?=:)")
 _LONG_BLOCK = 1 << 16
 
 
@@ -84,6 +86,13 @@ def rehearsal_options(protocol: PathLike, given: Mapping[str, Any]) -> Options:
 
 def rehearse(recording: Recording, options: Options) -> Rehearsal:
     """The protocol's phases are laid over the recording from its start, as `live --board replay` lays them."""
+    try:
+        return _rehearsed(recording, options)
+    except NeurobisimError as error:
+        raise NeurobisimError(_AS_IF_LIVE.sub(lambda _: recording.name, str(error))) from error
+
+
+def _rehearsed(recording: Recording, options: Options) -> Rehearsal:
     info = ReplayStream(recording, 0).info
     setup = replace(prepare(info, options, None, recording.duration), rules=[])
     design, kept, tally = design_of(options, setup.settings, math.inf, Path(), False), _Kept(), Tally()
@@ -103,6 +112,9 @@ def rehearse(recording: Recording, options: Options) -> Rehearsal:
         notices = [one["text"] for one in view.snapshot()["notices"] if "starts again" in one["text"]]
         why = timeline.why_unjudged() or f"ends before any feedback would begin. {''.join(notices[-1:])}".strip()
         raise NeurobisimError(f"{recording.name}: {why}")
+    trained_s = np.ptp(updates.position[updates.is_on]) / info.sfreq
+    if trained_s < _LEAST_FEEDBACK_S and recording.length < timeline.end:
+        raise NeurobisimError(f"{recording.name}: is too short, and ends {trained_s:.0f} s after feedback would begin.")
     seconds, step_s = timeline.position / info.sfreq, timeline.coder.step_s
     summary = tally.summary(seconds, step_s, timeline.why_unjudged(), setup.settings.min_usable)
     return Rehearsal(updates, info.sfreq, summary)

@@ -48,11 +48,13 @@ def test_the_command_lists_each_recording_and_says_why_one_cannot_be_tried(cli):
     for name, recording in {
         "a": simulate(COURSE, n_channels=4),
         "short": simulate("neutral:20"),
+        "brief": simulate("neutral:63"),
         "front": simulate(COURSE, n_channels=2),
     }.items():
         export(recording, f"old/{name}.edf")
     code, out, _ = cli("group", "old", "--protocol", data.folder / "smr.toml", "--csv", "rows.csv")
-    assert (code, "1 recording, 2 errors." in out, "has no EEG channel C3" in out) == (0, True, True)
+    assert (code, "1 recording, 3 errors." in out, "front.edf: has no EEG channel C3" in out) == (0, True, True)
+    assert "brief.edf: is too short" in out
     assert "short.edf: ends before any feedback" in out and len(pl.read_csv("rows.csv")) == 1
     with pytest.raises(NeurobisimError, match="--report does not go with --protocol"):
         group("old", protocol=protocol(""), report="r.html")
@@ -77,7 +79,7 @@ def test_a_golden_file_notices_another_rate_of_reward(is_saved):
 def test_rounds_do_not_hide_a_lapse_and_the_disc_does_not_call_a_reward_on_target():
     on, words = "neutral+4uV@12-15", set()
     for name, middle in (("steady", on), ("lapse", "neutral")):
-        course = f"neutral:60,{on}:70,{middle}:70,{on}:70"
+        course = f"neutral:60,{on}:60,neutral:10,{middle}:70,{on}:70"
         session = LiveSession("simulator", f"{name}.nbs", course=course, protocol=data.folder / "smr.toml", speed=0)
         events = session.subscribe("feedback")
         session.run()
@@ -85,6 +87,9 @@ def test_rounds_do_not_hide_a_lapse_and_the_disc_does_not_call_a_reward_on_targe
     assert {"rewarded", "not rewarded"} <= words and not {"focused", "neutral", "unfocused"} & words
     result = compare("steady.nbs", "lapse.nbs")
     assert (result.verdict, [part["b"]["level"] for part in result.parts]) == ("not-bisimilar", ["+", "0", "+"])
+    steady = trits("steady.nbs")
+    rounds = "".join(steady.trits[start : start + 60] for start in (0, 70, 140)).replace(".", "")
+    assert steady.parts[0]["in_target"] == pytest.approx(rounds.count("+") / len(rounds), abs=1e-4)
     export(read_recording("lapse.nbs"), "lapse.edf")
     options = {"baseline": "baseline", "metric": "smr", "channels": "C3,C4"}
     assert [part["level"] for part in trits("lapse.edf", **options).parts] == ["+", "0", "+"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from ...cells import Cells
+from ...cells import NOTHING, Cells
 from ..track import Track
 from .estimates import Z
 
@@ -28,6 +28,8 @@ class Part:
     """Times this, its figures are on one straight scale with those of a part on the other side of rest."""
     scale: float = 1.0
     """Its threshold over that of an episode. A condition has its own."""
+    breaks: Spans = ()
+    """Those between the rounds of a training, whose cells are not its own."""
 
     @classmethod
     def scaled(
@@ -66,7 +68,13 @@ class Part:
         return abs(abs(self.value) - 1) / (Z * max(self.error, LEAST_ERROR))
 
     def cells_in(self, track: Track) -> list[Cells]:
-        return [track.cells[round(start / track.step_s) : round(end / track.step_s)] for start, end in self.spans]
+        def within(span: tuple[float, float]) -> slice:
+            return slice(round(span[0] / track.step_s), round(span[1] / track.step_s))
+
+        cells = track.cells.copy() if self.breaks else track.cells
+        for span in self.breaks:
+            cells[within(span)] = NOTHING
+        return [cells[within(span)] for span in self.spans]
 
     def lead_over(self, other: Part, shares_rest: bool) -> tuple[float, float]:
         """The difference, and the half-width of its 95% interval. The error of a shared rest cancels."""

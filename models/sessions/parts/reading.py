@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, product, zip_longest
+from itertools import groupby, pairwise, product, zip_longest
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -74,6 +74,10 @@ def reading_of(track: Track) -> Reading:
             raise Undecided("has too little usable signal to have any part.")
         marked = [] if only else condition_parts(measure, *blocks)
         parts, *others = [marked] if marked else episode_readings(measure, start_s)
+        if only:
+            (rounds,) = blocks[1].values()
+            breaks = tuple((before[1], after[0]) for before, after in pairwise(rounds))
+            parts = [replace(part, breaks=breaks) for part in parts]
         _READ[track] = Reading(parts, others, measure)
     return _READ[track]
 

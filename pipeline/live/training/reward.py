@@ -10,7 +10,7 @@ from ...focus.decoders.decoder import logistic
 from ...focus.spectra import Floats
 
 PACE = 0.15
-"""Log odds of focus a second, times how far reward is from its rate. It settles in about half a minute."""
+"""Log odds of focus a second, times how far reward is from its rate."""
 _SUREST = 8.0
 
 
