@@ -87,6 +87,8 @@ def _fitted(plan: Plan, board: Header, recalibrates: bool) -> dict[str, Any]:
     if missing := [name for name in training["channels"] if channel_key(name) not in board.keys]:
         if plan.protocol in SHIPPED and not board.named:
             del protocol["settings"]["channels"]  # its electrodes go where the wearer puts them
+        elif plan.board == SIMULATOR:  # any of its electrodes can stand in
+            protocol["settings"]["channels"] = list(board.channels[: len(training["channels"])])
         elif not all(name.isdecimal() or name == "all" for name in missing):
             raise NeurobisimError(
                 f"This training needs electrodes at {' and '.join(missing)}, which this headset does not have. "

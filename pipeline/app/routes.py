@@ -280,16 +280,19 @@ class Api:
         if not (entry := _history(request).store.entry(request.path_params["number"])).deleted:
             raise NeurobisimError(f"{entry.name} has not been deleted, so it is not erased.")
         self._job(request, "erase")
+        self._runner.forget(_history(request), entry.number)
 
     def move(self, request: Request) -> Any:
-        return self._job(request, "move", _sent(request, _Owner).name)
+        moved = self._job(request, "move", _sent(request, _Owner).name)
+        self._runner.forget(_history(request), request.path_params["number"])
+        return moved
 
     def forget(self, request: Request) -> None:
         history, run = _history(request), self._runner.state()
         if run and run["key"] == history.person.key and run["status"] in ("connecting", "running"):
             raise NeurobisimError(f"a session of {history.name} is under way. End that first.")
         self._job(request, "forget")
-        self._runner.forget(history.person.key)
+        self._runner.forget(history)
 
     def tell(self, request: Request) -> Any:
         return self._job(request, "tell", msgspec.to_builtins(_sent(request, OwnerFacts)))

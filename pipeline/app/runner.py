@@ -79,6 +79,12 @@ class AppSession:
         status = waiting if not is_connected else "over" if self.is_over else "running"
         return self._whose | {"status": status, "error": self._error, "board": self._plan.board}
 
+    def is_of(self, history: History, number: int | None) -> bool:
+        """Whether it is this person's and, given a number, that session of this history."""
+        entry = self._session and self._session.entry
+        is_that_one = bool(entry and entry.number == number and history.practice == self._history.practice)
+        return history.person.key == self._history.person.key and (number is None or is_that_one)
+
     def stop(self) -> None:
         self._is_stopping = True
         if self._session:
@@ -107,9 +113,9 @@ class SessionSlot:
     def state(self) -> dict[str, Any] | None:
         return self.run.state() if self.run else None
 
-    def forget(self, key: str) -> None:
-        """This person's last session, whose summary is still shown."""
-        if self.run and self.run.state()["key"] == key:
+    def forget(self, history: History, number: int | None = None) -> None:
+        """The summary of the last session is still shown. It goes with its person, or with that one session."""
+        if self.run and self.run.is_of(history, number):
             self.run = None
 
     def close(self) -> None:

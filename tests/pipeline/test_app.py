@@ -144,6 +144,21 @@ def test_a_session_that_cannot_start_says_why_and_only_one_runs(app, monkeypatch
     assert history("ada").sessions == []
 
 
+def test_the_simulator_stands_in_for_any_electrodes_and_an_erased_session_is_shown_no_more(app):
+    history("Ada").begin()
+    form = b'phase = [{name = "rest", seconds = 30, baseline = true}, {name = "go", seconds = 30}]\n'
+    form += b'[settings]\nmetric = "asymmetry:alpha"\nchannels = ["TP9", "TP10"]'
+    plan = {"board": "simulator", "protocol": call(f"{app.address}api/trainings?name=own.toml", "POST", form)[1]}
+    call(f"{app.address}api/person/ada/start", "POST", plan | {"speed": 100})
+    waited(lambda: call(f"{app.address}api/run")[1]["status"] == "running")
+    call(f"{app.address}live/api/start", "POST")
+    waited(lambda: call(f"{app.address}api/run")[1]["status"] == "over")
+    assert call(f"{app.address}live/api/state")[1]["summary"]["seconds"] == 60
+    session = f"{app.address}api/practice/ada/sessions/1"
+    assert [call(session, "PATCH", {"deleted": True})[0], call(session, "DELETE")[0]] == [200, 200]
+    assert call(f"{app.address}api/run")[1] is None and call(f"{app.address}live/api/state") == call(app.address)
+
+
 @contextmanager
 def command():
     line = [*COMMAND, "app", "--port", "0", "--json"]

@@ -114,6 +114,7 @@ export function showPerson(view, who, history) {
     answered = key;
     const own = ++asked;
     days.hidden = true;
+    about.textContent = "";
     if (!history.count) return fill(answers, h("p", {}, "Drop in your sessions or start one, and you will see here how each compares with your others."));
     fill(answers, ["Like last time?", "Like your best?", "Improving?"].map((question) => answerCard(null, question, "Comparing\u2026")));
     try {

@@ -174,7 +174,8 @@ function showSummary({ seconds, start, end, cells, focus, shares, seconds_at, us
   say("usable", worded([unjudged, quality].filter(Boolean).join(" ")));
   const step = (end - start) / focus.length;
   const points = focus.map((value, at) => ({ start: start + at * step, end: start + (at + 1) * step, focus: value, cell: cells[at] }));
-  drawCourse(byId("whole"), points, [0, seconds], markers, state.reference?.session_seconds, worded);
+  onresize = () => drawCourse(byId("whole"), points, [0, seconds], markers, state.reference?.session_seconds, worded);
+  onresize();
   fill("levels", "tr", shares ? ["+", "0", "-"].map((level) => [capitalised(worded(LEVELS[level])), clock(seconds_at[level]), percent(shares[level])]) : [], asRow);
   byId("phase-table").hidden = !phases.length;
   fill("phases", "tr", phases.map((phase) => [
