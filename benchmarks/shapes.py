@@ -89,7 +89,7 @@ def hidden_ladder(n: int) -> LTS:
 
 def closed(lts: LTS) -> LTS:
     """With a step from the last state back to the first, so that no part is free of cycles."""
-    ends = ((lts.sources(), lts.n_states - 1), (lts.label, 2), (lts.target, 0))
+    ends = ((lts.sources(), [lts.n_states - 1]), (lts.label, [2]), (lts.target, [0]))
     return LTS.from_arrays(*(np.append(*end) for end in ends), LABELS, lts.n_states)
 
 

@@ -134,7 +134,7 @@ def markers_in(stream: Declared, rows: Any, notes: list[str]) -> list[tuple[int,
         if is_all or is_trigger(signal.name, signal.kind):
             codes = rows[:, column]
             resting = 0 if is_all and not np.all(codes) else codes[0]
-            found += [(at - 1, name) for at, name in events_on(signal.name, np.append(resting, codes), notes)]
+            found += [(at - 1, name) for at, name in events_on(signal.name, np.append([resting], codes), notes)]
     return found
 
 

@@ -106,7 +106,7 @@ class After(Rule):
         places = np.searchsorted(windows, marks)
         return Word(
             (*SYMBOLS, f"marker {self.marker}", "end"),
-            np.append(np.insert(cells[windows] + 1, places, OTHER), END),
+            np.append(np.insert(cells[windows] + 1, places, OTHER), [END]),
             np.append(np.insert(windows, places, marks), len(cells)),
         )
 

@@ -160,6 +160,7 @@ def test_a_held_reader_costs_nothing_even_after_kill_9_and_a_running_session_is_
     assert (cli(*again).code, trits(path).trits) == (0, "--")
 
 
+@pytest.mark.filterwarnings("ignore:pathlib.PurePath.as_uri")  # on Windows it is a Path
 def test_a_windows_network_path_has_no_host_in_its_address():
     assert address(PureWindowsPath(r"\\server\share\a b.nbs")) == "file:////server/share/a%20b.nbs"
     assert address(PureWindowsPath(r"C:\eeg\a.nbs")) == "file:///C:/eeg/a.nbs"

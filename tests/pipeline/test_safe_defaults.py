@@ -128,8 +128,7 @@ def test_a_matlab_file_that_unpacks_past_the_limit_is_refused(version):
     if version == "5":
         savemat("a.mat", {"eeg": np.zeros((9_000_000, 1)), "fs": 250}, do_compression=True)
     else:
-        import h5py
-
+        h5py = pytest.importorskip("h5py")
         with h5py.File("a.mat", "w", userblock_size=512) as file:
             file.create_dataset("eeg", (10**9, 8), "f8", compression="gzip")
         with open("a.mat", "r+b") as stream:
