@@ -1,6 +1,6 @@
-"""Group 1,000 simulated ten-minute sessions: cold, from the cache, and beside a plain MNE script with joblib.
+"""Group simulated ten-minute sessions: cold, from the cache, and beside a plain MNE script with joblib.
 
-python benchmarks/study.py
+python benchmarks/study.py [SESSIONS]
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from measure import NEUROBISIM, describe_machine, require, table
 
 from neurobisim.pipeline import compare, export, simulate
 
-SESSIONS, SAMPLE = 1000, 12
+SESSIONS, SAMPLE = int(sys.argv[1]) if sys.argv[1:] else 1000, 12
 COURSES = tuple(
     f"rest=neutral:60,go=neutral:{rest}" for rest in ("240,high:300", "240,low:300", "140,high:200,low:200", "540")
 )

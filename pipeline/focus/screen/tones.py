@@ -101,7 +101,7 @@ def _steadiness(values: NDArray[np.complex64], weights: Floats, is_alpha: NDArra
         limit = most * np.where(is_alpha, _IN_ALPHA[at], 1)
         if not len(own := np.flatnonzero(_is_steady(at_best[:, at], count, limit))):
             continue
-        fits = (weighed[own, :, :length].reshape(-1, length) @ _TURNS[at]).reshape(len(own), -1, _PHASES[at])
+        fits = weighed[own, :, :length] @ _TURNS[at]  # one large product would wake BLAS's threads, which is slow live
         shares = (fits.real**2 + fits.imag**2) * scales[own, at, :, None].astype(np.float32)
         best = np.square(np.square(shares)).sum(axis=1).argmax(axis=1)
         unsteady = np.sort(1 - shares[np.arange(len(own)), :, best], axis=1)
