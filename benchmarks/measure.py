@@ -25,6 +25,7 @@ child = subprocess.Popen(sys.argv[3:])
 signal.signal(signal.SIGALRM, lambda *_: child.kill())
 signal.alarm(int(float(sys.argv[2])))
 code = None if child.wait() == -signal.SIGKILL else child.returncode
+signal.alarm(0)
 seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 open(sys.argv[1], "w").write(f"{seconds} {peak} {code}")
 """
