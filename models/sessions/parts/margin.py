@@ -109,8 +109,10 @@ def leeways(readings: Sequence[Reading], chosen: float | None) -> list[float]:
         parts = {part.condition or at: part for at, part in enumerate(reading.parts)}
         if chosen is not None:
             return {key: (part.value, _width(part)) for key, part in parts.items()}
-        shown = {} if reading.measure.has_target else {(key, "shown"): (one.value, 0.0) for key, one in parts.items()}
-        return {**shown, **{key: (_capped(part, reading), 0.0) for key, part in parts.items()}}
+        found: dict[object, tuple[float, float]] = {key: (_capped(part, reading), 0.0) for key, part in parts.items()}
+        if not reading.measure.has_target:
+            found.update(((key, "shown"), (part.value, 0.0)) for key, part in parts.items())
+        return found
 
     each = list(map(places, readings))
     middles = {key: median(own[key][0] for own in each if key in own) for key in set().union(*each)}
