@@ -119,7 +119,12 @@ def read(write):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(downloads):
     """Headless Chromium, or the Firefox that FIREFOX names."""
     firefox = os.environ.get("FIREFOX")
     browser_path = firefox or shutil.which("chromium") or shutil.which("chromium-browser")
@@ -129,8 +134,15 @@ def browser():
 
     with sync_playwright() as playwright:
         kind, channel = (playwright.firefox, "moz-firefox") if firefox else (playwright.chromium, None)
-        with kind.launch(executable_path=browser_path, channel=channel) as running:
+        own = {"downloads_path": downloads, "firefox_user_prefs": {"browser.download.alwaysOpenPanel": False}}
+        with kind.launch(executable_path=browser_path, channel=channel, **own) as running:
             yield running
+
+
+@pytest.fixture
+def needs_chromium():
+    if os.environ.get("FIREFOX"):
+        pytest.skip("Playwright cannot touch, print or choose a folder in Firefox")
 
 
 @pytest.fixture
@@ -145,6 +157,29 @@ def page(browser):
     for context in browser.contexts:
         context.close()
     assert not problems
+
+
+@pytest.fixture
+def download(page, downloads, tmp_path):
+    """Call it with what makes the page save a file. It gives that file, under the name that the page chose."""
+
+    def told(act):
+        with page.expect_download() as event:
+            act()
+        event.value.save_as(path := tmp_path / "downloaded" / event.value.suggested_filename)
+        return path
+
+    def watched(act):
+        """Playwright does not tell when Firefox has saved a blob."""
+        before = set(downloads.iterdir())
+        act()
+        for _ in range(300):
+            page.wait_for_timeout(100)
+            if len(new := list(set(downloads.iterdir()) - before)) == 1 and new[0].stat().st_size:
+                return new[0].rename(tmp_path / new[0].name)
+        raise AssertionError("nothing was saved")
+
+    return watched if os.environ.get("FIREFOX") else told
 
 
 @pytest.fixture(scope="session")

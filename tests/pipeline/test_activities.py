@@ -117,6 +117,7 @@ def test_every_cannot_tell_has_a_remedy_without_a_flag():
 
 
 @pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.usefixtures("needs_chromium")
 def test_a_folder_is_dropped_in_and_everything_follows_in_the_browser(page, width):
     exported("month/calm", range(1, 15, 2), "neutral:45,look=neutral:45")
     exported("month/<b>task", range(2, 16, 2), "high:90")

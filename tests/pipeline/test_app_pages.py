@@ -77,7 +77,7 @@ def test_on_another_day_the_calibration_and_the_sessions_are_there_and_today_is_
     user.sees("#calibrations", "Weak, for 3 electrodes")
 
 
-def test_imports_are_asked_for_what_they_lack_and_any_two_are_compared_with_proof(app, page, user):
+def test_imports_are_asked_for_what_they_lack_and_any_two_are_compared_with_proof(app, page, user, download):
     page.goto(app.address)
     user.type("#name", "Ada\n")
     user.reach("#files")
@@ -116,16 +116,15 @@ def test_imports_are_asked_for_what_they_lack_and_any_two_are_compared_with_proo
     user.sees("#verdict", "The sameBoth were focused throughout.", "pair")
     user.press("#check")
     user.sees("#checked", "The proof holds.")
-    with page.expect_download() as witness:
-        user.press("#witness")
-    assert verify(witness.value.path(), *(history("ada").store.entry(number).recording() for number in (3, 1)))
+    witness = download(lambda: user.press("#witness"))
+    assert verify(witness, *(history("ada").store.entry(number).recording() for number in (3, 1)))
     with page.expect_popup() as report:
         user.press("#report")
     expect(report.value.locator("body")).to_contain_text("session 3")
     assert report.value.evaluate("origin") == "null"
 
 
-def test_a_note_a_star_an_export_and_a_delete_that_is_undone(app, page, user):
+def test_a_note_a_star_an_export_and_a_delete_that_is_undone(app, page, user, download):
     own = history("Ada")
     for day, course in enumerate((LAPSE, "neutral:40,high:200", "neutral:40,high:210"), 1):
         own.add(saved(f"{day}.edf", course, day, day), rest="0:00-0:40")
@@ -135,9 +134,7 @@ def test_a_note_a_star_an_export_and_a_delete_that_is_undone(app, page, user):
     user.sees("#like-best", "Your best is session 1, which has your star.")
     user.press("#more-1")
     user.type("#note-1", SCRIPT)
-    with page.expect_download() as export:
-        user.press("#session-1 >> text=/^Export$/")
-    assert export.value.suggested_filename == "Ada-2024-03-01-session-1.nbs"
+    assert download(lambda: user.press("#session-1 >> text=/^Export$/")).name == "Ada-2024-03-01-session-1.nbs"
     user.press("#delete-1")
     user.sees("#toast", "Session 1 is deleted.", "deleted")
     assert [one.number for one in own.sessions] == [2, 3]

@@ -100,6 +100,7 @@ def test_a_mouse_and_the_keys_move_one_axis_in_a_sandbox(report, page, width):
     expect(readouts.nth(1)).to_contain_text(f"{result.sessions[1].clock_at(start)} · differs")
 
 
+@pytest.mark.usefixtures("needs_chromium")
 def test_fingers_read_pinch_and_pan(report, page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(report[1].as_uri())
@@ -121,6 +122,7 @@ def test_fingers_read_pinch_and_pan(report, page):
     shows(page, "10:00 to 15:00")
 
 
+@pytest.mark.usefixtures("needs_chromium")
 def test_print_and_a_reader_without_scripts_get_whole_figures(report, page):
     every = ["parts", "focus", "trits", "artifacts", "courses", "spectra", "quotients"]
     page.goto(report[1].as_uri())

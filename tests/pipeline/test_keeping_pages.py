@@ -154,7 +154,7 @@ def test_a_lost_list_is_told_and_a_session_is_moved_erased_and_a_person_forgotte
     assert people() == ["Bob"]
 
 
-def test_the_proof_of_band_powers_is_checked_with_the_files_as_they_came(app, page):
+def test_the_proof_of_band_powers_is_checked_with_the_files_as_they_came(app, page, download):
     own = history("Ada")
     files = [Path(f"{day}.csv") for day in (1, 2)]
     for seed, file in enumerate(files):
@@ -162,9 +162,7 @@ def test_the_proof_of_band_powers_is_checked_with_the_files_as_they_came(app, pa
         own.add(file, rest="0:00-1:00")
     page.goto(f"{app.address}#/person/ada/compare/1/2")
     expect(page.locator("main")).to_contain_text("as the file as it came")
-    with page.expect_download() as witness:
-        page.click("#witness")
-    assert verify(witness.value.path(), *files)
+    assert verify(download(lambda: page.click("#witness")), *files)
 
 
 def test_our_paths_are_put_in_words(people_folder):

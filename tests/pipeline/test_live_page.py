@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from sessions import COMMAND, ScriptedBoard, picture, step_until
+from users import User
 
 from neurobisim.devices import read_recording
 from neurobisim.devices.boards.replay import ReplayStream
@@ -128,37 +129,33 @@ def test_a_session_from_calibration_to_a_summary_that_outlives_the_server(tmp_pa
 def test_the_keyboard_alone_sets_markers_keeps_the_tone_and_ends_the_session(tmp_path, write, page):
     protocol = write("p.toml", f'[[phase]]\nname = "work"\nseconds = 600\ncue = "Think {SCRIPT}"')
     session = LiveSession("simulator", tmp_path / "a.nbs", course="high:600", protocol=protocol, baseline_seconds=0)
-
-    def press(name, key="Enter"):
-        assert any(page.keyboard.press("Tab") or page.evaluate("document.activeElement.id") == name for _ in range(20))
-        page.keyboard.press(key) if key else None
-
+    user = User(page, 1280)
     with serving(session) as address, running(session) as thread:
         page.goto(address)
         expect(page.locator("#start")).to_be_visible()
-        press("start")
+        user.press("#start")
         expect(page.locator("#cue")).to_have_text(f"Think {SCRIPT}")
-        press("marker-name", None)
+        user.reach("#marker-name")
         for name in ("first", "<b>"):
             page.keyboard.type(f"{name}\n")
         page.wait_for_timeout(800)
         page.dblclick("#mark")
         for number in range(60):
             session.mark(f"m{number}")
-        press("tone", "Space")
+        user.press("#tone", "Space")
         page.reload()
         expect(page.locator("#tone")).to_have_attribute("aria-pressed", "true")
         expect(page.locator("#markers li")).to_have_count(64)
-        press("plain")
+        user.press("#plain")
         expect(page.locator("#side")).to_be_hidden()
         expect(page.locator("#lamp")).to_be_visible()
         picture(page, "plain")
-        press("stop")
+        user.press("#stop")
         page.keyboard.press("Enter")
         page.wait_for_timeout(300)
         assert session.state()["status"] == "running"
         page.keyboard.press("Enter")
-        press("really-stop")
+        user.press("#really-stop")
         thread.join()
         at_stage(page, "Summary")
     assert (page.locator("script").count(), page.locator("b").count()) == (1, 0)

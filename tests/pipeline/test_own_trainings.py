@@ -17,7 +17,7 @@ from neurobisim.pipeline.app.making import TrainingForm, form_of, protocol_of
 pytestmark = pytest.mark.usefixtures("elsewhere")
 
 
-def test_it_is_made_tried_run_with_a_pause_and_found_again(page, user):
+def test_it_is_made_tried_run_with_a_pause_and_found_again(page, user, download):
     history("Ada", practice=True).add(saved(Path("old.edf"), "neutral:130", day=1))
     with App(port=0) as app:
         page.goto(f"{app.address}#/practice/ada/start")
@@ -48,9 +48,7 @@ def test_it_is_made_tried_run_with_a_pause_and_found_again(page, user):
     with App(port=0) as app:
         page.goto(f"{app.address}#/practice/ada/start")
         expect(page.locator("label:has([name=protocol]:checked)")).to_contain_text("Evening <b>alpha")
-        with page.expect_download() as download:
-            user.press("#export")
-        text = Path(download.value.path()).read_text()
+        text = download(lambda: user.press("#export")).read_text()
         user.press("#change")
         expect(page.locator("[name=rounds]")).to_have_value("2")
         user.sees("h1", "Change the training", "making")
