@@ -18,14 +18,25 @@ _OF_TIME = re.compile(r"\w*day|ses|sess|session|sitting|visit|week|run|trial|blo
 
 
 def words_of(text: str, without: frozenset[str] = frozenset()) -> list[str]:
-    """A number stays with the word before it, as in `ses-2`, unless that begins with one that is left out."""
-    found, starts = _WORD.findall(_HUMP.sub(" ", text).casefold()), tuple(filter(None, without))
-    return [own for word, number, bare in found if (own := ("" if word.startswith(starts) else word) + number + bare)]
+    """A number stays with the word before it, as in `ses-2`, unless that is left out."""
+    found = _WORD.findall(_HUMP.sub(" ", text).casefold())
+    return [own for word, number, bare in found if (own := ("" if word in without else word) + number + bare)]
+
+
+def _letters_of(text: str) -> list[str]:
+    return [word for word, _, _ in _WORD.findall(_HUMP.sub(" ", text).casefold()) if word]
 
 
 @lru_cache(maxsize=1 << 14)
-def _marks(path: str, without: frozenset[str] = frozenset()) -> Counter[str]:
-    """Of an absolute path: the words of its name, and each of its folders."""
+def _marks(path: str, pattern_words: frozenset[str] = frozenset()) -> Counter[str]:
+    """Of an absolute path: the words of its name, and each of its folders.
+
+    Each word of the pattern stands for the shortest that begins so: `r` for that of `rita_r`, and not for Rita.
+    """
+    own = _letters_of(path)
+    without = frozenset(
+        min((one for one in own if one.startswith(word)), key=len, default="") for word in pattern_words
+    )
     folders = (f"{name}/" for name in Path(path).parent.parts if words_of(name, without))
     return Counter([*folders, *words_of(Path(path).stem, without)])
 
@@ -42,7 +53,7 @@ def of_the_sitting(session: str, candidates: Sequence[str], sessions: Sequence[s
     by_path, session = {os.path.abspath(path): path for path in candidates}, os.path.abspath(session)
     if session in by_path:
         return by_path[session]
-    words = frozenset(word.rstrip("0123456789") for word in words_of(pattern))
+    words = frozenset(_letters_of(pattern))
     lacking = {path: _lacking(session, path, words) for path in by_path}
     ranks = {path: (own.total(), -(_marks(path, words) - own).total()) for path, own in lacking.items()}
     best = min(ranks, key=ranks.__getitem__)

@@ -36,6 +36,21 @@ def test_the_last_file_gets_the_rest_of_its_own_sitting_or_none(files, wanted):
     assert of_the_sitting(paths[-1], rests, paths, "*rest*") == (wanted and f"{wanted}.edf")
 
 
+@pytest.mark.parametrize(
+    ("rests", "task", "pattern", "wanted"),
+    [
+        ("rita_R robert_R", "robert_T", "*_R*", "robert_R"),
+        ("rita_R", "sam_T", "*_R*", None),
+        ("restrepo-rest", "sam-task", "*rest*", None),
+        ("ann-resting bob-resting", "bob-task", "*rest*", "bob-resting"),
+    ],
+)
+def test_a_name_that_begins_like_the_pattern_is_still_a_name(rests, task, pattern, wanted):
+    rests = [f"{name}.edf" for name in rests.split()]
+    paths = [*rests, *(f"{Path(rest).stem.replace('_', '-').split('-')[0]}-task.edf" for rest in rests), f"{task}.edf"]
+    assert of_the_sitting(paths[-1], rests, paths, pattern) == (wanted and f"{wanted}.edf")
+
+
 def test_a_folder_for_a_day_is_no_person():
     paths = ("alice/day1/rest.edf", "bob/2026-01-05/eeg/rest.edf", "carol/rest.edf")
     assert [subject_of(Path(path), None) for path in paths] == ["alice", "bob", "carol"]
