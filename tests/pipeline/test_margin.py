@@ -1,12 +1,15 @@
 """A yes is earned, and says what carries a difference."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from neurobisim.models.sessions.parts.margin import gaps, leeways
+from neurobisim.models.sessions.parts.reading import reading_of
 from neurobisim.models.sessions.track import Measure, Track
 from neurobisim.pipeline import compare, export, group, simulate, trits
 
@@ -38,16 +41,29 @@ def test_the_default_margin(lifts, has_target, holds):
     assert compare(a, b).holds is compare(b, a).holds is holds
 
 
+def marked_run(lift, seed):
+    rest, task = (steady(own, seed + at, 60, noise=0.02) for at, own in enumerate((0, lift / 2)))
+    measure = replace(rest.measure, values=np.append(rest.measure.values, task.measure.values))
+    return replace(rest, cells=np.append(rest.cells, task.cells), cues=((0, "rest"), (60, "sums")), measure=measure)
+
+
 @pytest.mark.parametrize(("lift", "holds"), [(2.8, True), (4.2, None)])
 def test_conditions_lie_within_the_margin_in_the_thresholds_that_are_shown(lift, holds):
     """Steady signal halves a condition's threshold, so these lifts are 1.2 or 2.6 apart, and their sizes half that."""
+    assert compare(marked_run(1.6, 0), marked_run(lift, 2)).holds is holds
 
-    def run(lift, seed):
-        rest, task = (steady(own, seed + at, 60, noise=0.02) for at, own in enumerate((0, lift / 2)))
-        measure = replace(rest.measure, values=np.append(rest.measure.values, task.measure.values))
-        return replace(rest, cells=np.append(rest.cells, task.cells), cues=((0, "rest"), (60, "sums")), measure=measure)
 
-    assert compare(run(1.6, 0), run(lift, 2)).holds is holds
+@pytest.mark.parametrize("make", [marked_run, steady, partial(steady, has_target=True)])
+def test_a_study_looks_again_at_one_of_any_two_that_are_too_far_apart(make, rng):
+    """`group` asks `compare`'s question only of sessions with a leeway below 1."""
+    far = 0
+    for first in range(0, 60, 12):
+        readings = [reading_of(make(lift, first + 2 * at)) for at, lift in enumerate(rng.uniform(1.4, 5, 5))]
+        for (a, one), (b, other) in combinations(zip(readings, leeways(readings, None), strict=True), 2):
+            if any(gap.excess > 1 for gap in gaps(a, b)):
+                far += 1
+                assert min(one, other) < 1
+    assert far
 
 
 def test_the_words_say_that_both_were_focused_but_one_more_so():
