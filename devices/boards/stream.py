@@ -41,6 +41,8 @@ class StreamInfo:
     """Why a silent link is not reopened, if so."""
     has_wall_clock: bool = True
     """Whether its stamps are the computer's time of day, which can be set."""
+    name: str = "the board"
+    """What a message calls it."""
 
 
 @dataclass(frozen=True, eq=False)

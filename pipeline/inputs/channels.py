@@ -44,7 +44,8 @@ class Header:
                 name, source.channels, source.named, metrics=metrics_served(source.fits), has_signal=source.has_signal
             )
         if isinstance(source, StreamInfo):
-            return cls(name, source.channels, source.named, source.sfreq, is_of_sines=source.board == _SINES)
+            is_of_sines = source.board == _SINES
+            return cls(name or source.name, source.channels, source.named, source.sfreq, is_of_sines=is_of_sines)
         fits = ((source.stored and source.stored.calibration) or {}).get("fits")
         metrics = metrics_served(fits) if isinstance(fits, dict) else ()
         sfreq = source.sfreq if source.has_signal else None

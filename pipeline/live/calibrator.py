@@ -50,7 +50,7 @@ class Calibrator:
         self, info: StreamInfo, settings: Settings, resolver: Resolver, phases: Sequence[Phase], keeping: Keeping | None
     ) -> None:
         """Everything that was given is checked here, before anyone sits down."""
-        self._info, self._board, self.settings = info, Header.of(info, "the live session"), settings
+        self._info, self._board, self.settings = info, Header.of(info), settings
         self._given = replace(resolver, also=() if trains_band(settings.metric) else WITH_REST)
         self.keeping, self._failures = keeping, 0
         self._begin(phases)

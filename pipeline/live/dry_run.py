@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,7 +30,6 @@ from .timeline import Timeline
 from .training.design import design_of
 
 _COURSE_S = _LEAST_FEEDBACK_S = 10.0
-_AS_IF_LIVE = re.compile("^the (live session|board)(?=:)")
 _LONG_BLOCK = 1 << 16
 
 
@@ -86,14 +84,7 @@ def rehearsal_options(protocol: PathLike, given: Mapping[str, Any]) -> Options:
 
 def rehearse(recording: Recording, options: Options) -> Rehearsal:
     """The protocol's phases are laid over the recording from its start, as `live --board replay` lays them."""
-    try:
-        return _rehearsed(recording, options)
-    except NeurobisimError as error:
-        raise NeurobisimError(_AS_IF_LIVE.sub(lambda _: recording.name, str(error))) from error
-
-
-def _rehearsed(recording: Recording, options: Options) -> Rehearsal:
-    info = ReplayStream(recording, 0).info
+    info = replace(ReplayStream(recording, 0).info, name=recording.name)
     setup = replace(prepare(info, options, None, recording.duration), rules=[])
     design, kept, tally = design_of(options, setup.settings, math.inf, Path(), False), _Kept(), Tally()
     view = LiveView(first_state(info, options, setup, design, "", []))

@@ -34,7 +34,9 @@ class Gate:
         position = max([self.position, *(int(stop) for _, stop in self.pauses.spans[-1:])]) if on else now
         self.pauses.turn(on, position)
         self._writer.add("markers", position, PAUSED if on else RESUMED)
-        self._watcher = Coder("the board", self._info, self._settings, is_scoring=False, feedback_hz=5) if on else None
+        self._watcher = (
+            Coder(self._info.name, self._info, self._settings, is_scoring=False, feedback_hz=5) if on else None
+        )
         self._view.show_paused(on)
 
     def limit(self, end: float) -> float:

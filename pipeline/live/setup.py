@@ -73,7 +73,7 @@ def prepare(info: StreamInfo, options: Options, reference: Source | Input | None
     if options["rules"] is not None:
         rules += read_rules(options["rules"])
         check_spelling(rules, {*marker_names(phases), *(marker.name for marker in info.markers)})
-    board = Header.of(info, "the live session")
+    board = Header.of(info)
     target, keeping = _target(options, info, phases, notes)
     own = Resolver.of(options["baseline"], target, options, Budget())
     span = own.baseline.span if own.baseline else None

@@ -115,7 +115,7 @@ class Sitting:
 
     def _warm_up(self) -> None:
         """Import and run everything once, so that the first window is as prompt as any."""
-        coder = Coder("the board", self._info, self._setup.settings, is_scoring=False)
+        coder = Coder(self._info.name, self._info, self._setup.settings, is_scoring=False)
         size = math.ceil(self._setup.settings.window * self._info.sfreq) + 1
         coder.feed(np.ones((size, len(self._info.channels)), np.float32), np.zeros(size, bool))
 

@@ -130,7 +130,7 @@ class Timeline:
     def _new_coder(self, is_scoring: bool) -> Coder:
         self._coder_start = self.position
         settings, calibration, shown = self._calibrator.settings, self._calibrator.calibration, self._design.shown
-        return Coder("the board", self._info, settings, calibration, is_scoring, shown.feedback_hz, shown.inhibit)
+        return Coder(self._info.name, self._info, settings, calibration, is_scoring, shown.feedback_hz, shown.inhibit)
 
     def _planned(self) -> Iterator[str]:
         """The markers that are known to lie ahead."""

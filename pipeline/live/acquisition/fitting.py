@@ -21,7 +21,7 @@ def watch_fit(
     stream: BoardStream, settings: Settings, view: LiveView, monitor: Monitor, is_done: Callable[[], bool]
 ) -> None:
     """The stream is open. A recording or the simulator starts again when it runs out."""
-    coder = Coder("the board", stream.info, settings, is_scoring=False, feedback_hz=5)
+    coder = Coder(stream.info.name, stream.info, settings, is_scoring=False, feedback_hz=5)
     heard = retried = time.monotonic()
     while not is_done():
         now = time.monotonic()
