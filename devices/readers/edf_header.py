@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ _SAMPLES_AT, _SAMPLES_WIDTH = 216, 8
 """For each signal, where the header counts its samples. edfio hides that for annotations."""
 
 
+@lru_cache(maxsize=256)
 def field_text(raw: bytes, file: Path) -> str:
     """A unit or an annotation. Blanks keep one with control bytes, or one like ARROW1, from passing for binary data."""
     return decode(b" " + re.sub(rb"[\0-\x1f]", b" ", raw), file).strip()

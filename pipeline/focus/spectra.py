@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Real = TypeVar("Real", np.float32, np.float64)
 
 MAX_LOST_SAMPLES = 4
 """Up to this many lost samples in a window are bridged."""
@@ -104,7 +105,11 @@ class Spectra:
         return replace(self, **{name: getattr(self, name)[windows] for name in rows})
 
     def _by_window(self) -> list[str]:
-        return [name for name, value in vars(self).items() if name != "freqs" and isinstance(value, np.ndarray)]
+        return [one.name for one in fields(self)[1:] if isinstance(getattr(self, one.name), np.ndarray)]
+
+    @cached_property
+    def _squares(self) -> Floats:
+        return np.asarray(self.values.real**2 + self.values.imag**2)
 
     def flat_topped(self) -> Spectra:
         """With ``flat`` for its values."""
@@ -117,6 +122,8 @@ class Spectra:
 
     def without(self, faults: NDArray[np.uint8]) -> Spectra:
         """With the faults of another signal too, as far as that has windows."""
+        if not faults.any():
+            return self
         both = self.faults.copy()
         both[: len(faults)] = np.where(faults, faults, both[: len(faults)])
         return replace(self, values=self.values * (both == Fault.NONE)[..., None], faults=both)
@@ -139,14 +146,12 @@ class Spectra:
     def powers(self, bands: Sequence[tuple[float, float]]) -> Floats:
         lows, highs = np.array(bands).T
         within = (self.freqs[:, None] >= lows - _EDGE_HZ) & (self.freqs[:, None] < highs + _EDGE_HZ)
-        return np.asarray((self.values.real**2 + self.values.imag**2) @ within)
+        return np.asarray(self._squares @ within.astype(float))
 
     def densities(self) -> Floats:
         """Each window's, as the mean of its usable channels. NaN without any."""
         counts = self.usable.sum(axis=1, keepdims=True)
-        return np.asarray(
-            2 * (self.values.real**2 + self.values.imag**2).sum(axis=1) / np.where(counts, counts, np.nan)
-        )
+        return np.asarray(2 * self._squares.sum(axis=1) / np.where(counts, counts, np.nan))
 
     def power(self, band: tuple[float, float]) -> Floats:
         values = self.within(band)
@@ -178,32 +183,40 @@ def _bases(n: int, sfreq: float) -> tuple[Floats, Floats]:
     return np.ascontiguousarray(line), np.ascontiguousarray(rows[weights > 1e-6 * weights[0]])
 
 
-def _without(signal: Floats, basis: Floats) -> Floats:
-    fitted = (signal.reshape(-1, basis.shape[1]) @ basis.T @ basis).reshape(signal.shape)
+def _without(signal: NDArray[Real], basis: Floats) -> NDArray[Real]:
+    own = basis.astype(signal.dtype, copy=False)
+    fitted: NDArray[Real] = (signal.reshape(-1, own.shape[1]) @ own.T @ own).reshape(signal.shape)
     return np.subtract(signal, fitted, out=fitted)
 
 
-def without_line(signal: Floats, sfreq: float) -> Floats:
+def from_first(signal: NDArray[Real], is_sound: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """Each channel less its first sample, or zeros. Without its offset, single precision serves, at twice the speed."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        single: NDArray[np.float32] = np.subtract(signal, signal[..., :1], dtype=np.float32, casting="same_kind")
+    single[~is_sound] = 0
+    return single
+
+
+def without_line(signal: NDArray[Real], sfreq: float) -> NDArray[Real]:
     return _without(signal, _bases(signal.shape[-1], sfreq)[0])
 
 
-def without_drift_and_mains(signal: Floats, sfreq: float) -> Floats:
+def without_drift_and_mains(signal: NDArray[Real], sfreq: float) -> NDArray[Real]:
     return _without(signal, np.concatenate(_bases(signal.shape[-1], sfreq)))
 
 
 def bridge(windows: Floats, lost: NDArray[np.bool_], sfreq: float) -> None:
     """Fill lost samples with the fitted drift and mains, plus a straight line through what remains."""
     basis = np.concatenate(_bases(windows.shape[-1], sfreq))
-    for window, missing in zip(windows, lost, strict=True):
-        if missing.any():
-            known, unknown = np.flatnonzero(~missing), np.flatnonzero(missing)
-            fit = np.linalg.pinv(basis[:, known], rcond=1e-3)
-            for channel in window:
-                if np.isfinite(values := channel[known]).all() and np.ptp(values):
-                    smooth = values @ fit @ basis
-                    channel[unknown] = smooth[unknown] + np.interp(unknown, known, values - smooth[known])
-                else:
-                    channel[unknown] = values[0]
+    for window in np.flatnonzero(lost.any(axis=1)):
+        known, unknown = np.flatnonzero(~lost[window]), np.flatnonzero(lost[window])
+        fit = np.linalg.pinv(basis[:, known], rcond=1e-3)
+        for channel in windows[window]:
+            if np.isfinite(values := channel[known]).all() and np.ptp(values):
+                smooth = values @ fit @ basis
+                channel[unknown] = smooth[unknown] + np.interp(unknown, known, values - smooth[known])
+            else:
+                channel[unknown] = values[0]
 
 
 def analyse(
@@ -306,7 +319,7 @@ def _judge_and_detrend(signal: Floats, sfreq: float, rails: Sequence[float], max
     railed = is_railed(high, low, rails)
     signal[broken] = 0
     line, hum = _bases(n, sfreq)
-    signal -= signal @ line.T @ line
+    signal -= (signal.reshape(-1, n) @ line.T @ line).reshape(signal.shape)
     with np.errstate(invalid="ignore"):  # fitting to noise can add a little, and that is not the signal's fault
         swing = np.minimum(np.ptp(_without(signal, hum), axis=-1), high - low)
     flat = (highs == lows).any(axis=-1) | (swing < FLAT_UV)

@@ -64,9 +64,8 @@ class WindowCutter:
 
         ``ahead`` has just had the same rows with another hop. Windows that it has analysed are taken from it.
         """
-        self._rows = np.concatenate(
-            [self._rows, rows.take(self._columns, axis=1)], dtype=np.float32, casting="same_kind"
-        )
+        own = rows if self._columns == list(range(rows.shape[1])) else rows.take(self._columns, axis=1)
+        self._rows = np.concatenate([self._rows, own], dtype=np.float32, casting="same_kind")
         self._lost = np.concatenate([self._lost, lost])
         if self._is_new and len(rows):
             self._lost[0] |= not self._rows[0].any()  # a Cyton's first row is all zeros

@@ -10,6 +10,7 @@ from sessions import ScriptedBoard, picture, stored_trits
 
 from neurobisim.pipeline import LiveSession, NeurobisimError, calibrate, compare, inspect, preserves, simulate, trits
 from neurobisim.pipeline.app.session_page import serving
+from neurobisim.pipeline.focus.screen import spikes
 
 REST_S = 40
 
@@ -96,6 +97,18 @@ def test_clean_signal_keeps_its_cells():
     for seed in range(3):
         clean = simulate("low:40,neutral:40,high:40", seed=seed, blinks=10, mains=50)
         assert np.mean(trits(clean).cells == trits(clean, screen="none").cells) > 0.97
+
+
+@pytest.mark.parametrize("sfreq", [90.0, 128.0, 140.0, 250.0, 512.0])
+def test_the_coarse_envelope_misses_no_spike_wherever_it_falls(sfreq, rng, monkeypatch):
+    size = round(sfreq)
+    signal = rng.normal(size=(300, 3, size + round(spikes.LEAD_S * sfreq)))
+    signal[np.arange(300), 0, -rng.integers(1, size, 300)] += rng.uniform(0.3, 1.3, 300) * sfreq**0.5
+    is_sound = np.ones(signal.shape[:2], bool)
+    found = spikes.cover_spikes(signal.copy(), is_sound, size, sfreq)[0]
+    monkeypatch.setattr(spikes, "_NEAR", 0)
+    assert 0.1 < found.mean() < 0.9
+    assert np.array_equal(found, spikes.cover_spikes(signal, is_sound, size, sfreq)[0])
 
 
 def test_a_guard_sees_the_tone_that_a_program_adds():

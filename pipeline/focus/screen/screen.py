@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ....devices.recording import Samples
 from ..spectra import Fault, Floats, is_railed
-from .seconds import PAST, Seconds
+from .seconds import PAST, Heard, Seconds, stretches
 from .sharing import SHARING_TOP_HZ, is_noise, is_one_signal, sharing_of
 from .spikes import LEAD_S, cover_spikes
 from .tones import Tones, tones_in
@@ -50,9 +50,9 @@ class Screen:
         self._sfreq, self._size, self._rails, self._passes_sines = sfreq, size, rails, passes_sines
         self._second, self._lead = round(sfreq), round(LEAD_S * sfreq) + max(0, round(sfreq) - size)
         self._reach = max((PAST + 1) * self._second, size + self._lead)
-        self._rows: Samples = np.full((self._reach, width), np.nan, np.float32)
+        self._heard: Heard = np.full((width, self._reach), np.nan, np.float32)
         self._first = -self._reach
-        """The position of the first kept row."""
+        """The position of the first kept sample."""
         self._past: _Past | None = None
 
     @staticmethod
@@ -61,15 +61,17 @@ class Screen:
 
     def hear(self, rows: Samples, lost: NDArray[np.bool_], stop: int) -> None:
         """They end at ``stop``, and may come twice. Only windows that end within them can be asked for next."""
-        if stop > self._first + len(self._rows):
-            self._first += len(self._rows) - self._reach
-            rows = np.where(lost[:, None], np.nan, rows)
-            self._rows = np.concatenate([self._rows[-self._reach :], rows], dtype=np.float32)
+        width, kept = self._heard.shape
+        if stop > self._first + kept:
+            self._first += kept - self._reach
+            heard = np.empty((width, self._reach + len(rows)), np.float32)
+            self._heard = np.concatenate([self._heard[:, -self._reach :], rows.T], axis=1, out=heard)
+            self._heard[:, self._reach + np.flatnonzero(lost)] = np.nan
 
     def _before(self, ends: NDArray[np.intp]) -> _Past:
         if not self._past or self._past.ends != ends.tolist():
             seconds = Seconds.before(
-                ends, self._second, self._rows, self._first, self._rails, self._past and self._past.seconds
+                ends, self._second, self._heard, self._first, self._rails, self._past and self._past.seconds
             )
             tones, none = tones_in(seconds), np.zeros(len(ends), bool)
             kinds = (_has_line(seconds), _is_white(seconds)) if self._passes_sines else (none, none)
@@ -81,12 +83,13 @@ class Screen:
         wholes, own = np.unique(ends - ends % self._second, return_inverse=True)
         past, starts = self._before(wholes), ends - self._first - self._size - self._lead
         tones, sharing = past.tones.later(own, ends % self._second / self._second), past.sharing[own]
-        lead = np.lib.stride_tricks.sliding_window_view(self._rows, self._lead, axis=0)[starts]
+        lead = stretches(self._heard, starts, self._lead)
         with np.errstate(invalid="ignore"):
             high, low = windows.max(axis=2), windows.min(axis=2)
             is_sound = np.isfinite(high - low) & (high > low) & ~is_railed(high, low, self._rails)
         has_lead = np.asarray(np.isfinite(lead).all(axis=2))
-        signal = np.concatenate([np.where(has_lead[..., None], lead, 0), windows], axis=2)
+        lead[~has_lead] = 0
+        signal = np.concatenate([lead, windows], axis=2)
         is_toned, is_covered, is_riddled = self._take_out(signal, tones, is_sound, is_sound & has_lead)
         signal = signal[..., -self._size :]
         tone_hz, sizes = np.full(len(ends), np.nan), np.abs(tones.amplitudes).max(axis=1, initial=0)

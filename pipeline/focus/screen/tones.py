@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,10 +25,6 @@ _GATES = ((3, 0.97), (6, 0.85), (PAST, 0.6))
 _LOWEST_HZ, _LEAST_HEIGHT, _TOWERING = 4, 0.5, 250.0
 _PHASES = (96, 80, 64, 64, 64, 80)
 """How many steps are tried for each length, so that the grid leaves less unexplained than is allowed."""
-_TURNS = [
-    np.exp(2j * np.pi * np.outer(np.arange(length), np.arange(count)) / count).astype(np.complex64)
-    for length, count in zip(_LENGTHS, _PHASES, strict=True)
-]
 _BESIDE = np.array([-5, -4, -3, 3, 4, 5])
 
 
@@ -79,32 +76,51 @@ def _candidates(seconds: Seconds) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return np.divmod(keys[np.diff(keys, prepend=-9) > 1], 2 * TOP_BIN)
 
 
-def _is_steady(unsteady: Floats, count: NDArray[np.intp], limit: Floats) -> NDArray[np.bool_]:
+def _is_steady(unsteady: NDArray[np.floating[Any]], count: NDArray[np.intp], limit: Floats) -> NDArray[np.bool_]:
     """``unsteady`` is (candidates, channels), in rising order. So many channels count."""
     middle = unsteady[np.arange(len(count)), np.minimum(np.maximum(1, (count - 1) // 2), count - 1)]
     return np.asarray((count > 1) & (middle < limit) | (unsteady[:, 0] < limit * _ALONE))
 
 
-def _steadiness(values: NDArray[np.complex64], weights: Floats, is_alpha: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+@cache
+def _turning(length: int, count: int) -> NDArray[np.float32]:
+    """It sums so many seconds, turned by each of so many steps. Real parts come before imaginary ones, in and out."""
+    turns = np.exp(2j * np.pi * np.outer(np.arange(count), np.arange(length)) / count)
+    return np.block([[turns.real, -turns.imag], [turns.imag, turns.real]]).astype(np.float32)
+
+
+def _shares(weighed: NDArray[np.complex64], count: int) -> NDArray[np.float32]:
+    """From (channels, seconds, candidates) to (channels, steps, candidates).
+
+    A product for each channel is small enough not to wake BLAS's threads, which is slow live.
+    """
+    fits = _turning(weighed.shape[1], count) @ np.concatenate([weighed.real, weighed.imag], axis=1)
+    np.square(fits, out=fits)
+    return np.asarray(fits[:, :count] + fits[:, count:])
+
+
+def _steadiness(
+    values: NDArray[np.complex64], weights: NDArray[np.float32], is_alpha: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
     """For (candidates, seconds, channels) and each of `_LENGTHS`: the evidence of one sine, if enough, and its step.
 
     No sine fits better than if all phases agreed. That rules out most candidates before any step is tried.
     """
     evidence, steps = np.zeros((2, len(values), len(_LENGTHS)))
-    weighed = np.ascontiguousarray((values * weights).swapaxes(1, 2), np.complex64)
-    sizes, sums = np.abs(values), (np.arange(PAST) < _LENGTHS[:, None]).astype(float)
+    weighed = np.ascontiguousarray((values * weights).T)
+    sizes, sums = np.abs(values), (np.arange(PAST) < _LENGTHS[:, None]).astype(np.float32)
     totals = (sums @ weights) * (sums @ (weights * sizes**2))
-    scales = (sums @ (weights == 0) == 0) / np.maximum(totals, 1e-30)
+    scales = (sums @ (weights == 0).astype(np.float32) == 0) / np.maximum(totals, 1e-30)
     at_best = np.sort(1 - (sums @ (weights * sizes)) ** 2 * scales, axis=2)
     count = np.count_nonzero(weights[:, 0], axis=1)
     for at, (length, most) in enumerate(zip(_LENGTHS, _MOST_UNSTEADY, strict=True)):
         limit = most * np.where(is_alpha, _IN_ALPHA[at], 1)
         if not len(own := np.flatnonzero(_is_steady(at_best[:, at], count, limit))):
             continue
-        fits = weighed[own, :, :length] @ _TURNS[at]  # one large product would wake BLAS's threads, which is slow live
-        shares = (fits.real**2 + fits.imag**2) * scales[own, at, :, None].astype(np.float32)
-        best = np.square(np.square(shares)).sum(axis=1).argmax(axis=1)
-        unsteady = np.sort(1 - shares[np.arange(len(own)), :, best], axis=1)
+        shares = _shares(weighed[:, :length].take(own, axis=2) * np.sqrt(scales[own, at].T[:, None]), _PHASES[at])
+        squares = np.square(shares)
+        best = np.einsum("ijk,ijk->jk", squares, squares).argmax(axis=0)
+        unsteady = np.sort(1 - shares[:, best, np.arange(len(own))].T, axis=1)
         surprise = -(length - 1) * np.log(np.clip(unsteady[:, 0], 0.01, 1))
         evidence[own, at], steps[own, at] = _is_steady(unsteady, count[own], limit[own]) * surprise, best / _PHASES[at]
     return evidence, steps
@@ -146,11 +162,16 @@ def tones_in(seconds: Seconds) -> Tones:
     return Tones._make(map(np.concatenate, zip(steady, _sudden(seconds, steady), strict=True)))
 
 
+@cache
+def _sides(count: int) -> NDArray[np.float32]:
+    """Two matrices, which take the mean of the frequencies `_BESIDE` each one, below and above."""
+    places = np.clip(np.arange(count) + _BESIDE[:, None], 1, count - 1)
+    return np.asarray(np.eye(count, dtype=np.float32)[places].reshape(2, -1, count, count).mean(axis=1))
+
+
 def _beside(powers: NDArray[np.float32]) -> NDArray[np.float32]:
     """(seconds, whole hertz, channels): the mean power a little below each frequency or above it, whichever is less."""
-    by_hertz = np.ascontiguousarray(powers.swapaxes(1, 2))
-    places = np.clip(np.arange(powers.shape[2]) + _BESIDE[:, None], 1, powers.shape[2] - 1)
-    below, above = (by_hertz[:, side].mean(axis=1) for side in np.split(places, 2))
+    below, above = (side @ powers.swapaxes(1, 2) for side in _sides(powers.shape[2]))
     return np.asarray(np.minimum(below, above))
 
 
@@ -162,7 +183,8 @@ def _steady(seconds: Seconds) -> Tones:
     own = seconds.of_window[windows]
     beside = _beside(seconds.powers)[own, bins[:, None]]
     usual = 2 * known_median(beside.swapaxes(1, 2))[:, None] + 1e-6
-    values, weights = seconds.values[own, :, bins[:, None]], seconds.is_sound[own] / np.maximum(beside / usual, 1)
+    values = seconds.values[own, :, bins[:, None]]
+    weights = np.divide(seconds.is_sound[own], np.maximum(beside / usual, 1), dtype=np.float32)
     evidence, steps = _steadiness(values, weights, (bins >= _ALPHA_HZ[0]) & (bins <= _ALPHA_HZ[1]))
     if not len(kept := np.flatnonzero(evidence.any(axis=1))):
         return _none(seconds)
@@ -184,7 +206,9 @@ def _steady(seconds: Seconds) -> Tones:
     )
 
 
-def _fitted(values: NDArray[np.complex64], weights: Floats, step: Floats) -> tuple[Floats, NDArray[np.complex128]]:
+def _fitted(
+    values: NDArray[np.complex64], weights: NDArray[np.float32], step: Floats
+) -> tuple[Floats, NDArray[np.complex128]]:
     """The step in cycles, refined by weighted least squares, and each channel's amplitude, or 0 where it has none."""
     total, lags = np.maximum(weights.sum(axis=1), 1e-30), np.arange(PAST)[:, None]
     centred = lags - ((weights * lags).sum(axis=1) / total)[:, None]
