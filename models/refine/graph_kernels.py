@@ -115,19 +115,27 @@ def hidden_components(
 
 
 @kernel
-def merge_states(
-    n: int, count: int, inert: int, offsets: I32, label: I32, target: I32, block: I32, first: I32, following: I32,
-    latest: I64, keys: I64, new_offsets: I32, new_label: I32, new_target: I32,
-) -> int:  # fmt: skip
-    """The quotient's transitions, sorted and distinct, but for the label ``inert`` within a block."""
-    for s in range(n):  # a block's members are far apart, so list only those that have a transition to give
+def list_members(
+    n: int, inert: int, offsets: I32, label: I32, target: I32, block: I32, first: I32, following: I32
+) -> int:
+    """A block's members are far apart, so chain only those that have a transition to give. Each is a state plus 1."""
+    for s in range(n):
         e = offsets[s]
         while e < offsets[s + 1] and label[e] == inert and block[target[e]] == block[s]:
             e += 1
         if e < offsets[s + 1]:
             following[s], first[block[s]] = first[block[s]], s + 1
+    return 0
+
+
+@kernel
+def merge_states(
+    low: int, high: int, inert: int, offsets: I32, label: I32, target: I32, block: I32, first: I32, following: I32,
+    latest: I64, keys: I64, new_offsets: I32, new_label: I32, new_target: I32,
+) -> int:  # fmt: skip
+    """The quotient's transitions from some blocks, sorted and distinct, but for the label ``inert`` within a block."""
     total = 0
-    for b in range(count):
+    for b in range(low, high):
         member, size = first[b], 0
         is_crowd = member != 0 and following[member - 1] != 0
         while member:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ from ..labels import TAU
 from ..lts import LTS
 from ..native import I32
 from . import graph_kernels as kernels
+from .lanes import lane_ranges
 
 SATURATION_FACTOR = 25
 """A saturated system may have this many transitions per unit of the state limit."""
+_WORTH_THREADS = 100_000
 
 
 def colour_numbers(lts: LTS) -> I32:
@@ -27,11 +30,21 @@ def colour_numbers(lts: LTS) -> I32:
 def quotient(lts: LTS, block: I32, count: int, drop_inert: bool, budget: Budget, engine: str = "auto") -> LTS:
     """One state per block, each transition once. ``drop_inert`` leaves out hidden steps within a block."""
     n, m = lts.n_states, lts.n_transitions
-    offsets, label, target = np.zeros(count + 1, np.int32), np.empty(m, np.int32), np.empty(m, np.int32)
-    scratch = (np.zeros(count, np.int32), np.empty(n, np.int32), np.zeros(count, np.int64), np.empty(m, np.int64))
-    merge, inert = kernels.merge_states.sized(n + m, budget, engine), lts.tau if drop_inert else -1
-    total = merge(n, count, inert, *lts.arrays, block, *scratch, offsets, label, target)
-    result = LTS._trusted(offsets, label[:total], target[:total], lts.labels, int(block[lts.initial]))
+    offsets, chains = np.zeros(count + 1, np.int32), (np.zeros(count, np.int32), np.empty(n, np.int32))
+    given = (lts.tau if drop_inert else -1, *lts.arrays, block, *chains)
+    kernels.list_members.sized(n + m, budget, engine)(n, *given)
+    merge = kernels.merge_states.sized(n + m, budget, engine)
+
+    def merged(low: int, high: int) -> I32:
+        moves, scratch = np.empty((2, m), np.int32), (np.zeros(count, np.int64), np.empty(m, np.int64))
+        return moves[:, : merge(low, high, *given, *scratch, offsets, *moves)]
+
+    (_, middle), _ = lanes = lane_ranges(count)
+    calls = [partial(merged, *lane) for lane in lanes]
+    halves = budget.run(*calls) if m > _WORTH_THREADS else [call() for call in calls]
+    offsets[middle + 1 :] += offsets[middle]
+    label, target = (np.concatenate(rows) for rows in zip(*halves, strict=True))
+    result = LTS._trusted(offsets, label, target, lts.labels, int(block[lts.initial]))
     if lts.colours is None:
         return result
     return result.coloured(lts.colours[first_members(block, count)])
