@@ -10,10 +10,9 @@ import shutil
 import statistics
 import tempfile
 import time
-from dataclasses import replace
-from datetime import datetime, timedelta
 from typing import Any
 
+from long_history import make_long_history
 from measure import NEUROBISIM, describe_machine, require, run, table
 
 from neurobisim.pipeline import App, LiveSession, history
@@ -27,13 +26,7 @@ def make_histories() -> None:
     for seed in range(SIZES[0]):
         course = f"{CHECK if seed else TURNS},high:200,{'low' if seed % 3 else 'high'}:200,high:200"
         LiveSession("simulator", person=f"p{SIZES[0]}", course=course, seed=seed, speed=0, feedback_hz=1).run()
-    recorded, long = history(f"p{SIZES[0]}", practice=True).sessions, history(f"p{SIZES[1]}", practice=True)
-    long.begin()
-    for day in range(SIZES[1]):
-        entry, file = recorded[day % len(recorded)], long.store.new_file(".nbs")
-        os.link(entry.path, file)
-        started = (datetime(2023, 1, 1) + timedelta(days=day)).isoformat()
-        long.store.settle(replace(entry, number=long.store.add(file), path=file, started=started))
+    make_long_history(f"p{SIZES[1]}", history(f"p{SIZES[0]}", practice=True).sessions, SIZES[1], practice=True)
 
 
 def opening(page: Any, size: int) -> tuple[float, float]:

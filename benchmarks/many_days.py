@@ -8,17 +8,16 @@ from __future__ import annotations
 import os
 import sys
 import tempfile
-from dataclasses import replace
-from datetime import datetime, timedelta
 from pathlib import Path
 
+from long_history import make_long_history
 from measure import NEUROBISIM, compile_sources, describe_machine, in_turns, require, table
 
 from neurobisim.pipeline import export, history, simulate
 
 SESSIONS, HISTORIES, ROUNDS = (10, 100), (10, 1000), 5
 ANSWERS = (
-    "import sys; from neurobisim.pipeline import history; print(history(sys.argv[1]).answers()['last']['verdict'])"
+    "import sys; from neurobisim.pipeline import history; print(history(sys.argv[1]).answers()['last']['sessions'])"
 )
 
 
@@ -32,19 +31,6 @@ def make_sessions(folder: Path) -> dict[str, list[Path]]:
     return found
 
 
-def make_histories(files: list[Path]) -> None:
-    """The longer has a hundred links to each file of the shorter, under other dates."""
-    added, long = history(f"p{HISTORIES[0]}").add_all(files[: HISTORIES[0]]), history(f"p{HISTORIES[1]}")
-    long.begin()
-    for day in range(HISTORIES[1]):
-        entry, file = added[day % len(added)], long.store.new_file(".edf")
-        os.link(entry.path, file)
-        started = (datetime(2023, 1, 1) + timedelta(days=day)).isoformat()
-        long.store.settle(
-            replace(entry, number=long.store.add(file, imported=entry.imported), path=file, started=started)
-        )
-
-
 def main() -> None:
     describe_machine()
     compile_sources()
@@ -52,7 +38,8 @@ def main() -> None:
         os.environ["XDG_DATA_HOME"], output = home, Path(home, "out.json")
         require(str(history("p10").store.folder).startswith(home), "the people's folder cannot be moved here")
         files = make_sessions(Path(home))
-        make_histories(files["neutral"])
+        added = history(f"p{HISTORIES[0]}").add_all(files["neutral"][: HISTORIES[0]])
+        make_long_history(f"p{HISTORIES[1]}", added, HISTORIES[1])
         rests, targets = files.values()
         commands = {
             "`calibrate` with a target, 10 and 100 sessions": [
