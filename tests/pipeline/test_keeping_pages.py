@@ -108,6 +108,15 @@ def test_a_reload_tells_which_files_were_waiting_and_events_come_with_their_reco
     assert [one.summary.markers for one in history("Ada").sessions] == [("rest", "task")]
 
 
+def test_a_history_that_is_emptied_no_longer_speaks_of_its_latest(app, page):
+    history("Ada").add(saved("a.edf", "neutral:40,high:60", day=1), rest="0:00-0:40")
+    page.goto(f"{app.address}#/person/ada")
+    expect(page.locator("#answers")).to_contain_text("About your latest, session 1")
+    page.click("#more-1"), page.click("#delete-1")
+    expect(page.locator("#answers")).to_contain_text("Drop in your sessions")
+    expect(page.locator("#answers")).not_to_contain_text("About your latest")
+
+
 def test_the_same_rest_goes_to_all_the_others(app, page):
     own = history("Ada")
     for day in range(1, 24):

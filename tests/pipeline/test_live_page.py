@@ -122,6 +122,7 @@ def test_a_session_from_calibration_to_a_summary_that_outlives_the_server(tmp_pa
         expect(page.locator("#whole")).to_have_attribute("data-parted", parted)
         expect(page.locator("#phases tr").nth(1)).to_contain_text("focus0:302:30")
         at_stage(page, "Summary", width)
+        assert page.evaluate("whole.width = 1, dispatchEvent(new Event('resize')), whole.width") > width / 2
         page.reload()
     assert f"turned unfocused at {parted}" in session.result.reason
 
