@@ -184,8 +184,9 @@ def _bases(n: int, sfreq: float) -> tuple[Floats, Floats]:
 
 
 def _without(signal: NDArray[Real], basis: Floats) -> NDArray[Real]:
+    """A product for each window. BLAS would round one for the whole batch by the number of its windows."""
     own = basis.astype(signal.dtype, copy=False)
-    fitted: NDArray[Real] = (signal.reshape(-1, own.shape[1]) @ own.T @ own).reshape(signal.shape)
+    fitted: NDArray[Real] = signal @ own.T @ own
     return np.subtract(signal, fitted, out=fitted)
 
 
@@ -319,7 +320,7 @@ def _judge_and_detrend(signal: Floats, sfreq: float, rails: Sequence[float], max
     railed = is_railed(high, low, rails)
     signal[broken] = 0
     line, hum = _bases(n, sfreq)
-    signal -= (signal.reshape(-1, n) @ line.T @ line).reshape(signal.shape)
+    signal -= signal @ line.T @ line
     with np.errstate(invalid="ignore"):  # fitting to noise can add a little, and that is not the signal's fault
         swing = np.minimum(np.ptp(_without(signal, hum), axis=-1), high - low)
     flat = (highs == lows).any(axis=-1) | (swing < FLAT_UV)

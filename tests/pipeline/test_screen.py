@@ -11,6 +11,7 @@ from sessions import ScriptedBoard, picture, stored_trits
 from neurobisim.pipeline import LiveSession, NeurobisimError, calibrate, compare, inspect, preserves, simulate, trits
 from neurobisim.pipeline.app.session_page import serving
 from neurobisim.pipeline.focus.screen import spikes
+from neurobisim.pipeline.focus.windows import WindowCutter
 
 REST_S = 40
 
@@ -147,6 +148,20 @@ def test_live_cells_are_the_offline_ones_however_the_samples_come(tmp_path, rng,
     LiveSession(board, tmp_path / "a.nbs", clock=board.clock, baseline_seconds=REST_S, screen="brain").run()
     assert stored_trits(tmp_path / "a.nbs") == trits(tmp_path / "a.nbs").trits
     assert stored_trits(tmp_path / "a.nbs") != trits(tmp_path / "a.nbs", screen="none").trits
+
+
+@pytest.mark.parametrize("name", ["tone", "heart", "knocks"])
+@pytest.mark.parametrize("width", [1, 4])
+def test_single_precision_does_not_round_a_window_by_the_size_of_its_batch(name, width):
+    recording = spoilt(INTRUDERS[name], start=0)
+    settings, rows = trits(recording, baseline="rest").recipe.settings, recording.samples[: 30 * 250, :width]
+
+    def values(chunks):
+        cutter = WindowCutter(settings, 250, (), range(width))
+        return np.concatenate([cutter.feed(own, np.zeros(len(own), bool)).values for own in np.split(rows, chunks)])
+
+    assert values(1).any()
+    np.testing.assert_allclose(values(30), values(1), rtol=0, atol=1e-11)
 
 
 @pytest.mark.parametrize(("intruder", "cause"), [(railed, "railed electrodes"), (off_the_head, "headset is off")])

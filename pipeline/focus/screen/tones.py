@@ -84,19 +84,19 @@ def _is_steady(unsteady: NDArray[np.floating[Any]], count: NDArray[np.intp], lim
 
 @cache
 def _turning(length: int, count: int) -> NDArray[np.float32]:
-    """It sums so many seconds, turned by each of so many steps. Real parts come before imaginary ones, in and out."""
-    turns = np.exp(2j * np.pi * np.outer(np.arange(count), np.arange(length)) / count)
-    return np.block([[turns.real, -turns.imag], [turns.imag, turns.real]]).astype(np.float32)
+    """It sums so many seconds, turned by each of so many steps. Real and imaginary parts alternate, in and out."""
+    turns = np.exp(2j * np.pi * np.outer(np.arange(length), np.arange(count)) / count)
+    return np.stack([turns, 1j * turns], axis=1).reshape(2 * length, count).astype(np.complex64).view(np.float32)
 
 
 def _shares(weighed: NDArray[np.complex64], count: int) -> NDArray[np.float32]:
-    """From (channels, seconds, candidates) to (channels, steps, candidates).
+    """From (candidates, channels, seconds) to (candidates, channels, steps).
 
-    A product for each channel is small enough not to wake BLAS's threads, which is slow live.
+    A product for each candidate is rounded alike in any batch, and does not wake BLAS's threads, which is slow live.
     """
-    fits = _turning(weighed.shape[1], count) @ np.concatenate([weighed.real, weighed.imag], axis=1)
+    fits = np.ascontiguousarray(weighed).view(np.float32) @ _turning(weighed.shape[2], count)
     np.square(fits, out=fits)
-    return np.asarray(fits[:, :count] + fits[:, count:])
+    return np.asarray(fits[..., ::2] + fits[..., 1::2])
 
 
 def _steadiness(
@@ -107,7 +107,7 @@ def _steadiness(
     No sine fits better than if all phases agreed. That rules out most candidates before any step is tried.
     """
     evidence, steps = np.zeros((2, len(values), len(_LENGTHS)))
-    weighed = np.ascontiguousarray((values * weights).T)
+    weighed = np.ascontiguousarray((values * weights).swapaxes(1, 2))
     sizes, sums = np.abs(values), (np.arange(PAST) < _LENGTHS[:, None]).astype(np.float32)
     totals = (sums @ weights) * (sums @ (weights * sizes**2))
     scales = (sums @ (weights == 0).astype(np.float32) == 0) / np.maximum(totals, 1e-30)
@@ -117,10 +117,10 @@ def _steadiness(
         limit = most * np.where(is_alpha, _IN_ALPHA[at], 1)
         if not len(own := np.flatnonzero(_is_steady(at_best[:, at], count, limit))):
             continue
-        shares = _shares(weighed[:, :length].take(own, axis=2) * np.sqrt(scales[own, at].T[:, None]), _PHASES[at])
+        shares = _shares(weighed[own, :, :length] * np.sqrt(scales[own, at, :, None]), _PHASES[at])
         squares = np.square(shares)
-        best = np.einsum("ijk,ijk->jk", squares, squares).argmax(axis=0)
-        unsteady = np.sort(1 - shares[:, best, np.arange(len(own))].T, axis=1)
+        best = np.einsum("ijk,ijk->ik", squares, squares).argmax(axis=1)
+        unsteady = np.sort(1 - shares[np.arange(len(own)), :, best], axis=1)
         surprise = -(length - 1) * np.log(np.clip(unsteady[:, 0], 0.01, 1))
         evidence[own, at], steps[own, at] = _is_steady(unsteady, count[own], limit[own]) * surprise, best / _PHASES[at]
     return evidence, steps
