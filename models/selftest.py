@@ -34,6 +34,8 @@ from .relations.shadow import shadowed
 from .relations.subsets import Search
 
 _LABELS = ("tau", "a", "b")
+_MANY_LABELS = (*_LABELS, *"cdefghijklmnopqrstuvwxyz")
+"""With these, only the first round fits in bits."""
 
 
 def _systems() -> list[LTS]:
@@ -46,7 +48,7 @@ def _systems() -> list[LTS]:
         np.append((steps + 1) % 40, steps[2::4]),
     )
     return [
-        LTS.from_arrays(source, rng.integers(0, 3, 70), rng.integers(0, 30, 70), _LABELS, 30),
+        LTS.from_arrays(source, rng.integers(0, 3, 70), rng.integers(0, 30, 70), _MANY_LABELS, 30),
         LTS.from_arrays(source, rng.integers(0, 3, 70), source + later, _LABELS, 35),
         LTS.from_arrays(np.append(steps, [0] * 20), [1] * 60, np.append(steps + 1, steps[::-2]), _LABELS, 41),
         LTS.from_arrays(steps, 1 + (steps == 9), (steps + 1) % 40, _LABELS, 40),

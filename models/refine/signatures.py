@@ -13,6 +13,7 @@ from . import signature_kernels as kernels
 from . import sweep_kernels
 from .lanes import LANES, lane_ranges, renumbered, with_table
 from .partition import Partition
+from .sweep import SweepRounds
 
 _WORK_PER_ITEM = 8
 """Keys that a round may copy along inert steps, for each state and transition. A long ladder would need many."""
@@ -26,6 +27,8 @@ class SignatureRounds:
         n, self._size = lts.n_states, lts.n_states + lts.n_transitions
         self._sign = kernels.sign_and_group.sized(self._size, budget, engine)
         self._look_ahead = kernels.look_ahead.sized(self._size, budget, engine)
+        is_compiled = kernels.sign_and_group.pays(self._size, budget, engine)
+        self._sweep = SweepRounds(lts, partition, budget) if is_compiled else None
         self._ahead, self._moved = np.empty(lts.n_transitions, np.int32), np.ones(n, np.uint8)
         self._renumber = sweep_kernels.renumber.sized(self._size, budget, engine)
         self._leader, self._spans = np.zeros(n, np.int32), np.zeros(3 * n, np.int32)
@@ -33,6 +36,10 @@ class SignatureRounds:
 
     def __call__(self) -> int | None:
         partition, lts, n, moved = self._partition, self._lts, self._lts.n_states, self._moved
+        if self._sweep and self._sweep.is_narrow:
+            partition.rounds, self._moved = partition.time + 1, self._sweep.moved
+            return self._sweep.in_bits(lts.tau)
+        self._sweep = None  # for its memory
         is_dirty = np.zeros(partition.count, np.uint8)
         arrays = (lts.offsets, lts.target, partition.block, moved, self._ahead, is_dirty)
         self._budget.run(*(partial(self._look_ahead, *part, *arrays) for part in lane_ranges(n)))

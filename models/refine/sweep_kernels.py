@@ -96,16 +96,22 @@ def sign(
 
 @kernel
 def sign_in_bits(
-    low: int, high: int, count: int, offsets: I32, label: I32, target: I32, block: U8, keys: I64, code: I32
+    low: int, high: int, count: int, tau: int, offsets: I32, label: I32, target: I32, block: U8, keys: I64, code: I32
 ) -> int:  # fmt: skip
-    """As `sign` for everyone, with two keys a state. Labels times the ``count`` of blocks fit in `MOST_BITS`."""
+    """As `sign` for everyone, with two keys a state. Labels times the ``count`` of blocks fit in `MOST_BITS`.
+
+    A step with the label ``tau`` within a block leads to a lower state, and gives all the bits of that.
+    """
     for s in range(low, high):
-        first = second = 0
+        first, second = 0, _LAST
         for e in range(offsets[s], offsets[s + 1]):
-            place = label[e] * count + block[target[e]]
-            first |= (~place & 1) << (place >> 1 & 63)
-            second |= (place & 1) << (place >> 1 & 63)
-        keys[2 * s], keys[2 * s + 1] = first, second | _LAST
+            if label[e] == tau and block[target[e]] == block[s]:
+                first, second = first | keys[2 * target[e]], second | keys[2 * target[e] + 1]
+            else:
+                place = label[e] * count + block[target[e]]
+                first |= (~place & 1) << (place >> 1 & 63)
+                second |= (place & 1) << (place >> 1 & 63)
+        keys[2 * s], keys[2 * s + 1] = first, second
         code[s] = _code(first * ODD + second, block[s])
     return high - low
 

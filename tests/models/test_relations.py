@@ -101,6 +101,7 @@ def test_an_acyclic_system_is_classified_in_one_pass(rng, engine):
 def test_single_splits_go_on_from_any_round(rng, monkeypatch, most, work):
     monkeypatch.setattr(rounds, "MAX_ROUNDS", most)
     monkeypatch.setattr(signatures, "_WORK_PER_ITEM", work)
+    monkeypatch.setattr(signatures.SweepRounds, "is_narrow", False)
     for trial in range(60):
         left, right = random_pair(rng, states=40, density=2.5, coloured=trial % 5 == 0)
         assert canonical(branching_blocks(left)) == signature_classes(left, branching=True)
@@ -155,6 +156,20 @@ def test_the_worklist_keeps_the_rounds_of_whole_array_refinement(rng, engine):
         finish_with_worklist(lts, found, Budget(), None, engine)
         for time in range(expected.time + 1):
             then = [[Ancestry(p.block, p).block_at(s, time) for s in range(lts.n_states)] for p in (expected, found)]
+            assert canonical(then[0]) == canonical(then[1])
+
+
+@pytest.mark.parametrize("width", [2, 5, 31, 62, 124, 125])
+def test_branching_rounds_in_bits_are_the_rounds_of_sorted_signatures(rng, width):
+    labels = ("tau", *map(str, range(1, width)))
+    for trial in range(25):
+        label = rng.choice([0, 0, 1, width - 1], 150)
+        lts = LTS.from_arrays(rng.integers(0, 80, 150), label, rng.integers(0, 80, 150), labels, 80)
+        small = without_hidden_cycles(lts if trial % 4 else lts.coloured(rng.integers(0, 2, 80)), Budget(), "auto")[0]
+        expected, found = (refine_contracted(small, Budget(), None, engine) for engine in ("numpy", "compiled"))
+        assert (found.time, found.rounds) == (expected.time, expected.rounds)
+        for time in range(expected.rounds + 1):
+            then = [[Ancestry(p.block, p).block_at(s, time) for s in range(small.n_states)] for p in (expected, found)]
             assert canonical(then[0]) == canonical(then[1])
 
 
