@@ -1,12 +1,13 @@
 """Single passes over a system: its hidden cycles, a quotient, the classes of an acyclic one, and short walks."""
 
 from ..native import I32, I64, U8, helper, kernel
+from ..native.intrinsics import prefetch
 from ..native.keys import are_equal, hash_of, holds, mix, sort_distinct
 
 _OPEN = -1
 _LOW_HALF, _CUT = 0xFFFFFFFF, 1 << 31
 _CHOOSES, _LOOPS = 1, 2
-WALKS = 16
+WALKS, _AHEAD = 16, 8
 
 
 @helper
@@ -136,6 +137,11 @@ def merge_states(
     """The quotient's transitions from some blocks, sorted and distinct, but for the label ``inert`` within a block."""
     total = 0
     for b in range(low, high):
+        later, soon = first[min(b + 2 * _AHEAD, high - 1)], offsets[first[min(b + _AHEAD, high - 1)]]
+        prefetch(offsets, later)
+        prefetch(following, later)
+        prefetch(label, soon - 2)
+        prefetch(target, soon - 2)
         member, size = first[b], 0
         is_crowd = member != 0 and following[member - 1] != 0
         while member:
