@@ -202,12 +202,13 @@ class Calibration:
         samples = np.resize([-1.0, 1.0], (*shape, 2 * len(freqs)))
         values = np.ones((*shape, len(freqs)), np.complex128)
         window = Spectra(freqs, values, np.zeros(shape, np.uint8), samples, values, has_phase=self.has_signal)
-        inhibits = tuple(name.removeprefix(PREFIX) for name in self.fits if name.startswith(PREFIX))
-        Inhibits(inhibits, self.fits).causes(window)
-        Inhibits((), self.fits).unswamped(replace(window, sharing=np.zeros((1, 7)), is_covered=np.zeros(1, bool)))
+        settings = Settings(window=1.0, hop=None, band=self.band, scale="personal")
+        names = tuple(name.removeprefix(PREFIX) for name in self.fits if name.startswith(PREFIX))
+        inhibits = Inhibits(names, self.fits, settings)
+        inhibits.causes(window)
+        inhibits.unswamped(replace(window, sharing=np.zeros((1, 7)), is_covered=np.zeros(1, bool)), remember=False)
         falls_from_rest(window, self.fits.get(ALPHA_FIT))
         self.separation_under(self.aimed_metrics), self.rest_levels("beta-alpha"), self.rest_power
-        settings = Settings(window=1.0, hop=None, band=self.band, scale="personal")
         with np.errstate(divide="raise", invalid="raise"):
             for name in filter(is_built_in, self.fits):
                 decoder_class(name).try_out(dict(self.fits[name]), settings, window)

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .bands import Band
-from .decoders.artifacts import MUSCLE
+from .decoders.artifacts import MUSCLE, RecentMeans
 from .decoders.coupling import as_json, known_mean
 from .decoders.decoder import Fit, centre_and_spread
 from .screen.closed_eyes import learn_alpha
 from .screen.sharing import is_swamped, learn_sharing
+from .settings import Settings
 from .spectra import Fault, Floats, Spectra
 
 MUSCLE_BAND = (32.0, 44.0)
@@ -28,6 +29,8 @@ BAND_LIMIT = 1.5
 PREFIX = "inhibit:"
 """Before its name, among the fits of a calibration."""
 SHARING_FIT, ALPHA_FIT = "screen:sharing", "screen:alpha"
+_LATELY_S, _OFTEN = 10.0, 0.25
+"""Spikes that swamp over this share of the latest seconds are too large to cover in the seconds between."""
 
 
 def _band(name: str) -> tuple[float, float]:
@@ -59,9 +62,10 @@ def withheld(focus: Floats, inhibited: NDArray[np.str_]) -> Floats:
 
 
 class Inhibits:
-    def __init__(self, names: Collection[str], fits: Mapping[str, Fit]) -> None:
+    def __init__(self, names: Collection[str], fits: Mapping[str, Fit], settings: Settings) -> None:
         self._fits = {name: fits[PREFIX + name] for name in names if PREFIX + name in fits}
         self._sharing = fits.get(SHARING_FIT)
+        self._swamped = RecentMeans(settings.windows_in(_LATELY_S))
         self._lacks_rest = MUSCLE in names and MUSCLE not in self._fits
 
     def _rises(self, spectra: Spectra, name: str) -> tuple[Floats, Floats]:
@@ -81,16 +85,18 @@ class Inhibits:
         in_one = (each > limit(np.array(fit["spreads"], float), MUSCLE_IN_ONE)).any(axis=1)
         return np.asarray(in_one | (mean > limit(fit["spread"], MUSCLE_IN_ALL)))
 
-    def unswamped(self, spectra: Spectra) -> Spectra:
+    def unswamped(self, spectra: Spectra, remember: bool) -> Spectra:
         """Without the windows whose channels have far more in common than at rest, which may be what spikes left."""
         if not self._sharing or spectra.sharing is None or spectra.is_covered is None:
             return spectra
-        causes = np.where(spectra.is_covered, Fault.SPIKES, Fault.SHARED) * is_swamped(spectra.sharing, self._sharing)
+        now = is_swamped(spectra.sharing, self._sharing)
+        is_often = self._swamped.means((now & spectra.is_covered)[:, None].astype(float), remember)[:, 0] > _OFTEN
+        causes = np.where(spectra.is_covered, Fault.SPIKES * (now | is_often), Fault.SHARED * now)
         return spectra.without((causes[:, None] * spectra.usable).astype(np.uint8))
 
     def screened(self, spectra: Spectra) -> Spectra:
         """With every channel rejected in the windows that have muscle, since it spreads over the whole head."""
-        spectra = self.unswamped(spectra)
+        spectra = self.unswamped(spectra, remember=True)
         tense = self._has_muscle(spectra)
         if not tense.any():
             return spectra

@@ -80,7 +80,8 @@ class Scorer:
         self._decoders, fits = decoders_for(settings, calibration), calibration.fits if calibration else {}
         sliding = settings.but(hop=1 / feedback_hz)
         self._glancers = [type(one)(sliding, one.fit) if one.glances_alone else one for one in self._decoders]
-        self.inhibits, self._of_feedback = Inhibits(settings.inhibit, fits), Inhibits(feedback_inhibits, fits)
+        self.inhibits = Inhibits(settings.inhibit, fits, settings)
+        self._of_feedback = Inhibits(feedback_inhibits, fits, settings)
         self._alpha = fits.get(ALPHA_FIT) if calibration and _needs_like_eyes(settings, calibration) else None
         self._hop_s = settings.hop_s
 
@@ -96,7 +97,7 @@ class Scorer:
 
     def glance(self, spectra: Spectra) -> tuple[Floats, NDArray[np.uint8], NDArray[np.str_]]:
         """For feedback: focus, each channel's fault, and what withholds reward."""
-        spectra = self.inhibits.unswamped(spectra)
+        spectra = self.inhibits.unswamped(spectra, remember=False)
         seen, faults = [decoder.glance(spectra) for decoder in self._glancers], spectra.faults
         decoded = [one if isinstance(one, Decoded) else Decoded(one, one) for one in seen]
         for noisy in (one.noisy for one in decoded if one.noisy is not None):

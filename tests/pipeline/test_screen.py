@@ -94,6 +94,12 @@ def test_without_a_brain_there_is_no_cell_no_verdict_and_no_rest(intruder, cause
         trits(spoilt(intruder, start=0, stop=REST_S), baseline="rest")
 
 
+def test_spikes_that_keep_swamping_the_signal_leave_no_state_in_between_and_cells_return_after_them():
+    cells = training(spoilt(lambda x, t, rng: x + 4 / 3 * heartbeat(0, t, rng), stop=REST_S + 45))
+    assert set(cells[:39]) <= {".", "0"} and cells[:39].count(".") > 30
+    assert set(cells[43:]) == {"0"}
+
+
 def test_clean_signal_keeps_its_cells():
     for seed in range(3):
         clean = simulate("low:40,neutral:40,high:40", seed=seed, blinks=10, mains=50)
