@@ -130,13 +130,16 @@ def browser(downloads):
     browser_path = firefox or shutil.which("chromium") or shutil.which("chromium-browser")
     if not browser_path:
         pytest.skip("no chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         kind, channel = (playwright.firefox, "moz-firefox") if firefox else (playwright.chromium, None)
         own = {"downloads_path": downloads, "firefox_user_prefs": {"browser.download.alwaysOpenPanel": False}}
         with kind.launch(executable_path=browser_path, channel=channel, **own) as running:
             yield running
+
+
+@pytest.fixture
+def needs_compiler():
+    pytest.importorskip("llvmlite")
 
 
 @pytest.fixture

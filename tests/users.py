@@ -2,10 +2,15 @@
 
 import re
 
-from playwright.sync_api import expect
 from sessions import picture
 
-expect.set_options(timeout=30_000)
+
+def expect(what):
+    """Playwright's, imported late so that the tests beside a browser's run without it."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    return expect(what)
 
 
 class User:

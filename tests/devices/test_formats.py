@@ -87,6 +87,8 @@ def test_text_reads_the_same_however_it_was_saved(write, writer, saving):
 @pytest.mark.parametrize("suffix", [".fif", ".edf", ".bdf", ".csv", ".vhdr", ".set", ".xdf"])
 def test_one_signal_gives_the_same_trits_in_each_lab_format(tmp_path, suffix):
     recording, path = simulate(COURSE), tmp_path / f"data{suffix}"
+    if suffix == ".set":
+        pytest.importorskip("eeglabio")
     if suffix == ".xdf":
         stamps = 50 + np.arange(recording.n_samples) / 250
         path.write_bytes(formats.xdf(("amp", "EEG", 250, recording.channels, stamps, recording.samples)))

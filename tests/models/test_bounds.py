@@ -55,8 +55,8 @@ def test_a_system_does_not_change_with_the_arrays_that_it_was_made_from():
     assert lts.target.tolist() == [1, 0] and not lts.target.flags.writeable
 
 
+@pytest.mark.usefixtures("needs_compiler")
 def test_no_kernel_strays_on_the_seeded_pairs_or_on_any_shape_of_the_benchmarks(rng, tmp_path, monkeypatch):
-    pytest.importorskip("llvmlite")
     from neurobisim.models.native.build import object_code
 
     monkeypatch.setattr(sys, "path", [str(Path(__file__).parents[2] / "benchmarks"), *sys.path])

@@ -4,6 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
+
+pytest.importorskip("llvmlite")
+
 from llvmlite import ir
 
 from neurobisim.models.native import I32, I64, U8, Kernel, build, cache, helper, kernel

@@ -34,10 +34,12 @@ def test_two_steady_hours_need_no_compile(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.usefixtures("needs_compiler")
 def test_the_time_limit_covers_the_compiler(tmp_path):
     assert decide_in_a_new_process(tmp_path, 5, "compiled", timeout=0.1) == "unknown"
 
 
+@pytest.mark.usefixtures("needs_compiler")
 def test_machine_code_is_cached_and_a_damaged_copy_is_made_again(tmp_path):
     assert decide_in_a_new_process(tmp_path, 5, "compiled") == "bisimilar"
     cached, _ = (tmp_path / "kernels").iterdir()
@@ -58,6 +60,7 @@ def test_without_a_compiler_python_takes_over(write, tmp_path):
     assert (done.returncode, done.stderr.count("Python runs in its place")) == (1, 1)
 
 
+@pytest.mark.usefixtures("needs_compiler")
 def test_every_kernel_has_machine_code():
     files = [file for file in ROOT.rglob("*.py") if "\n@kernel\n" in file.read_text()]
     found = kernels_in(".".join(("neurobisim.models", *file.relative_to(ROOT).with_suffix("").parts)) for file in files)
@@ -67,6 +70,7 @@ def test_every_kernel_has_machine_code():
 
 
 @pytest.mark.skipif(IS_WINE, reason="needs a child to crash, and Wine's crash handler then keeps its pipes open")
+@pytest.mark.usefixtures("needs_compiler")
 def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
     """Here the compiler takes one comparison for another."""
     write(
@@ -86,6 +90,7 @@ def test_code_that_fails_its_self_test_is_not_kept(write, tmp_path):
     assert ("gives wrong results" in done.stderr, (tmp_path / "kernels").exists()) == (True, False)
 
 
+@pytest.mark.usefixtures("needs_compiler")
 def test_the_cache_key_covers_llvmlite_and_the_loader(monkeypatch):
     name, read = cache.object_paths.__wrapped__, Path.read_bytes
     names = [name()[0]]

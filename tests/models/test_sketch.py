@@ -9,6 +9,8 @@ from neurobisim.models.refine import sketch
 from neurobisim.models.refine.sketch import sketched_classes
 from neurobisim.models.relations import decide
 
+pytestmark = pytest.mark.usefixtures("needs_compiler")
+
 
 def with_copy(rng, lts):
     """The copy has other numbers, another order of moves, and some of them twice."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from apps import of_day, saved
-from playwright.sync_api import expect
+from users import expect
 
 from neurobisim.pipeline import App, NeurobisimError, calibrate, export, history, trits, verify
 from neurobisim.pipeline.person.history.asking import pair_in

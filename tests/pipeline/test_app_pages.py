@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from apps import LAPSE, headset, saved
-from playwright.sync_api import expect
+from users import expect
 
 from neurobisim.devices.boards.radio import Headset
 from neurobisim.pipeline import LiveSession, history, verify

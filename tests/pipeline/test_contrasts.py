@@ -50,9 +50,7 @@ def test_a_contrast_is_a_paired_t_test_for_each_person_and_for_the_group(blocks)
 
 @pytest.mark.filterwarnings("ignore:The inplace keyword")
 def test_reliability_is_pingouin_s_icc(blocks):
-    import pandas as pd
-    import pingouin
-
+    pingouin, pd = pytest.importorskip("pingouin"), pytest.importorskip("pandas")
     assert [(row["condition"], row["people"], row["sessions"]) for row in blocks[0].reliability] == [
         ("easy", 4, 3),
         ("hard", 4, 3),

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect
 from sessions import picture
+from users import expect
 
 from neurobisim.pipeline import compare, group, simulate
 

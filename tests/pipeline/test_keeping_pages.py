@@ -5,16 +5,15 @@ from pathlib import Path
 
 import pytest
 from apps import headset, saved
-from playwright.sync_api import expect
 from sessions import picture
 from test_band_powers import exported
+from users import expect
 
 from neurobisim.pipeline import history, people, verify
 from neurobisim.pipeline.app import plans
 from neurobisim.pipeline.person.person import without_our_paths
 
 pytestmark = pytest.mark.usefixtures("elsewhere")
-expect.set_options(timeout=30_000)
 
 
 def test_someone_new_with_a_name_that_is_taken_is_asked(app, page):

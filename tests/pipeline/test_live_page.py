@@ -12,9 +12,8 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 from sessions import COMMAND, ScriptedBoard, picture, step_until
-from users import User
+from users import User, expect
 
 from neurobisim.devices import read_recording
 from neurobisim.devices.boards.replay import ReplayStream

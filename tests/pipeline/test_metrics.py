@@ -4,8 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pyriemann.geometry.distance import distance_riemann
-from pyriemann.geometry.mean import mean_riemann
 from scipy import signal, special, stats
 
 from neurobisim.pipeline import calibrate, simulate, trits
@@ -43,6 +41,14 @@ def log_ratios(recording):
 
 def personal(values, at_rest):
     return special.expit(0.7 * (values - np.median(at_rest)) / max(0.05, stats.median_abs_deviation(at_rest) * 1.4826))
+
+
+def distance_riemann(a, b):
+    return pytest.importorskip("pyriemann.geometry.distance").distance_riemann(a, b)
+
+
+def mean_riemann(matrices):
+    return pytest.importorskip("pyriemann.geometry.mean").mean_riemann(matrices)
 
 
 def test_the_reference_is_the_riemannian_mean():

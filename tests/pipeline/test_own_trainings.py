@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 from apps import call, headset, saved
-from playwright.sync_api import expect
+from users import expect
 
 from neurobisim.devices import read_recording
 from neurobisim.pipeline import App, NeurobisimError, history

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from matplotlib.figure import Figure
-from playwright.sync_api import expect
 from sessions import picture
+from users import expect
 
 from neurobisim import data
 from neurobisim.pipeline import LiveSession, compare, export, group, simulate

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 from scipy.signal import lfilter
 from sessions import ScriptedBoard, picture, stored_trits
+from users import expect
 
 from neurobisim.pipeline import LiveSession, NeurobisimError, calibrate, compare, inspect, preserves, simulate, trits
 from neurobisim.pipeline.app.session_page import serving
