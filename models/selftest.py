@@ -35,7 +35,7 @@ from .relations.subsets import Search
 
 _LABELS = ("tau", "a", "b")
 _MANY_LABELS = (*_LABELS, *"cdefghijklmnopqrstuvwxyz")
-"""With these, only the first round fits in bits."""
+"""With these, a round soon has too many blocks to fit in bits."""
 
 
 def _systems() -> list[LTS]:

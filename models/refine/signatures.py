@@ -29,7 +29,8 @@ class SignatureRounds:
         self._look_ahead = kernels.look_ahead.sized(self._size, budget, engine)
         is_compiled = kernels.sign_and_group.pays(self._size, budget, engine)
         self._sweep = SweepRounds(lts, partition, budget) if is_compiled else None
-        self._ahead, self._moved = np.empty(lts.n_transitions, np.int32), np.ones(n, np.uint8)
+        self._moved = self._sweep.moved if self._sweep else np.ones(n, np.uint8)
+        self._ahead = np.empty(lts.n_transitions, np.int32)
         self._renumber = sweep_kernels.renumber.sized(self._size, budget, engine)
         self._leader, self._spans = np.zeros(n, np.int32), np.zeros(3 * n, np.int32)
         self._keys = [np.empty(min(2 * self._size + 64, 2**31 - 1), np.int64) for _ in range(LANES)]
@@ -37,7 +38,7 @@ class SignatureRounds:
     def __call__(self) -> int | None:
         partition, lts, n, moved = self._partition, self._lts, self._lts.n_states, self._moved
         if self._sweep and self._sweep.is_narrow:
-            partition.rounds, self._moved = partition.time + 1, self._sweep.moved
+            partition.rounds = partition.time + 1
             return self._sweep.in_bits(lts.tau)
         self._sweep = None  # for its memory
         is_dirty = np.zeros(partition.count, np.uint8)

@@ -183,10 +183,15 @@ def _bases(n: int, sfreq: float) -> tuple[Floats, Floats]:
     return np.ascontiguousarray(line), np.ascontiguousarray(rows[weights > 1e-6 * weights[0]])
 
 
-def _without(signal: NDArray[Real], basis: Floats) -> NDArray[Real]:
+def _fitted(signal: NDArray[Real], basis: Floats) -> NDArray[Real]:
     """A product for each window. BLAS would round one for the whole batch by the number of its windows."""
     own = basis.astype(signal.dtype, copy=False)
     fitted: NDArray[Real] = signal @ own.T @ own
+    return fitted
+
+
+def _without(signal: NDArray[Real], basis: Floats) -> NDArray[Real]:
+    fitted = _fitted(signal, basis)
     return np.subtract(signal, fitted, out=fitted)
 
 
@@ -320,7 +325,7 @@ def _judge_and_detrend(signal: Floats, sfreq: float, rails: Sequence[float], max
     railed = is_railed(high, low, rails)
     signal[broken] = 0
     line, hum = _bases(n, sfreq)
-    signal -= signal @ line.T @ line
+    signal -= _fitted(signal, line)
     with np.errstate(invalid="ignore"):  # fitting to noise can add a little, and that is not the signal's fault
         swing = np.minimum(np.ptp(_without(signal, hum), axis=-1), high - low)
     flat = (highs == lows).any(axis=-1) | (swing < FLAT_UV)

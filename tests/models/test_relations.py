@@ -25,6 +25,11 @@ def branching_blocks(lts, engine="auto"):
     return refine_contracted(small, Budget(), None, engine).block[component]
 
 
+def classes_at(time, partition):
+    past = Ancestry(partition.block, partition)
+    return canonical([past.block_at(state, time) for state in range(len(partition.block))])
+
+
 def proved(left, right, relation="strong", **options):
     decision = decide(left, right, relation, **options)
     check_evidence(left, right, relation, decision.holds, json.loads(json.dumps(decision.evidence())))
@@ -155,8 +160,7 @@ def test_the_worklist_keeps_the_rounds_of_whole_array_refinement(rng, engine):
         whole_array.WholeArrayRounds(lts, found)()
         finish_with_worklist(lts, found, Budget(), None, engine)
         for time in range(expected.time + 1):
-            then = [[Ancestry(p.block, p).block_at(s, time) for s in range(lts.n_states)] for p in (expected, found)]
-            assert canonical(then[0]) == canonical(then[1])
+            assert classes_at(time, expected) == classes_at(time, found)
 
 
 @pytest.mark.parametrize("width", [2, 5, 31, 62, 124, 125])
@@ -169,8 +173,7 @@ def test_branching_rounds_in_bits_are_the_rounds_of_sorted_signatures(rng, width
         expected, found = (refine_contracted(small, Budget(), None, engine) for engine in ("numpy", "compiled"))
         assert (found.time, found.rounds) == (expected.time, expected.rounds)
         for time in range(expected.rounds + 1):
-            then = [[Ancestry(p.block, p).block_at(s, time) for s in range(small.n_states)] for p in (expected, found)]
-            assert canonical(then[0]) == canonical(then[1])
+            assert classes_at(time, expected) == classes_at(time, found)
 
 
 def test_a_hash_collision_cannot_merge_states(rng, monkeypatch):
